@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Events, from the text of -e to what the kernel is asked to count.
+ *
+ * Nothing here prints or exits. A call that fails returns a negative errno,
+ * says why in its struct event_error, and leaves its list as it was.
+ */
+#ifndef CGPERF_EVENT_H
+#define CGPERF_EVENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <linux/types.h>
+
+/* Bytes in one -e argument, and in one name, term or value within it. */
+#define EVENT_MAX_TEXT		65536
+#define EVENT_MAX_NAME		255
+/* Events in one list, once patterns are expanded. */
+#define EVENT_MAX_LIST		16384
+
+/* One line without a newline. Control characters in it are already replaced. */
+struct event_error {
+	char text[512];
+};
+
+/* Events that the tool works out itself, in ns. Never sent to the module. */
+enum event_tool {
+	EVENT_TOOL_NONE,
+	EVENT_TOOL_DURATION,
+	EVENT_TOOL_USER_TIME,
+	EVENT_TOOL_SYSTEM_TIME,
+};
+
+/**
+ * struct event - one event of a list, which owns its strings
+ * @label: as typed, or as name= set it; without its group's modifiers
+ * @unit: such as "msec"; empty, not NULL, if there is none
+ * @scale: a count times this is in @unit
+ * @type: as in struct perf_event_attr, like the three configs
+ * @config: with @type, what the PMU counts
+ * @config1: extends @config
+ * @config2: extends @config1
+ * @exclude: CGPERF_EXCLUDE_* bits
+ * @tool: if set, @type and the configs mean nothing
+ * @leader: the list index of its group's first event. A group's events are
+ *	adjacent, and an event outside braces is a group of one.
+ * @grouped: it was written in braces, or belongs to a metric's group
+ * @pinned: its group is pinned (:D); the same in every member
+ * @weak: its group may be split if it cannot count whole (:W); likewise
+ * @optional: a default event; leave it out if the machine lacks it
+ */
+struct event {
+	char *label;
+	char *unit;
+	double scale;
+	__u32 type;
+	__u64 config;
+	__u64 config1;
+	__u64 config2;
+	__u32 exclude;
+	enum event_tool tool;
+	size_t leader;
+	bool grouped;
+	bool pinned;
+	bool weak;
+	bool optional;
+};
+
+/* All zeros is an empty list. Appending may move @events. */
+struct event_list {
+	struct event *events;
+	size_t nr;
+};
+
+/* Append the events of one -e argument. */
+int event_list_parse(struct event_list *list, const char *text, struct event_error *err);
+
+/* Append what perf stat -a counts when no event is named. */
+int event_list_add_defaults(struct event_list *list, struct event_error *err);
+
+/* Append what -d, -dd or -ddd adds; @level is the number of d's, and may be 0. */
+int event_list_add_detailed(struct event_list *list, int level, struct event_error *err);
+
+/* Append a copy of @from, groups and all. */
+int event_list_extend(struct event_list *list, const struct event_list *from,
+		      struct event_error *err);
+
+/* Leaves an empty list. */
+void event_list_free(struct event_list *list);
+
+/* The number of events in the group that begins at index @leader. */
+size_t event_group_size(const struct event_list *list, size_t leader);
+
+/* Whether two events count the same thing, whatever their labels and groups. */
+bool event_same(const struct event *a, const struct event *b);
+
+/*
+ * Write text that parses to @event, going by its type, configs and exclude bits
+ * alone: for events that come back from the module.
+ */
+void event_describe(const struct event *event, char *buf, size_t size);
+
+/* Set @err from a format, and return @code. */
+int event_fail(struct event_error *err, int code, const char *fmt, ...)
+	__attribute__((format(printf, 3, 4)));
+
+#endif /* CGPERF_EVENT_H */
