@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_COMMANDS_H
+#define CGPERF_COMMANDS_H
+
+#define CGPERF_VERSION	"0.1.0"
+
+/* A command line that cannot be used; perf's option parser gives the same. */
+#define EXIT_USAGE	129
+
+/*
+ * argv[0] is the command's name, and the result is the exit status. main()
+ * reports a failure to write to stdout. SIGPIPE is ignored, so a command
+ * restores it in any child.
+ */
+
+#endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Names are users' bytes. "Safe text" keeps printable UTF-8 as it is, in any
+ * locale, and shows every other byte as \xNN: those of C0 and C1 controls, of
+ * line separators and direction overrides, and those that are not UTF-8.
+ */
+#ifndef CGPERF_TEXT_H
+#define CGPERF_TEXT_H
+
+#include <stddef.h>
+
+/* The room that each copy may need for a string of @length bytes. */
+#define TEXT_SAFE_SIZE(length)	(4 * (length) + 1)
+#define TEXT_JSON_SIZE(length)	(2 * (length) + 1)
+
+/* Returns safe text that the caller frees. */
+char *text_safe(const char *name);
+
+/* Both copies return the end of what they wrote, as stpcpy() does. */
+char *text_safe_copy(char *to, const char *name);
+/* Writes safe text as the inside of a JSON string. */
+char *text_json_copy(char *to, const char *safe);
+
+/* The characters in safe text. */
+size_t text_length(const char *safe);
+
+#endif
