@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The cgroup2 file system, as the caller sees it. A canonical path is relative
+ * to the root of the caller's cgroup namespace and has no slash at either end,
+ * except that the root itself is "/".
+ *
+ * A call that fails returns -1 after one line on stderr.
+ */
+#ifndef CGPERF_CGROUP_MOUNT_H
+#define CGPERF_CGROUP_MOUNT_H
+
+#include "util/util.h"
+
+struct cgroup_mount {
+	int fd;			/* the root's directory */
+	char **dirs;		/* everywhere it is mounted; @fd is the first */
+	size_t nr_dirs;
+};
+
+int cgroup_mount_open(struct cgroup_mount *mount);
+void cgroup_mount_close(struct cgroup_mount *mount);
+
+/*
+ * The canonical form of a path as people type it: with or without slashes at
+ * the ends, or in full under the mount. NULL if it climbs above the root.
+ */
+char *cgroup_canonical(const struct cgroup_mount *mount, const char *typed);
+
+/* Finds a typed path. The caller frees @path, which is canonical. */
+int cgroup_resolve(const struct cgroup_mount *mount, const char *typed, u64 *id, char **path);
+
+/* @parent is 0 for the first cgroup of a walk. Return 0 to go on. */
+typedef int cgroup_visit_fn(void *ctx, u64 id, u64 parent, const char *path);
+
+/*
+ * Visits the cgroup at canonical @path and all below it, parents first, in
+ * directory order. One that vanishes meanwhile is no error.
+ */
+int cgroup_walk(const struct cgroup_mount *mount, const char *path, cgroup_visit_fn *visit,
+		void *ctx);
+
+/* The canonical path of a child, to be freed. */
+char *cgroup_path_join(const char *parent, const char *name);
+
+#endif

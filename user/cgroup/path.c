@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From paths to cgroup ids. A cgroup's id is its directory's inode number. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cgroup/mount.h"
+
+char *cgroup_path_join(const char *parent, const char *name)
+{
+	if (!strcmp(parent, "/"))
+		return xstrdup(name);
+
+	char *path = xmalloc(strlen(parent) + strlen(name) + 2);
+
+	stpcpy(stpcpy(stpcpy(path, parent), "/"), name);
+	return path;
+}
+
+/* Writes "/a/b", or "" for the root; false if ".." climbs above that. */
+static bool simplify(char *to, const char *from)
+{
+	char *end = to;
+
+	for (size_t length = 0; *from; from += length) {
+		from += strspn(from, "/");
+		length = strcspn(from, "/");
+		if (length == 2 && !strncmp(from, "..", 2)) {
+			end = memrchr(to, '/', end - to);
+			if (!end)
+				return false;
+		} else if (length > 1 || (length && *from != '.')) {
+			*end++ = '/';
+			end = mempcpy(end, from, length);
+		}
+	}
+	*end = '\0';
+	return true;
+}
+
+static const char *without_mount(const struct cgroup_mount *mount, const char *path)
+{
+	for (size_t i = 0; i < mount->nr_dirs; i++) {
+		size_t length = strlen(mount->dirs[i]);
+
+		if (!strncmp(path, mount->dirs[i], length) && (!path[length] || path[length] == '/'))
+			return path + length;
+	}
+	return path;
+}
+
+char *cgroup_canonical(const struct cgroup_mount *mount, const char *typed)
+{
+	char *simple = xmalloc(strlen(typed) + 2), *path = NULL;
+
+	if (simplify(simple, typed)) {
+		const char *inside = *typed == '/' ? without_mount(mount, simple) : simple;
+
+		path = xstrdup(*inside ? inside + 1 : "/");
+	}
+	free(simple);
+	return path;
+}
+
+static const char *relative(const char *path)
+{
+	return strcmp(path, "/") ? path : ".";
+}
+
+static int find_id(const struct cgroup_mount *mount, const char *path, u64 *id)
+{
+	struct stat root, dir;
+
+	if (fstat(mount->fd, &root) || fstatat(mount->fd, relative(path), &dir, 0))
+		return errno;
+	/* Something else may be mounted over it, with inode numbers of its own. */
+	if (!S_ISDIR(dir.st_mode) || dir.st_dev != root.st_dev)
+		return ENOTDIR;
+	*id = dir.st_ino;
+	return 0;
+}
+
+int cgroup_resolve(const struct cgroup_mount *mount, const char *typed, u64 *id, char **path)
+{
+	*path = cgroup_canonical(mount, typed);
+
+	int err = *path ? find_id(mount, *path, id) : ENOENT;
+
+	if (!err)
+		return 0;
+	free(*path);
+	*path = NULL;
+	if (err == ENOENT || err == ENOTDIR)
+		return pr_err("no cgroup '%s'; name a directory under %s", typed, mount->dirs[0]);
+	return pr_err("cannot look up cgroup '%s': %s", typed, strerror(err));
+}
+
+struct child {
+	u64 id;
+	char *path;
+};
+
+/* Lists first and descends later, so that a walk holds one descriptor at any depth. */
+static void list_children(const struct cgroup_mount *mount, const char *path,
+			  struct child **children, size_t *count)
+{
+	struct stat info;
+
+	/* Reading a leaf's dozens of files would be most of a walk's cost. */
+	if (!fstatat(mount->fd, relative(path), &info, 0) && info.st_nlink == 2)
+		return;
+
+	int fd = openat(mount->fd, relative(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0) {
+		if (errno != ENOENT && errno != ENODEV)
+			pr_warn("cannot look inside cgroup '%s': %s", path, strerror(errno));
+		return;
+	}
+
+	DIR *dir = xcheck(fdopendir(fd));
+
+	for (struct dirent *entry = readdir(dir); entry; entry = readdir(dir)) {
+		const char *name = entry->d_name;
+
+		if (entry->d_type == DT_DIR && strcmp(name, ".") && strcmp(name, ".."))
+			*APPEND(*children, *count) =
+				(struct child){ entry->d_ino, cgroup_path_join(path, name) };
+	}
+	closedir(dir);
+}
+
+static int walk(const struct cgroup_mount *mount, const struct child *self, u64 parent,
+		cgroup_visit_fn *visit, void *ctx)
+{
+	struct child *children = NULL;
+	size_t count = 0;
+	int err = visit(ctx, self->id, parent, self->path);
+
+	if (!err)
+		list_children(mount, self->path, &children, &count);
+	for (size_t i = 0; i < count; i++) {
+		err = err ?: walk(mount, &children[i], self->id, visit, ctx);
+		free(children[i].path);
+	}
+	free(children);
+	return err;
+}
+
+int cgroup_walk(const struct cgroup_mount *mount, const char *path, cgroup_visit_fn *visit,
+		void *ctx)
+{
+	struct child top = { .path = xstrdup(path) };
+	int err = find_id(mount, path, &top.id);
+
+	if (!err)
+		err = walk(mount, &top, 0, visit, ctx);
+	else
+		err = err == ENOENT ? 0 : pr_err("cannot walk cgroup '%s': %s", path, strerror(err));
+	free(top.path);
+	return err;
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One socket to the module, and so at most one session. A call that fails
+ * returns -1 after one line on stderr.
+ */
+#ifndef CGPERF_NETLINK_CLIENT_H
+#define CGPERF_NETLINK_CLIENT_H
+
+#include "netlink/reply.h"
+#include "util/parse.h"
+
+/* What one attribute can hold. */
+#define CLIENT_MAX_CGROUPS	8000
+
+/* Refusals that the caller deals with; they come without a message. */
+enum {
+	CLIENT_UNSUPPORTED = 1,
+	CLIENT_NO_CGROUP,
+};
+
+struct client_group {
+	const u32 *event_ids;
+	size_t nr_events;
+	bool pinned;
+};
+
+struct client_attach {
+	const struct client_group *groups;
+	size_t nr_groups;
+	u32 breakdown;
+};
+
+struct client;
+
+/* NULL if the module is missing, or speaks another version. */
+struct client *client_connect(void);
+/* Ends the session. Takes NULL too. */
+void client_close(struct client *client);
+
+/* An empty list means every CPU, now and later. */
+int client_open(struct client *client, const struct cpu_list *cpus);
+/* May return CLIENT_UNSUPPORTED. @label is for messages. */
+int client_add_event(struct client *client, const struct reply_event *event, const char *label,
+		     u32 *id);
+/* May return CLIENT_NO_CGROUP, with nothing attached. */
+int client_attach(struct client *client, const struct client_attach *attach, const u64 *cgroups,
+		  size_t nr_cgroups, u32 *first_target);
+int client_start(struct client *client);
+int client_ack(struct client *client, u64 seq);
+
+/* @command is CGPERF_CMD_SNAPSHOT, CGPERF_CMD_GET_CPUS or CGPERF_CMD_GET_GROUPS. */
+int client_dump(struct client *client, u8 command, reply_fn *handle, void *ctx);
+
+#endif
