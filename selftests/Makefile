@@ -4,7 +4,7 @@
 
 CFLAGS ?= -O2 -g
 TEST_CFLAGS := -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Werror \
-	       -fno-omit-frame-pointer -pthread -I../include
+	       -fno-omit-frame-pointer -pthread -I../include -I../include/uapi
 TOOL_CFLAGS = $(shell $(MAKE) -s -C ../user print-cflags) -I../user -MMD -MP
 TOOL_LIBS = $(O)/libcgperf.a $(shell $(MAKE) -s -C ../user print-libs)
 
@@ -13,7 +13,7 @@ progs: $(patsubst %.c,$(O)/%,$(wildcard progs/*.c))
 
 # A program with more than one file keeps the others in progs/NAME/.
 .SECONDEXPANSION:
-$(O)/progs/%: progs/%.c $$(wildcard progs/$$*/*.[ch] progs/*.h ../include/*.h ../include/*/*.h)
+$(O)/progs/%: progs/%.c $$(wildcard progs/$$*/*.[ch] progs/*.h ../include/uapi/*.h ../include/uapi/*/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) $(CFLAGS) -o $@ $(filter progs/$*.c progs/$*/%.c,$^) -Wl,-z,now \
 		-Wl,--as-needed $(shell pkg-config --cflags --libs libnl-genl-3) -lm

@@ -3,16 +3,6 @@
 #
 # Processes and modules in a guest: for its init, and for the tests.
 
-# retry TRIES COMMAND...: try COMMAND every 50 ms until it succeeds.
-retry() {
-	_tries=$1
-	shift
-	until "$@"; do
-		[ $((_tries -= 1)) -gt 0 ] || return 1
-		sleep 0.05
-	done
-}
-
 # Set $processes to the ids of all but kernel threads and zombies.
 list_processes() {
 	processes=

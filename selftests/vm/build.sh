@@ -70,10 +70,8 @@ make_programs() {
 	local arch=$1 dir=$2 source
 
 	cross_env "$arch" "$SYSROOT"
-	if [ -e "$TOP/user/Makefile" ]; then
 	make -C "$TOP/user" -j"$JOBS" O="$dir" CC="$CROSS_CC" AR="${TRIPLET[$arch]}-ar" WERROR=1
 	cp "$dir/cgperf" "$3"
-	fi
 	make -C "$TOP/selftests" -j"$JOBS" O="$dir" CC="$CROSS_CC" progs
 	for source in "$TOP"/selftests/progs/*.c; do
 		source=${source##*/}

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# "make" builds cgperf.ko and build/cgperf. The other targets test them, and load
+# the module only in guests: see Documentation/testing.rst.
+
+KDIR		?= /lib/modules/$(shell uname -r)/build
+FUZZ_SECONDS	?= 60
+
+MAKEFLAGS += --no-print-directory
+
+all: module tool
+
+module:
+	@test -f "$(KDIR)/Makefile" || { \
+		echo "No kernel headers in $(KDIR)." >&2; \
+		echo "Install them (on Debian: linux-headers-$$(uname -r)), or give KDIR=DIR." >&2; \
+		exit 1; }
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+tool:
+	$(MAKE) -C user O=$(CURDIR)/build
+
+clean:
+	$(RM) -r build .tmp_* cgperf.ko cgperf.mod* Module.symvers modules.order
+	find . \( -name '*.o' -o -name '.*.cmd' -o -name '.*.o.d' \) -delete
+
+demo:
+	@selftests/run-vm --arch arm64 --icount --copy selftests/demo -- demo
+
+check:
+	@selftests/run-tests
+
+check-all:
+	@selftests/run-tests --all
+
+lint:
+	@selftests/run-linters
+
+fuzz:
+	@selftests/run-fuzzers $(FUZZ_SECONDS)
+
+bench stress:
+	@selftests/$@/run
+
+.PHONY: all module tool clean demo check check-all lint fuzz bench stress

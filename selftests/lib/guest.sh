@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+#
+# Helpers for guest tests.
+
+CG=/sys/fs/cgroup
+
+# cg_make CGROUP...: with their parents.
+cg_make() {
+	(cd $CG && mkdir -p -- "$@")
+}
+
+# cg_run CGROUP COMMAND...: run it there, exec and all. "work join" is more exact.
+cg_run() {
+	(echo 0 >"$CG/$1/cgroup.procs" && shift && exec "$@")
+}
+
+cg_populated() {
+	grep -qx 'populated 1' "$CG/$1/cgroup.events"
+}
+
+# Stock perf finds no cgroup until a controller has been enabled once.
+prepare_perf() {
+	echo +pids >$CG/cgroup.subtree_control
+}
+
+# reload_module [PARAMETER...]: for the rest of this case.
+# shellcheck disable=SC2120 # the tests pass them
+reload_module() {
+	: >"$CASE_STATE/reloaded"
+	wait_for unload cgperf
+	load_module "$@" || fail "cgperf.ko will not load with: $*"
+}
+
+started_or_dead() {
+	[ -e "$1.ready" ] || [ ! -e "/proc/$(cat "$1.pid")/cwd" ]
+}
+
+# start NAME COMMAND...: run "COMMAND -- WAITER" in the background, and return once
+# the waiter runs, and so is being counted. COMMAND's pid is in NAME.pid, and what
+# it prints is in NAME.out and NAME.err.
+start() {
+	_name=$1
+	shift
+	rm -f "$_name.ready" "$_name.stop"
+	mkfifo "$_name.stop"
+	# shellcheck disable=SC2016 # for the waiter to expand
+	"$@" -- sh -c 'exec <>"$0.stop"; : >"$0.ready"; read -r _' "$_name" \
+		>"$_name.out" 2>"$_name.err" &
+	echo $! >"$_name.pid"
+	wait_for started_or_dead "$_name"
+	[ -e "$_name.ready" ] || fail "did not start: $*: $(cat "$_name.err")"
+}
+
+# stop NAME: end the waiter, and wait for COMMAND, which must succeed.
+stop() {
+	echo 1<>"$1.stop"
+	wait "$(cat "$1.pid")" || fail "$1 ended with status $?: $(cat "$1.err")"
+}
+
+# stat_start NAME OPTION...: start "cgperf stat"; after "stop NAME" its rows are in NAME.
+stat_start() {
+	_name=$1
+	shift
+	start "$_name" cgperf stat -o "$_name" "$@"
+}
+
+before_cases() {
+	list_processes
+	survivors=$processes
+}
+
+remove_cgroups() {
+	find $CG -mindepth 1 -depth -type d -exec rmdir {} + 2>/dev/null
+}
+
+# Give the next case the guest as this one found it.
+after_case() {
+	retry 200 kill_all_but "$survivors" || fail "the case left processes that will not die"
+	for _cpu in /sys/devices/system/cpu/cpu*/online; do
+		[ ! -e "$_cpu" ] || { read -r _online <"$_cpu" && [ "$_online" = 1 ]; } ||
+			echo 1 >"$_cpu"
+	done
+	retry 100 remove_cgroups || fail "the case left cgroups that cannot be removed"
+	if [ -e "$CASE_STATE/reloaded" ] || [ ! -e /sys/module/cgperf ]; then
+		[ ! -e /cgperf.ko ] ||
+		reload_module
+	fi
+	wait_for unload cgperf_testpmu
+}
