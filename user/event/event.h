@@ -2,7 +2,7 @@
 /*
  * Events, from the text of -e to what the kernel is asked to count.
  *
- * Nothing here prints or exits. A call that fails returns a negative errno,
+ * Bad input never prints or exits. A call that fails returns a negative errno,
  * says why in its struct event_error, and leaves its list as it was.
  */
 #ifndef CGPERF_EVENT_H
@@ -18,7 +18,7 @@
 /* Events in one list, once patterns are expanded. */
 #define EVENT_MAX_LIST		16384
 
-/* One line without a newline. Control characters in it are already replaced. */
+/* It may quote the user's bytes, which pr_err() makes safe. */
 struct event_error {
 	char text[512];
 };

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Lists of events. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "event/internal.h"
+
+int event_fail(struct event_error *err, int code, const char *fmt, ...)
+{
+	struct event_error made;	/* an argument may be the old text */
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(made.text, sizeof(made.text), fmt, args);
+	va_end(args);
+	*err = made;
+	return code;
+}
+
+static bool is_clock(const struct event *event)
+{
+	return event->type == PERF_TYPE_SOFTWARE && !event->tool &&
+	       (event->config == PERF_COUNT_SW_CPU_CLOCK ||
+		event->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+int event_list_add(struct event_list *list, const struct event *event, struct event_error *err)
+{
+	if (list->nr == EVENT_MAX_LIST)
+		return event_fail(err, -E2BIG, "more than %d events", EVENT_MAX_LIST);
+
+	struct event *added = APPEND(list->events, list->nr);
+	const char *unit = event->tool ? "ns" : is_clock(event) ? "msec" : "";
+
+	*added = *event;
+	added->label = event->label ? xstrdup(event->label) : NULL;
+	added->unit = xstrdup(event->unit ?: unit);
+	added->scale = event->scale ?: is_clock(event) ? 1e-6 : 1;
+	added->leader = list->nr - 1;
+	return 0;
+}
+
+void event_list_truncate(struct event_list *list, size_t nr)
+{
+	while (list->nr > nr) {
+		struct event *event = &list->events[--list->nr];
+
+		free(event->label);
+		free(event->unit);
+	}
+	if (!list->nr) {
+		free(list->events);
+		list->events = NULL;
+	}
+}
+
+void event_list_free(struct event_list *list)
+{
+	event_list_truncate(list, 0);
+}
+
+int event_list_extend(struct event_list *list, const struct event_list *from,
+		      struct event_error *err)
+{
+	size_t first = list->nr;
+
+	for (size_t i = 0; i < from->nr; i++) {
+		int ret = event_list_add(list, &from->events[i], err);
+
+		if (ret) {
+			event_list_truncate(list, first);
+			return ret;
+		}
+		list->events[first + i].leader = first + from->events[i].leader;
+	}
+	return 0;
+}
+
+int event_list_add_defaults(struct event_list *list, struct event_error *err)
+{
+	bool frontend = sysfs_exists(SYSFS_PMUS "/cpu/events/stalled-cycles-frontend");
+	bool backend = sysfs_exists(SYSFS_PMUS "/cpu/events/stalled-cycles-backend");
+	char text[256];
+
+	snprintf(text, sizeof(text), "%s,cycles,%s%sinstructions,branches,branch-misses",
+		 "cpu-clock,context-switches,cpu-migrations,page-faults",
+		 frontend ? "stalled-cycles-frontend," : "",
+		 backend ? "stalled-cycles-backend," : "");
+	return event_list_parse(list, text, err);
+}
+
+#define DETAIL_1 "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses"
+#define DETAIL_2 DETAIL_1 ",L1-icache-loads,L1-icache-load-misses,"	\
+		 "dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-misses"
+#define DETAIL_3 DETAIL_2 ",L1-dcache-prefetches,L1-dcache-prefetch-misses"
+
+int event_list_add_detailed(struct event_list *list, int level, struct event_error *err)
+{
+	if (level < 1)
+		return 0;
+	return event_list_parse(list, level == 1 ? DETAIL_1 : level == 2 ? DETAIL_2 : DETAIL_3,
+				err);
+}
+
+size_t event_group_size(const struct event_list *list, size_t leader)
+{
+	size_t end = leader;
+
+	while (end < list->nr && list->events[end].leader == leader)
+		end++;
+	return end - leader;
+}
+
+bool event_same(const struct event *a, const struct event *b)
+{
+	if (a->tool || b->tool)
+		return a->tool == b->tool;
+	return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
+	       a->config2 == b->config2 && a->exclude == b->exclude;
+}
+
+/* Some PMUs, such as msr, refuse every exclusion. A CPU's own never does. */
+u32 event_default_exclude(u32 type)
+{
+	const struct pmu *pmu = type < PERF_TYPE_MAX ? NULL : pmu_find_type(type);
+
+	return !pmu || pmu->core ? CGPERF_EXCLUDE_GUEST : 0;
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The sources of events, as the parser sees them. */
+#ifndef CGPERF_EVENT_INTERNAL_H
+#define CGPERF_EVENT_INTERNAL_H
+
+#include <linux/cgperf.h>
+#include <linux/perf_event.h>
+
+#include "event/names.h"
+#include "event/sysfs.h"
+
+/* The modifiers that cgperf takes, and those that only perf does. */
+#define MODIFIERS		"ukhDIGHW"
+#define FOREIGN_MODIFIERS	"pPSebRX"
+
+#define EXCLUDE_LEVELS		(CGPERF_EXCLUDE_USER | CGPERF_EXCLUDE_KERNEL | CGPERF_EXCLUDE_HV)
+#define EXCLUDE_SIDES		(CGPERF_EXCLUDE_HOST | CGPERF_EXCLUDE_GUEST)
+
+/*
+ * Append @event as a group of one, with copies of its strings. What it leaves
+ * zero or NULL gets the default; the parser sets a label that is still NULL.
+ */
+int event_list_add(struct event_list *list, const struct event *event, struct event_error *err);
+void event_list_truncate(struct event_list *list, size_t nr);
+
+/* What an event without modifiers leaves out. */
+u32 event_default_exclude(u32 type);
+
+/* A hardware, software, tool, cache or raw event. */
+bool generic_find(const char *name, struct event *event);
+/* Its first name, if it has one. */
+bool generic_name(const struct event *event, char *buf, size_t size);
+void generic_for_each(enum event_kind kind, event_name_fn visit, void *ctx);
+
+/* Append PMU/TERMS/. @terms is cut up in place. */
+int pmu_event_add(struct event_list *list, const char *pmu_name, char *terms,
+		  struct event_error *err);
+/* Append the alias from each PMU that has it, which may be none. */
+int pmu_alias_add(struct event_list *list, const char *alias, const char *modifiers,
+		  struct event_error *err);
+void pmu_alias_for_each(event_name_fn visit, void *ctx);
+
+/* Append each tracepoint that matches, which may be none. */
+int tracepoint_add(struct event_list *list, const char *system, const char *name,
+		   struct event_error *err);
+bool tracepoint_name(u64 id, char *buf, size_t size);
+/* Why there can be no tracepoints at all, or NULL. */
+const char *tracepoint_obstacle(void);
+void tracepoint_for_each(event_name_fn visit, void *ctx);
+
+/* Returns -ENOENT, and leaves @err alone, if libpfm4 has no such event. */
+int vendor_find(const char *name, struct event *event, struct event_error *err);
+bool vendor_has_mask(const char *name, const char *mask);
+void vendor_for_each(event_name_fn visit, void *ctx);
+
+/* Fail with -ENOENT, and suggest a name. */
+int event_unknown(const char *name, struct event_error *err);
+
+#endif /* CGPERF_EVENT_INTERNAL_H */

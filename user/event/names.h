@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The names of the events that this machine offers, and guesses among names. */
+#ifndef CGPERF_EVENT_NAMES_H
+#define CGPERF_EVENT_NAMES_H
+
+#include "event/event.h"
+
+enum event_kind {
+	EVENT_KIND_HARDWARE,
+	EVENT_KIND_SOFTWARE,
+	EVENT_KIND_TOOL,
+	EVENT_KIND_CACHE,
+	EVENT_KIND_PMU,
+	EVENT_KIND_VENDOR,
+	EVENT_KIND_TRACEPOINT,
+	EVENT_KINDS
+};
+
+/* The strings last for the call alone. All but @name may be NULL. */
+struct event_name {
+	enum event_kind kind;
+	const char *name;
+	const char *alias;
+	const char *description;
+};
+
+typedef void (*event_name_fn)(void *ctx, const struct event_name *name);
+
+/* Each name parses. Whether the hardware has a generic event is not asked. */
+void event_for_each_name(enum event_kind kind, event_name_fn visit, void *ctx);
+
+/* Begin with @typed alone, offer each known name, then ask for the text. */
+struct suggestion {
+	const char *typed;
+	size_t distance;
+	char text[EVENT_MAX_NAME + 32];
+};
+
+void suggestion_offer(struct suggestion *suggestion, const char *known);
+/* "; did you mean 'NAME'?", or @otherwise if no name came close. */
+const char *suggestion_text(const struct suggestion *suggestion, const char *otherwise);
+
+#endif /* CGPERF_EVENT_NAMES_H */

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What sysfs says of the machine. Paths are formats, relative to sysfs_root. */
+#ifndef CGPERF_EVENT_SYSFS_H
+#define CGPERF_EVENT_SYSFS_H
+
+#include <glob.h>
+
+#include "util/util.h"
+
+#define SYSFS_PMUS	"bus/event_source/devices"
+#define SYSFS_CPUS	"devices/system/cpu"
+
+/* "/sys"; tests point it at a machine of their own making. */
+extern const char *sysfs_root;
+
+/* A file's first line, to be freed; or NULL, with errno. */
+char *sysfs_read(const char *format, ...) __printf(1, 2);
+bool sysfs_read_u64(u64 *value, const char *format, ...) __printf(2, 3);
+bool sysfs_exists(const char *format, ...) __printf(1, 2);
+
+/* The whole paths that match, sorted; perhaps none. End with globfree(). */
+glob_t sysfs_glob(const char *format, ...) __printf(1, 2);
+
+struct pmu {
+	char *name;
+	u32 type;
+	bool core;	/* a CPU's own, which takes the generic events */
+	bool uncore;	/* shared by CPUs, so it cannot tell cgroups apart */
+};
+
+/* NULL if there is none. */
+const struct pmu *pmu_find(const char *name);
+const struct pmu *pmu_find_type(u32 type);
+
+/* Every PMU, sorted by name. The list is read once. */
+const struct pmu *pmu_all(size_t *count);
+
+#endif /* CGPERF_EVENT_SYSFS_H */
