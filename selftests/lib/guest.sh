@@ -67,6 +67,7 @@ stat_start() {
 
 before_cases() {
 	list_processes
+	# shellcheck disable=SC2154 # set just above
 	survivors=$processes
 }
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the variables are for other files
 #
 # Guest kernels: Debian's, the debug kernel, or the user's own tree.
 

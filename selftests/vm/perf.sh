@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2153 # TRIPLET is set in debian.sh
 #
 # Stock perf 6.12 for guests. Debian's own build has no BPF counters.
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2153 # TRIPLET is set in debian.sh
 #
 # The guest's files. They are gathered under $ROOTFS, mostly as links, and packed as an initramfs.
 

@@ -26,7 +26,7 @@ long now_ns(clockid_t clock)
 static int prefault_object(struct dl_phdr_info *object, size_t size, void *data)
 {
 	for (int i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = object->dlpi_phdr + i;
+		const Elf64_Phdr *segment = object->dlpi_phdr + i;
 		size_t start = object->dlpi_addr + segment->p_vaddr;
 		size_t page = start - start % getpagesize();
 		size_t length = start + segment->p_memsz - page;
