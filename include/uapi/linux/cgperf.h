@@ -17,6 +17,7 @@
 #define CGPERF_MAX_SESSIONS		1024
 /* Distinct events in all sessions; also the events of one attach request. */
 #define CGPERF_MAX_EVENTS		512
+#define CGPERF_MAX_GROUP_EVENTS		256
 /* Groups in all sessions, and those of them on one cgroup. */
 #define CGPERF_MAX_GROUPS		1048576
 #define CGPERF_MAX_CGROUP_GROUPS	4096
