@@ -8,11 +8,11 @@ O		?= ../build
 PKG_CONFIG	?= pkg-config
 CFLAGS		?= -O2 -g
 
-packages := libmnl libnl-genl-3.0 jansson libdw libelf ncursesw libmicrohttpd
+packages := libmnl libnl-genl-3.0 jansson libdw libelf ncursesw libmicrohttpd zlib
 
 tool_cflags := -std=gnu11 -D_GNU_SOURCE -I$(CURDIR) -I$(abspath ../include/uapi) \
 	$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(packages)))
-tool_libs := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(packages)) -lpfm -lm
+tool_libs := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(packages)) -lpfm -liberty -lm
 warnings := -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes \
 	$(if $(filter 1,$(WERROR)),-Werror)
 

@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "profile/profile.h"
+#include "util/parse.h"
+#include "util/text.h"
+
+struct reader {
+	struct profile *profile;
+	const char *file;
+	gzFile in;
+	char *line;
+	char *rest;		/* the fields not yet taken; NULL after the last */
+	u64 line_number;
+	u64 hits;
+	u32 *frames;		/* from the file's numbers to those of the stack table */
+	size_t frame_count;
+	u32 stack[STACK_MAX_DEPTH];
+};
+
+static int damaged(const struct reader *reader, const char *why)
+{
+	return pr_err("%s is damaged: line %llu: %s", reader->file, reader->line_number, why);
+}
+
+static int truncated(const struct reader *reader)
+{
+	return pr_err("%s is truncated", reader->file);
+}
+
+static int check_input(const struct reader *reader)
+{
+	int status = Z_OK;
+
+	gzerror(reader->in, &status);
+	switch (status) {
+	case Z_OK:
+		return 0;
+	case Z_ERRNO:
+		return pr_err("cannot read %s: %s", reader->file, strerror(errno));
+	case Z_BUF_ERROR:
+		return truncated(reader);
+	case Z_MEM_ERROR:
+		die("out of memory");
+	default:
+		return pr_err("%s is damaged: its compressed data or checksum is wrong",
+			      reader->file);
+	}
+}
+
+/* Returns whether a whole line was read. */
+static bool get_line(struct reader *reader)
+{
+	reader->line_number++;
+	reader->rest = reader->line;
+	if (!gzgets(reader->in, reader->line, PROFILE_MAX_LINE + 1))
+		*reader->line = '\0';
+
+	char *end = strchr(reader->line, '\n');
+
+	if (end)
+		*end = '\0';
+	return end;
+}
+
+static int next_line(struct reader *reader)
+{
+	if (get_line(reader))
+		return 0;
+	if (check_input(reader))
+		return -1;
+	if (gzeof(reader->in))
+		return truncated(reader);
+	return damaged(reader, "it holds a zero byte, or is longer than 1 MiB");
+}
+
+static const char *take(struct reader *reader)
+{
+	return strsep(&reader->rest, "\t");
+}
+
+static bool take_number(struct reader *reader, u64 *value)
+{
+	return reader->rest && parse_u64(take(reader), 10, value);
+}
+
+static int read_version(struct reader *reader)
+{
+	bool whole = get_line(reader);
+	u64 version = 0;
+
+	if (!whole && check_input(reader))
+		return -1;
+	if (!gztell(reader->in))
+		return pr_err("%s is empty", reader->file);
+	if (!strncmp(reader->line, "PERFILE2", strlen("PERFILE2")))
+		return pr_err("%s is not a cgperf profile: it is perf's; use 'perf report'",
+			      reader->file);
+	if (strcmp(take(reader), PROFILE_MAGIC) || !take_number(reader, &version) || !version)
+		return pr_err("%s is not a cgperf profile", reader->file);
+	if (version > PROFILE_VERSION)
+		return pr_err("%s has format version %llu, and this cgperf reads up to %d: use a newer one",
+			      reader->file, version, PROFILE_VERSION);
+	return 0;
+}
+
+/* Reads the line "KEY<tab>VALUE". Returns the value, or NULL after a message. */
+static const char *read_setting(struct reader *reader, const char *key)
+{
+	if (next_line(reader))
+		return NULL;
+
+	const char *value = strcmp(take(reader), key) ? NULL : take(reader);
+
+	if (value && *value && !reader->rest)
+		return value;
+	pr_err("%s is damaged: line %llu: it should give the %s", reader->file,
+	       reader->line_number, key);
+	return NULL;
+}
+
+static int read_text(struct reader *reader, const char *key, char **text)
+{
+	const char *value = read_setting(reader, key);
+
+	if (!value)
+		return -1;
+	*text = text_safe(value);
+	return 0;
+}
+
+static int read_number(struct reader *reader, const char *key, u64 *number)
+{
+	const char *value = read_setting(reader, key);
+
+	if (!value)
+		return -1;
+	return parse_u64(value, 10, number) ? 0 : damaged(reader, "it should give a number");
+}
+
+static int check_path(const struct reader *reader, const char *path)
+{
+	size_t length = strlen(path);
+
+	if (length > PROFILE_MAX_PATH)
+		return damaged(reader, "the cgroup's path is longer than 32 KiB");
+	if (strcmp(path, "/") &&
+	    (!length || *path == '/' || path[length - 1] == '/' || strstr(path, "//")))
+		return damaged(reader, "the cgroup's path has an empty part");
+	return 0;
+}
+
+static int read_header(struct reader *reader)
+{
+	struct profile *profile = reader->profile;
+
+	return read_version(reader) ?:
+	       read_text(reader, "event", &profile->event) ?:
+	       read_text(reader, "tree", &profile->tree) ?:
+	       check_path(reader, profile->tree) ?:
+	       read_number(reader, "frequency", &profile->frequency) ?:
+	       read_number(reader, "period", &profile->period) ?:
+	       read_number(reader, "duration", &profile->duration) ?:
+	       read_number(reader, "lost", &profile->lost) ?:
+	       read_number(reader, "throttled", &profile->throttled) ?:
+	       read_number(reader, "unnamed", &profile->unnamed);
+}
+
+static int read_cgroup(struct reader *reader)
+{
+	struct profile *profile = reader->profile;
+	u64 id = 0;
+	const char *path = take_number(reader, &id) ? take(reader) : NULL;
+
+	if (!path || reader->rest)
+		return damaged(reader, "a cgroup has an id and a path");
+	if (cgroup_env_find(&profile->cgroups, id))
+		return damaged(reader, "another cgroup has this id");
+	if (check_path(reader, path))
+		return -1;
+	if (!path_in_tree(cgroup_env_add(&profile->cgroups, id, path)->path, profile->tree))
+		return damaged(reader, "the cgroup is outside the recorded tree");
+	return 0;
+}
+
+static int read_frame(struct reader *reader)
+{
+	struct frame frame = { .object = take(reader) };
+
+	frame.symbol = take(reader);
+	if (!take_number(reader, &frame.offset) || reader->rest || !*frame.object)
+		return damaged(reader, "a frame has an object, a symbol and an offset");
+	*APPEND(reader->frames, reader->frame_count) =
+		stacks_add_frame(reader->profile->stacks, frame);
+	return 0;
+}
+
+static int read_stream(struct reader *reader)
+{
+	struct profile *profile = reader->profile;
+	struct stack stack = { .frames = reader->stack };
+	struct stream stream = {};
+	u64 id = 0;
+
+	if (!take_number(reader, &id) || !take_number(reader, &stream.samples) ||
+	    !take_number(reader, &stream.hits) || !reader->rest)
+		return damaged(reader, "a stream has a cgroup, samples, hits and frames");
+	if (!stream.samples || stream.hits < stream.samples)
+		return damaged(reader, "a stream has a sample or more, and a hit or more for each");
+	if (__builtin_add_overflow(reader->hits, stream.hits, &reader->hits))
+		return damaged(reader, "the hits add up to more than 64 bits");
+	profile->samples += stream.samples;
+
+	struct cgroup *cgroup = cgroup_env_find(&profile->cgroups, id);
+
+	if (!cgroup)
+		return damaged(reader, "the stream's cgroup is unknown");
+	while (reader->rest) {
+		u64 frame = 0;
+
+		if (!take_number(reader, &frame) || frame >= reader->frame_count)
+			return damaged(reader, "one of the stream's frames is unknown");
+		if (stack.depth == STACK_MAX_DEPTH)
+			return damaged(reader, "the stream has more than 8192 frames");
+		reader->stack[stack.depth++] = reader->frames[frame];
+	}
+	stream.path = profile_path(profile, cgroup);
+	stream.stack = stacks_add(profile->stacks, stack);
+	*APPEND(profile->streams, profile->stream_count) = stream;
+	return 0;
+}
+
+static int read_end(struct reader *reader)
+{
+	u64 samples = 0;
+
+	if (!take_number(reader, &samples) || reader->rest || samples != reader->profile->samples)
+		return damaged(reader, "the total is not that of the streams");
+	/* Reading on also makes zlib compare the checksum. */
+	if (gzgetc(reader->in) != -1)
+		return damaged(reader, "more follows the end");
+	return check_input(reader);
+}
+
+static int read_body(struct reader *reader)
+{
+	int err = 0;
+
+	while (!err && !next_line(reader)) {
+		const char *key = take(reader);
+
+		if (!strcmp(key, "stream"))
+			err = read_stream(reader);
+		else if (!strcmp(key, "frame"))
+			err = read_frame(reader);
+		else if (!strcmp(key, "cgroup"))
+			err = read_cgroup(reader);
+		else if (!strcmp(key, "end"))
+			return read_end(reader);
+		else
+			err = damaged(reader, "it is of no known kind");
+	}
+	return -1;
+}
+
+int profile_read(struct profile *profile, const char *file)
+{
+	struct reader reader = { .profile = profile, .file = file, .in = gzopen(file, "re") };
+
+	if (!reader.in)
+		return pr_err("cannot open %s: %s", file, strerror(errno));
+	reader.line = xmalloc(PROFILE_MAX_LINE + 1);
+
+	int err = read_header(&reader) ?: read_body(&reader);
+
+	free(reader.frames);
+	free(reader.line);
+	gzclose(reader.in);
+	return err;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Frames and call stacks, each stored once and known by its number. Profiles
+ * that share one such table have equal numbers for equal stacks.
+ */
+#ifndef CGPERF_STACKS_H
+#define CGPERF_STACKS_H
+
+#include "profile/intern.h"
+
+/* More addresses than fit in one of the kernel's sample records. */
+#define STACK_MAX_DEPTH		8192
+/* Bytes of a name that are kept, before it is made safe text. */
+#define STACK_MAX_NAME		16384
+
+/* All zeros is an empty table. */
+struct stacks {
+	struct intern names;
+	struct intern frames;
+	struct intern chains;
+	/* Keep only what two builds would share: no offsets, directories or library versions. */
+	bool portable;
+};
+
+/* The names are safe text, and last until the table grows. */
+struct frame {
+	const char *object;
+	const char *symbol;	/* empty if there is none */
+	u64 offset;		/* in the object's file, without a symbol; 0 if unknown */
+};
+
+/* Outermost frame first. */
+struct stack {
+	const u32 *frames;
+	size_t depth;
+};
+
+/* @frame's names may be any bytes. */
+u32 stacks_add_frame(struct stacks *stacks, struct frame frame);
+u32 stacks_add(struct stacks *stacks, struct stack stack);
+
+struct frame stacks_frame(const struct stacks *stacks, u32 number);
+struct stack stacks_get(const struct stacks *stacks, u32 number);
+
+void stacks_free(struct stacks *stacks);
+
+bool frame_in_kernel(struct frame frame);
+/* "symbol", or else "object+0xoffset". The caller frees it, as with the next. */
+char *frame_name(struct frame frame);
+/* The name, and after a symbol the object. */
+char *frame_label(struct frame frame);
+
+#endif
