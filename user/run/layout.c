@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a choice of events to the groups that are attached, and the shape of their rows. */
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <linux/perf_event.h>
+
+#include "run/internal.h"
+
+struct layout *layout_get(struct run *run, const bool *chosen)
+{
+	size_t size = run->events->nr * sizeof(*chosen);
+
+	for (size_t i = 0; i < run->nr_layouts; i++) {
+		const bool *known = run->layouts[i]->chosen;
+
+		if (known && chosen ? !memcmp(known, chosen, size) : known == chosen)
+			return run->layouts[i];
+	}
+
+	struct layout *layout = xcalloc(1, sizeof(*layout));
+
+	layout->chosen = chosen ? memcpy(xmalloc(size), chosen, size) : NULL;
+	*APPEND(run->layouts, run->nr_layouts) = layout;
+	return layout;
+}
+
+void layout_free(struct layout *layout)
+{
+	free(layout->chosen);
+	free(layout->columns);
+	free(layout->event_ids);
+	free(layout->groups);
+	free(layout);
+}
+
+static bool needs_counter(const struct event *event)
+{
+	return event->type != PERF_TYPE_SOFTWARE && event->type != PERF_TYPE_TRACEPOINT;
+}
+
+static int open_disabled(const struct event *event, int cpu, int leader)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = event->type,
+		.config = event->config,
+		.config1 = event->config1,
+		.config2 = event->config2,
+		.disabled = leader < 0,
+	};
+
+	return syscall(SYS_perf_event_open, &attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* A PMU's driver refuses to open a group that could never fit. */
+static bool driver_accepts(const struct event **events, size_t count, int cpu)
+{
+	int *fds = xcalloc(count, sizeof(*fds));
+	size_t opened = 0;
+
+	while (opened < count) {
+		fds[opened] = open_disabled(events[opened], cpu, opened ? fds[0] : -1);
+		if (fds[opened] < 0)
+			break;
+		opened++;
+	}
+
+	bool refused = opened && opened < count && errno == EINVAL;
+
+	while (opened)
+		close(fds[--opened]);
+	free(fds);
+	return !refused;
+}
+
+static bool within_budget(size_t count)
+{
+	char *line = read_line("/sys/module/cgperf/parameters/max_counters");
+	u64 budget = 0;
+	bool limited = line && parse_u64(line, 10, &budget) && budget;
+
+	free(line);
+	return !limited || count <= budget;
+}
+
+static bool can_count_whole(const struct run *run, size_t leader, size_t end)
+{
+	const struct event **hardware = xcalloc(end - leader, sizeof(*hardware));
+	int cpu = run->cpus->count ? (int)run->cpus->cpus[0] : sched_getcpu();
+	size_t count = 0;
+
+	for (size_t i = leader; i < end; i++)
+		if (run->counters[i].supported && needs_counter(&run->events->events[i]))
+			hardware[count++] = &run->events->events[i];
+
+	bool fits = end - leader <= CGPERF_MAX_GROUP_EVENTS &&
+		    (count < 2 || (within_budget(count) && driver_accepts(hardware, count, cpu)));
+
+	free(hardware);
+	return fits;
+}
+
+/* Events that the machine lacks are left out, so that the rest of their group counts. */
+static void add_group(struct layout *layout, const struct run *run, size_t first, size_t end)
+{
+	struct client_group group = {
+		.event_ids = &layout->event_ids[first],
+		.pinned = run->events->events[first].pinned,
+	};
+
+	for (size_t i = first; i < end; i++) {
+		if (!run->counters[i].supported)
+			continue;
+		layout->columns[i].times = layout->width;
+		layout->columns[i].count = layout->width + 2 + group.nr_events;
+		layout->event_ids[first + group.nr_events++] = run->counters[i].id;
+	}
+	if (group.nr_events) {
+		*APPEND(layout->groups, layout->nr_groups) = group;
+		layout->width += 2 + group.nr_events;
+	}
+}
+
+void layout_build(struct layout *layout, const struct run *run)
+{
+	const struct event_list *list = run->events;
+
+	layout->columns = xcalloc(list->nr, sizeof(*layout->columns));
+	layout->event_ids = xcalloc(list->nr, sizeof(*layout->event_ids));
+	for (size_t leader = 0, end = 0; leader < list->nr; leader = end) {
+		end = leader + event_group_size(list, leader);
+		if (layout->chosen && !layout->chosen[leader])
+			continue;
+		if (!list->events[leader].weak || can_count_whole(run, leader, end))
+			add_group(layout, run, leader, end);
+		else
+			for (size_t i = leader; i < end; i++)
+				add_group(layout, run, i, i + 1);
+	}
+}

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The counts of one cgroup in one target: whole, and split into CPUs or threads. */
+#ifndef CGPERF_RUN_NODE_H
+#define CGPERF_RUN_NODE_H
+
+#include "util/util.h"
+
+/* Outside a tree the two are the same, and include descendants. */
+enum scope {
+	SCOPE_INCLUSIVE,
+	SCOPE_OWN,
+	SCOPES
+};
+
+enum span {
+	SPAN_TOTAL,		/* since the start; never falls */
+	SPAN_INTERVAL,		/* since the last run_mark() or run_ack() */
+};
+
+struct view {
+	enum scope scope;
+	enum span span;
+};
+
+/* Raw. The times are in ns, summed over CPUs. */
+struct reading {
+	u64 count, enabled, running;
+};
+
+struct thread {
+	u64 serial;
+	u32 tid;
+	char *name;		/* the latest, as safe text */
+	bool gone;
+	bool seen;
+};
+
+/* Keys of the parts that are no CPU and no thread. They sort last. */
+#define PART_HIDDEN	(~0ULL - 2)	/* threads outside the caller's pid namespace */
+#define PART_EXITED	(~0ULL - 1)	/* threads and cgroups that were forgotten */
+#define PART_OVERFLOW	(~0ULL)		/* not split, as a limit was passed */
+
+struct part {
+	u64 key;		/* a place's key, a thread's serial, or PART_* */
+	struct thread *thread;	/* or NULL. A thread's part has only SCOPE_OWN. */
+	void *data;		/* the user's; it goes to free() with the part */
+	u64 *values;
+};
+
+/*
+ * The last two are made-up children, named [overflow] and [removed], whose id is
+ * 0. They are there once they hold counts, so that the own counts of a tree's
+ * nodes always add up to its root's inclusive count. Over an interval, [removed]
+ * has only what arrived after its cgroups' last rows.
+ */
+enum node_kind {
+	NODE_CGROUP,
+	NODE_OVERFLOW,
+	NODE_REMOVED,
+};
+
+struct node {
+	enum node_kind kind;
+	u64 id;
+	const char *path;	/* safe text */
+	const char *name;	/* in a tree, the last part of @path */
+	const struct target *target;
+	struct node *parent;
+	u32 depth;		/* below the target's root */
+	bool gone;		/* removed: these are its last counts */
+	bool retired;		/* a target's root that was gone at a run_ack() */
+	struct part whole;
+	struct part **parts;	/* by key; one that is absent has counted nothing */
+	size_t nr_parts;
+
+	/* private: */
+	struct node **children;
+	size_t nr_children;
+	struct node *made_up[NODE_REMOVED + 1];
+	void *part_tree;
+	char *label;
+	bool seen, children_unsorted, parts_unsorted;
+};
+
+/* Whether the node's target asked for the event, supported or not. */
+bool node_has_event(const struct node *node, size_t event);
+
+/* NULL if there is none. */
+struct part *node_find_part(const struct node *node, u64 key);
+
+/* Zeros if @part is NULL, or the event is not counted here. */
+struct reading node_read(const struct node *node, const struct part *part, size_t event,
+			 struct view view);
+
+/* Whether any time or count is above zero. Takes a NULL @part too. */
+bool node_active(const struct node *node, const struct part *part, struct view view);
+
+/* "[overflow]" and the like for a PART_* key, else NULL. */
+const char *part_label(u64 key);
+
+/* False if it ran but never had a counter. What did not run has counted 0. */
+static inline bool reading_counted(struct reading reading)
+{
+	return reading.running || !reading.enabled;
+}
+
+/* The count, as if its counter had been on throughout. */
+u64 reading_scaled(struct reading reading);
+
+#endif

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sets a run up, and takes it down. */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "run/internal.h"
+#include "util/text.h"
+
+struct run *run_new(const struct event_list *events, const struct cpu_list *cpus, enum split split)
+{
+	struct run *run = xcalloc(1, sizeof(*run));
+
+	run->events = events;
+	run->cpus = cpus;
+	run->split = split;
+	run->topology.split = split;
+	run->counters = xcalloc(events->nr, sizeof(*run->counters));
+	return run;
+}
+
+void run_free(struct run *run)
+{
+	if (!run)
+		return;
+	client_close(run->client);
+	snapshot_list_nodes(run);
+	for (size_t i = 0; i < run->nr_nodes; i++)
+		node_free(run->nodes[i]);
+	for (size_t i = 0; i < run->nr_targets; i++)
+		free(run->targets[i]);
+	for (size_t i = 0; i < run->nr_layouts; i++)
+		layout_free(run->layouts[i]);
+	tdestroy(run->thread_tree, snapshot_free_thread);
+	cgroup_env_free(&run->env);
+	topology_free(&run->topology);
+	free(run->threads);
+	free(run->attached);
+	free(run->layouts);
+	free(run->nodes);
+	free(run->targets);
+	free(run->counters);
+	free(run);
+}
+
+void run_add_target(struct run *run, const struct target_spec *spec)
+{
+	struct cgroup *cgroup = cgroup_env_add(&run->env, spec->id, spec->path);
+
+	if (spec->tree && cgroup->data)
+		return;
+
+	struct target *target = xcalloc(1, sizeof(*target));
+	struct node *root = node_new(target, NULL);
+
+	*target = (struct target){ root, layout_get(run, spec->chosen), spec->tree };
+	*APPEND(run->targets, run->nr_targets) = target;
+	root->id = spec->id;
+	root->label = text_safe(spec->path);
+	root->path = root->label;
+	root->name = cgroup->name;
+	if (spec->tree)
+		cgroup->data = root;
+}
+
+static bool lies_below(const char *path, const char *top)
+{
+	size_t length = strlen(top);
+
+	if (!strcmp(top, "/"))
+		return strcmp(path, "/");
+	return !strncmp(path, top, length) && path[length] == '/';
+}
+
+/* A cgroup has one node, and the outer tree's snapshots will make it. */
+static void drop_inner_trees(struct run *run)
+{
+	size_t kept = 0;
+	bool *inner = xcalloc(run->nr_targets, sizeof(*inner));
+
+	for (size_t i = 0; i < run->nr_targets && run->targets[i]->tree; i++)
+		for (size_t j = 0; j < run->nr_targets && !inner[i]; j++)
+			inner[i] = lies_below(run->targets[i]->root->path,
+					      run->targets[j]->root->path);
+	for (size_t i = 0; i < run->nr_targets; i++) {
+		struct target *target = run->targets[i];
+
+		if (!inner[i]) {
+			run->targets[kept++] = target;
+			continue;
+		}
+		cgroup_env_remove(&run->env, cgroup_env_find(&run->env, target->root->id));
+		node_free(target->root);
+		free(target);
+	}
+	run->nr_targets = kept;
+	free(inner);
+}
+
+static int add_events(struct run *run)
+{
+	for (size_t i = 0; i < run->events->nr; i++) {
+		const struct event *event = &run->events->events[i];
+		struct reply_event request = {
+			.type = event->type,
+			.exclude = event->exclude,
+			.config = event->config,
+			.config1 = event->config1,
+			.config2 = event->config2,
+		};
+
+		if (event->tool)
+			continue;
+
+		int ret = client_add_event(run->client, &request, event->label,
+					   &run->counters[i].id);
+
+		if (ret < 0)
+			return -1;
+		run->counters[i].supported = ret != CLIENT_UNSUPPORTED;
+	}
+	return 0;
+}
+
+static u32 breakdown(const struct run *run, const struct target *target)
+{
+	u32 bits = target->tree ? CGPERF_BREAKDOWN_CGROUP : 0;
+
+	if (run->split == SPLIT_THREAD)
+		return bits | CGPERF_BREAKDOWN_THREAD;
+	return run->split == SPLIT_NONE ? bits : bits | CGPERF_BREAKDOWN_CPU;
+}
+
+/* The targets share a layout. One whose cgroup has just been removed starts as gone. */
+static int attach(struct run *run, struct target **targets, size_t count)
+{
+	struct client_attach request = {
+		.groups = targets[0]->layout->groups,
+		.nr_groups = targets[0]->layout->nr_groups,
+		.breakdown = breakdown(run, targets[0]),
+	};
+
+	if (!request.nr_groups)
+		return 0;
+
+	u64 *ids = xcalloc(count, sizeof(*ids));
+	u32 first = 0;
+
+	for (size_t i = 0; i < count; i++)
+		ids[i] = targets[i]->root->id;
+
+	int ret = client_attach(run->client, &request, ids, count, &first);
+
+	free(ids);
+	if (ret == CLIENT_NO_CGROUP && count > 1)
+		return attach(run, targets, count / 2) ?:
+		       attach(run, targets + count / 2, count - count / 2);
+	if (ret == CLIENT_NO_CGROUP) {
+		pr_warn("cgroup '%s' has been removed, or is outside this cgroup namespace",
+			targets[0]->root->path);
+		cgroup_env_find(&run->env, targets[0]->root->id)->gone = true;
+		return 0;
+	}
+	for (size_t i = 0; !ret && i < count; i++)
+		*APPEND(run->attached, run->nr_attached) = targets[i];
+	return ret;
+}
+
+static int attach_all(struct run *run)
+{
+	bool wanted = false;
+
+	for (size_t first = 0, end = 0; first < run->nr_targets; first = end) {
+		const struct layout *layout = run->targets[first]->layout;
+
+		while (end < run->nr_targets && end - first < CLIENT_MAX_CGROUPS &&
+		       run->targets[end]->layout == layout)
+			end++;
+		if (attach(run, &run->targets[first], end - first))
+			return -1;
+		wanted |= layout->nr_groups;
+	}
+	if (wanted && !run->nr_attached)
+		return pr_err("no cgroup is left to count");
+	return 0;
+}
+
+int run_start(struct run *run)
+{
+	run->client = client_connect();
+	if (!run->client || client_open(run->client, run->cpus) || add_events(run) ||
+	    topology_load(&run->topology, run->cpus))
+		return -1;
+	drop_inner_trees(run);
+	for (size_t i = 0; i < run->nr_layouts; i++)
+		layout_build(run->layouts[i], run);
+	return attach_all(run) ?: client_start(run->client);
+}
+
+u64 run_elapsed(const struct run *run, enum span span)
+{
+	return run->header.elapsed - (span == SPAN_INTERVAL ? run->marked : 0);
+}
+
+bool run_targets_gone(const struct run *run)
+{
+	for (size_t i = 0; i < run->nr_targets; i++)
+		if (!run->targets[i]->root->gone)
+			return false;
+	return true;
+}
+
+static void warn_once(u64 times, u64 *warned, const char *what, const char *parameter)
+{
+	if (times && !*warned)
+		pr_warn("%s, so some counts are under [overflow]; totals stay exact. Read more often, or raise /sys/module/cgperf/parameters/%s",
+			what, parameter);
+	*warned = times;
+}
+
+void run_warn(struct run *run)
+{
+	warn_once(run->header.slots_full, &run->warned.slots_full,
+		  "a CPU's slots were full", "slot_kb");
+	warn_once(run->header.names_full, &run->warned.names_full,
+		  "there were too many cgroups to name", "max_cgroups");
+	warn_once(run->header.memory_full, &run->warned.memory_full,
+		  "the session's memory was full", "session_mb");
+}

@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A run: one session with the module, and the tree of counts that its snapshots
+ * keep up to date. stat, top and serve are all this loop:
+ *
+ *	run = run_new(&events, &cpus, SPLIT_NONE);
+ *	run_add_target(run, &(struct target_spec){ id, path, .tree = true });
+ *	run_start(run);
+ *	for (;;) {
+ *		run_read(run);
+ *		for (i = 0; i < run->nr_nodes; i++)
+ *			node_read(run->nodes[i], &run->nodes[i]->whole, event, view);
+ *		run_ack(run);
+ *	}
+ *	run_free(run);
+ *
+ * A call that fails returns -1 after one line on stderr.
+ */
+#ifndef CGPERF_RUN_H
+#define CGPERF_RUN_H
+
+#include "cgroup/env.h"
+#include "event/event.h"
+#include "netlink/client.h"
+#include "run/node.h"
+#include "run/topology.h"
+
+/**
+ * struct target_spec - where to count
+ * @id: of the cgroup; 0 is the whole system, which cannot be a tree or have threads
+ * @path: raw bytes. A tree's must be canonical; any other is only a label.
+ * @tree: give each descendant a node, now and later
+ * @chosen: which of the run's events to count, in whole groups; NULL for all
+ */
+struct target_spec {
+	u64 id;
+	const char *path;
+	bool tree;
+	const bool *chosen;
+};
+
+struct target {
+	struct node *root;
+	struct layout *layout;
+	bool tree;
+};
+
+/**
+ * struct run - the environment of one run; users only read it
+ * @events: the caller's, which must outlive the run, like @cpus
+ * @cpus: where to count; empty for every CPU
+ * @split: what a node's parts are
+ * @topology: the keys and labels of those parts, if they are sets of CPUs
+ * @env: every known cgroup, by id
+ * @targets: in the order given, without trees that lie within another
+ * @nr_targets: their number
+ * @nodes: target by target; in a tree, parents first and siblings by name
+ * @nr_nodes: their number. Both hold from run_read() to run_ack().
+ * @header: of the last snapshot; its elapsed is the length of SPAN_TOTAL
+ * @marked: the elapsed ns at which SPAN_INTERVAL began
+ * @counters: one for each event
+ */
+struct run {
+	const struct event_list *events;
+	const struct cpu_list *cpus;
+	enum split split;
+	struct topology topology;
+	struct cgroup_env env;
+	struct target **targets;
+	size_t nr_targets;
+	struct node **nodes;
+	size_t nr_nodes;
+	struct reply_header header;
+	u64 marked;
+	struct run_counter {
+		bool supported;		/* false for tool events too */
+		u32 id;
+		u64 advance;		/* raw and cumulative, whoever ran */
+	} *counters;
+
+	/* private: */
+	struct client *client;
+	struct layout **layouts;
+	size_t nr_layouts;
+	struct target **attached;	/* by the module's number */
+	size_t nr_attached;
+	void *thread_tree;
+	struct thread **threads;
+	size_t nr_threads;
+	struct reply_header warned;
+};
+
+struct run *run_new(const struct event_list *events, const struct cpu_list *cpus,
+		    enum split split);
+/* Ends the session. Takes NULL too. */
+void run_free(struct run *run);
+
+/* Before run_start(). A run's targets are all trees, or none is. */
+void run_add_target(struct run *run, const struct target_spec *spec);
+
+/* Connects, attaches and starts. An event that the machine lacks is no error. */
+int run_start(struct run *run);
+
+/* Takes a snapshot. It consumes nothing, so it may be repeated, even after a failure. */
+int run_read(struct run *run);
+
+/* Begins the next SPAN_INTERVAL at the last snapshot. */
+void run_mark(struct run *run);
+
+/* That, and both sides forget the cgroups and threads that it showed as gone. */
+int run_ack(struct run *run);
+
+/* The length of a span in ns. */
+u64 run_elapsed(const struct run *run, enum span span);
+
+/* Whether the last snapshot showed every target's own cgroup as removed. */
+bool run_targets_gone(const struct run *run);
+
+/* Warns, once for each, of the limits that have sent counts to an overflow row. */
+void run_warn(struct run *run);
+
+#endif

@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the module's snapshot to the run's nodes, and the end of those that are gone. */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "run/internal.h"
+#include "util/text.h"
+
+struct snapshot {
+	struct run *run;
+	bool has_header;
+};
+
+static int inconsistent(const char *what)
+{
+	return pr_err("the module's snapshot has %s; use a tool and a module of one release", what);
+}
+
+static int compare_serials(const void *a, const void *b)
+{
+	return COMPARE(((const struct thread *)a)->serial, ((const struct thread *)b)->serial);
+}
+
+static struct thread *find_thread(const struct run *run, u64 serial)
+{
+	struct thread **found =
+		tfind(&(struct thread){ .serial = serial }, &run->thread_tree, compare_serials);
+
+	return found ? *found : NULL;
+}
+
+static void take_thread(struct run *run, const struct reply_thread *reply)
+{
+	struct thread *thread = find_thread(run, reply->serial);
+
+	if (!thread) {
+		thread = xcalloc(1, sizeof(*thread));
+		thread->serial = reply->serial;
+		xcheck(tsearch(thread, &run->thread_tree, compare_serials));
+		*APPEND(run->threads, run->nr_threads) = thread;
+	}
+	if (!thread->name || strcmp(thread->name, reply->name)) {
+		free(thread->name);
+		thread->name = text_safe(reply->name);
+	}
+	thread->tid = reply->tid;
+	thread->gone = reply->gone;
+	thread->seen = true;
+}
+
+static struct cgroup *add_child(struct run *run, const struct reply_cgroup *reply)
+{
+	struct cgroup *above = reply->name ? cgroup_env_find(&run->env, reply->parent) : NULL;
+	struct node *parent = above ? above->data : NULL;
+
+	if (!parent)
+		return NULL;
+
+	struct cgroup *cgroup = cgroup_env_add_child(&run->env, reply->id, above, reply->name);
+	struct node *node = node_new(parent->target, parent);
+
+	node->id = cgroup->id;
+	node->path = cgroup->path;
+	node->name = cgroup->name;
+	cgroup->data = node;
+	return cgroup;
+}
+
+/* Only the cgroups of trees lead to their nodes. Any other may be several targets. */
+static void take_cgroup(struct run *run, const struct reply_cgroup *reply)
+{
+	struct cgroup *cgroup = cgroup_env_find(&run->env, reply->id) ?: add_child(run, reply);
+	struct node *node = cgroup ? cgroup->data : NULL;
+
+	if (cgroup)
+		cgroup->gone = reply->gone;
+	if (node) {
+		node->gone = reply->gone;
+		node->seen = true;
+	}
+}
+
+static struct node *row_node(struct run *run, const struct target *target,
+			     const struct reply_row *row)
+{
+	if (!target->tree)
+		return target->root;
+
+	struct cgroup *cgroup = cgroup_env_find(&run->env, row->cgroup);
+	struct node *node = cgroup ? cgroup->data : NULL;
+
+	/* Counts without a name still belong in the total. */
+	if (!node || node->target != target || row->kind == CGPERF_ROW_KIND_OVERFLOW)
+		return node_made_up(target->root, NODE_OVERFLOW);
+	return row->kind == CGPERF_ROW_KIND_REMOVED ? node_made_up(node, NODE_REMOVED) : node;
+}
+
+static struct part *thread_part(struct run *run, struct node *node, const struct reply_row *row)
+{
+	if (row->kind == CGPERF_ROW_KIND_OVERFLOW)
+		return node_part(node, PART_OVERFLOW);
+	if (row->kind != CGPERF_ROW_KIND_OWN)
+		return node_part(node, PART_EXITED);
+
+	struct thread *thread = row->thread < PART_HIDDEN ? find_thread(run, row->thread) : NULL;
+	struct part *part = node_part(node, thread ? thread->serial : PART_HIDDEN);
+
+	part->thread = thread;
+	return part;
+}
+
+static struct part *cpu_part(struct run *run, struct node *node, const struct reply_row *row)
+{
+	if (row->cpu >= CPU_LIMIT)
+		return node_part(node, PART_OVERFLOW);
+	return node_part(node, topology_key(&run->topology, row->cpu));
+}
+
+static int take_row(struct run *run, const struct reply_row *row)
+{
+	if (row->target >= run->nr_attached)
+		return inconsistent("a row for an unknown target");
+
+	const struct target *target = run->attached[row->target];
+
+	if (row->values.count != target->layout->width)
+		return inconsistent("a row of the wrong length");
+
+	struct node *node = row_node(run, target, row);
+
+	node_add_row(node, &node->whole, &row->values);
+	if (run->split == SPLIT_THREAD)
+		node_add_row(node, thread_part(run, node, row), &row->values);
+	else if (run->split != SPLIT_NONE)
+		node_add_row(node, cpu_part(run, node, row), &row->values);
+	return 0;
+}
+
+static void take_counter(struct run *run, const struct reply_counter *reply)
+{
+	for (size_t i = 0; i < run->events->nr; i++)
+		if (run->counters[i].supported && run->counters[i].id == reply->event_id)
+			run->counters[i].advance = reply->advance;
+}
+
+static int take_reply(void *ctx, const struct reply *reply)
+{
+	struct snapshot *snapshot = ctx;
+	struct run *run = snapshot->run;
+
+	switch (reply->type) {
+	case CGPERF_A_HEADER:
+		run->header = reply->header;
+		snapshot->has_header = true;
+		break;
+	case CGPERF_A_COUNTER:
+		take_counter(run, &reply->counter);
+		break;
+	case CGPERF_A_THREAD:
+		take_thread(run, &reply->thread);
+		break;
+	case CGPERF_A_CGROUP:
+		take_cgroup(run, &reply->cgroup);
+		break;
+	case CGPERF_A_ROW:
+		return take_row(run, &reply->row);
+	}
+	return 0;
+}
+
+static void list_subtree(struct run *run, struct node *node)
+{
+	*APPEND(run->nodes, run->nr_nodes) = node;
+	node_sort(node);
+	for (size_t i = 0; i < node->nr_children; i++)
+		list_subtree(run, node->children[i]);
+}
+
+void snapshot_list_nodes(struct run *run)
+{
+	run->nr_nodes = 0;
+	for (size_t i = 0; i < run->nr_targets; i++)
+		list_subtree(run, run->targets[i]->root);
+}
+
+/* What a snapshot leaves out has gone, and had nothing to report. */
+static void find_gone(struct run *run)
+{
+	for (size_t i = 0; i < run->nr_threads; i++)
+		run->threads[i]->gone |= !run->threads[i]->seen;
+	for (size_t i = 0; i < run->nr_nodes; i++) {
+		struct node *node = run->nodes[i];
+
+		if (!node->parent)
+			node->gone = cgroup_env_find(&run->env, node->id)->gone;
+		else if (node->kind == NODE_CGROUP)
+			node->gone |= !node->seen;
+	}
+}
+
+int run_read(struct run *run)
+{
+	struct snapshot snapshot = { .run = run };
+
+	if (!run->nr_nodes)
+		snapshot_list_nodes(run);
+	for (size_t i = 0; i < run->nr_nodes; i++)
+		node_clear(run->nodes[i]);
+	for (size_t i = 0; i < run->nr_threads; i++)
+		run->threads[i]->seen = false;
+	run->nr_nodes = 0;
+
+	if (client_dump(run->client, CGPERF_CMD_SNAPSHOT, take_reply, &snapshot))
+		return -1;
+	if (!snapshot.has_header)
+		return inconsistent("no header");
+
+	snapshot_list_nodes(run);
+	find_gone(run);
+	for (size_t i = run->nr_nodes; i--;) {
+		node_sum(run->nodes[i], run->split);
+		node_sort(run->nodes[i]);
+	}
+	return 0;
+}
+
+static void forget_subtree(struct run *run, struct node *node, struct node *survivor)
+{
+	for (size_t i = 0; i < node->nr_children; i++)
+		forget_subtree(run, node->children[i], survivor);
+	node_fold(node, survivor, run->split);
+	if (node->kind == NODE_CGROUP)
+		cgroup_env_remove(&run->env, cgroup_env_find(&run->env, node->id));
+	node_free(node);
+}
+
+static void forget_below(struct run *run, struct node *node)
+{
+	size_t kept = 0;
+
+	node_fold_threads(node);
+	/* Folding may add [removed] to the array, so its length is read each time. */
+	for (size_t i = 0; i < node->nr_children; i++) {
+		struct node *child = node->children[i];
+
+		if (child->gone) {
+			forget_subtree(run, child, node);
+		} else {
+			forget_below(run, child);
+			node->children[kept++] = child;
+		}
+	}
+	node->nr_children = kept;
+}
+
+static void forget_threads(struct run *run)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < run->nr_threads; i++) {
+		struct thread *thread = run->threads[i];
+
+		if (!thread->gone) {
+			run->threads[kept++] = thread;
+			continue;
+		}
+		tdelete(thread, &run->thread_tree, compare_serials);
+		snapshot_free_thread(thread);
+	}
+	run->nr_threads = kept;
+}
+
+void snapshot_free_thread(void *thread)
+{
+	free(((struct thread *)thread)->name);
+	free(thread);
+}
+
+void run_mark(struct run *run)
+{
+	for (size_t i = 0; i < run->nr_nodes; i++)
+		node_mark(run->nodes[i]);
+	run->marked = run->header.elapsed;
+}
+
+int run_ack(struct run *run)
+{
+	if (client_ack(run->client, run->header.seq))
+		return -1;
+	run_mark(run);
+	for (size_t i = 0; i < run->nr_targets; i++) {
+		struct node *root = run->targets[i]->root;
+
+		root->retired = root->gone;
+		forget_below(run, root);
+	}
+	forget_threads(run);
+	run->nr_nodes = 0;
+	return 0;
+}
