@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
+#include <sys/syscall.h>
 
 #include "event/internal.h"
 
@@ -119,6 +121,27 @@ bool event_same(const struct event *a, const struct event *b)
 		return a->tool == b->tool;
 	return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
 	       a->config2 == b->config2 && a->exclude == b->exclude;
+}
+
+bool event_supported(const struct event *event)
+{
+	if (event->tool || (event->type != PERF_TYPE_HARDWARE && event->type != PERF_TYPE_HW_CACHE))
+		return true;
+
+	/* The least that an ordinary user may ask for. It is never enabled. */
+	struct perf_event_attr attr = {
+		.type = event->type,
+		.size = sizeof(attr),
+		.config = event->config,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+	int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (fd < 0)
+		return errno != ENOENT && errno != EOPNOTSUPP && errno != EINVAL;
+	close(fd);
+	return true;
 }
 
 /* Some PMUs, such as msr, refuse every exclusion. A CPU's own never does. */

@@ -13,12 +13,15 @@
 #ifndef CGPERF_METRIC_H
 #define CGPERF_METRIC_H
 
-#include "../event/event.h"
+#include "event/event.h"
 
 /* Bytes in a metric file. */
 #define METRIC_MAX_FILE		(16 << 20)
-/* Metrics on one chain of references. */
+/* Metrics in all files. */
+#define METRIC_MAX_COUNT	8192
+/* Metrics on one chain of references, and values and operators in all that one metric uses. */
 #define METRIC_MAX_DEPTH	64
+#define METRIC_MAX_STEPS	65536
 
 /**
  * struct metric_def - a metric as it was written; absent strings are empty
@@ -26,6 +29,9 @@
  * @groups: MetricGroup, separated by semicolons
  * @description: BriefDescription
  * @expr: MetricExpr
+ * @scale_unit: ScaleUnit: a number, then text
+ * @constraint: MetricConstraint
+ * @pmu: Unit; a file for a hybrid CPU has a name once for each kind of core
  * @file: where it was read, or NULL if it is built in
  */
 struct metric_def {
@@ -33,6 +39,9 @@ struct metric_def {
 	const char *groups;
 	const char *description;
 	const char *expr;
+	const char *scale_unit;
+	const char *constraint;
+	const char *pmu;
 	const char *file;
 };
 
@@ -48,6 +57,9 @@ int metric_table_load(struct metric_table *table, const char *path, struct event
 
 /* The metrics that are not hidden, from index 0; NULL after the last. */
 const struct metric_def *metric_table_get(const struct metric_table *table, size_t index);
+
+/* Put the file and name of @def before the text of @err, and return @code. */
+int metric_def_blame(const struct metric_def *def, int code, struct event_error *err);
 
 /**
  * struct metric - a chosen metric; it does not depend on its table any more
