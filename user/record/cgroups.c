@@ -1,48 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "record/cgroups.h"
 
-#define ROOT_ID		1
 /* The kernel cuts a path short at this length. */
 #define ANNOUNCED_MAX	(PATH_MAX - sizeof(u64) - 1)
-
-/* This file lists the v1 hierarchies, as "ID:CONTROLLER,...:PATH", mounted here or not. */
-static int refuse_v1_ids(void)
-{
-	FILE *file = fopen("/proc/self/cgroup", "re");
-	char *line = NULL;
-	size_t room = 0;
-	bool on_v1 = false;
-
-	if (!file)
-		return 0;
-	while (getline(&line, &room, file) > 0) {
-		char *rest = line;
-
-		strsep(&rest, ":");
-		for (char *controllers = strsep(&rest, ":"); controllers;)
-			on_v1 |= !strcmp(strsep(&controllers, ","), "perf_event");
-	}
-	free(line);
-	fclose(file);
-	if (on_v1)
-		return pr_err("the perf_event controller is on cgroup v1, so samples would not name their v2 cgroups; unmount it, or boot with cgroup_no_v1=perf_event");
-	return 0;
-}
 
 int cgroup_follower_open(struct cgroup_follower *follower, struct cgroup_env *env)
 {
 	struct stat root;
 
 	follower->env = env;
-	if (cgroup_mount_open(&follower->mount) || refuse_v1_ids())
+	if (cgroup_mount_open(&follower->mount))
 		return -1;
-	if (!fstat(follower->mount.fd, &root) && root.st_ino == ROOT_ID)
+	if (!fstat(follower->mount.fd, &root) && root.st_ino == CGROUP_ROOT_ID)
 		follower->root = xstrdup("");
 	return 0;
 }

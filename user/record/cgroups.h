@@ -6,6 +6,9 @@
 #include "cgroup/env.h"
 #include "cgroup/mount.h"
 
+/* Of the machine's root, which a cgroup namespace hides. */
+#define CGROUP_ROOT_ID	1
+
 struct cgroup_follower {
 	struct cgroup_mount mount;
 	struct cgroup_env *env;

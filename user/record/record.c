@@ -14,6 +14,7 @@
 
 #include "commands.h"
 #include "profile/output.h"
+#include "record/controller.h"
 #include "record/fold.h"
 #include "record/options.h"
 #include "util/text.h"
@@ -230,8 +231,8 @@ int cmd_record(int argc, char **argv)
 	folder->profile.stacks = &folder->stacks;
 
 	int err = output_check(options->output) ?: choose_tree(folder, options->tree) ?:
-		  sampler_open(&recording.sampler) ?: catch_signals(&recording) ?:
-		  sample(&recording) ?: save(&recording);
+		  sampler_open(&recording.sampler) ?: controller_prepare(&folder->cgroups.mount) ?:
+		  catch_signals(&recording) ?: sample(&recording) ?: save(&recording);
 
 	if (recording.signals >= 0)
 		close(recording.signals);
