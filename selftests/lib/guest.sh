@@ -77,7 +77,10 @@ remove_cgroups() {
 
 # Give the next case the guest as this one found it.
 after_case() {
-	retry 200 kill_all_but "$survivors" || fail "the case left processes that will not die"
+	# This runs in a subshell, which is not one of the survivors.
+	read -r _self _ </proc/self/stat
+	retry 200 kill_all_but "$survivors $_self" ||
+		fail "the case left processes that will not die"
 	for _cpu in /sys/devices/system/cpu/cpu*/online; do
 		[ ! -e "$_cpu" ] || { read -r _online <"$_cpu" && [ "$_online" = 1 ]; } ||
 			echo 1 >"$_cpu"
