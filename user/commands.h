@@ -12,6 +12,7 @@
  * reports a failure to write to stdout. SIGPIPE is ignored, so a command
  * restores it in any child.
  */
+int cmd_stat(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 int cmd_diff(int argc, char **argv);

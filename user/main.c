@@ -22,6 +22,7 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;	/* NULL for a spelling that the help leaves out */
 } commands[] = {
+	{ "stat",	cmd_stat,	"count events by cgroup" },
 	{ "record",	cmd_record,	"sample every cgroup's call stacks into a profile" },
 	{ "report",	cmd_report,	"show a profile's hottest call stacks" },
 	{ "diff",	cmd_diff,	"compare two profiles, or two cgroups" },

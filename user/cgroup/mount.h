@@ -29,6 +29,9 @@ char *cgroup_canonical(const struct cgroup_mount *mount, const char *typed);
 /* Finds a typed path. The caller frees @path, which is canonical. */
 int cgroup_resolve(const struct cgroup_mount *mount, const char *typed, u64 *id, char **path);
 
+/* Whether canonical @path still leads to cgroup @id. */
+bool cgroup_exists(const struct cgroup_mount *mount, const char *path, u64 id);
+
 /* @parent is 0 for the first cgroup of a walk. Return 0 to go on. */
 typedef int cgroup_visit_fn(void *ctx, u64 id, u64 parent, const char *path);
 

@@ -99,6 +99,13 @@ int cgroup_resolve(const struct cgroup_mount *mount, const char *typed, u64 *id,
 	return pr_err("cannot look up cgroup '%s': %s", typed, strerror(err));
 }
 
+bool cgroup_exists(const struct cgroup_mount *mount, const char *path, u64 id)
+{
+	u64 found = 0;
+
+	return !find_id(mount, path, &found) && found == id;
+}
+
 struct child {
 	u64 id;
 	char *path;

@@ -20,6 +20,9 @@ struct layout {
 	size_t nr_groups;
 };
 
+/* cputime.c; it does nothing unless an event needs it. */
+int cpu_time_read(const struct run *run, struct cpu_time *time);
+
 /* layout.c */
 struct layout *layout_get(struct run *run, const bool *chosen);
 /* Once the run's counters are known. */

@@ -185,7 +185,7 @@ static int attach_all(struct run *run)
 	return 0;
 }
 
-int run_start(struct run *run)
+int run_attach(struct run *run)
 {
 	run->client = client_connect();
 	if (!run->client || client_open(run->client, run->cpus) || add_events(run) ||
@@ -194,7 +194,16 @@ int run_start(struct run *run)
 	drop_inner_trees(run);
 	for (size_t i = 0; i < run->nr_layouts; i++)
 		layout_build(run->layouts[i], run);
-	return attach_all(run) ?: client_start(run->client);
+	return attach_all(run);
+}
+
+int run_start(struct run *run)
+{
+	if ((!run->client && run_attach(run)) ||
+	    cpu_time_read(run, &run->cpu_time_from[SPAN_TOTAL]))
+		return -1;
+	run->cpu_time_from[SPAN_INTERVAL] = run->cpu_time_from[SPAN_TOTAL];
+	return client_start(run->client);
 }
 
 u64 run_elapsed(const struct run *run, enum span span)

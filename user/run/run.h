@@ -88,6 +88,9 @@ struct run {
 	struct thread **threads;
 	size_t nr_threads;
 	struct reply_header warned;
+	struct cpu_time {
+		u64 user, system;
+	} cpu_time, cpu_time_from[SPAN_INTERVAL + 1];
 };
 
 struct run *run_new(const struct event_list *events, const struct cpu_list *cpus,
@@ -95,10 +98,13 @@ struct run *run_new(const struct event_list *events, const struct cpu_list *cpus
 /* Ends the session. Takes NULL too. */
 void run_free(struct run *run);
 
-/* Before run_start(). A run's targets are all trees, or none is. */
+/* Before run_attach(). A run's targets are all trees, or none is. */
 void run_add_target(struct run *run, const struct target_spec *spec);
 
-/* Connects, attaches and starts. An event that the machine lacks is no error. */
+/* Connects and attaches. An event that the machine lacks is no error. */
+int run_attach(struct run *run);
+
+/* Begins counting, after a run_attach() of its own if there has been none. */
 int run_start(struct run *run);
 
 /* Takes a snapshot. It consumes nothing, so it may be repeated, even after a failure. */
@@ -112,6 +118,9 @@ int run_ack(struct run *run);
 
 /* The length of a span in ns. */
 u64 run_elapsed(const struct run *run, enum span span);
+
+/* The value of a tool event in ns. User and system time are those of whole CPUs. */
+u64 run_tool_time(const struct run *run, enum event_tool tool, enum span span);
 
 /* Whether the last snapshot showed every target's own cgroup as removed. */
 bool run_targets_gone(const struct run *run);

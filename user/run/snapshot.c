@@ -211,7 +211,8 @@ int run_read(struct run *run)
 		run->threads[i]->seen = false;
 	run->nr_nodes = 0;
 
-	if (client_dump(run->client, CGPERF_CMD_SNAPSHOT, take_reply, &snapshot))
+	if (client_dump(run->client, CGPERF_CMD_SNAPSHOT, take_reply, &snapshot) ||
+	    cpu_time_read(run, &run->cpu_time))
 		return -1;
 	if (!snapshot.has_header)
 		return inconsistent("no header");
@@ -282,6 +283,7 @@ void run_mark(struct run *run)
 	for (size_t i = 0; i < run->nr_nodes; i++)
 		node_mark(run->nodes[i]);
 	run->marked = run->header.elapsed;
+	run->cpu_time_from[SPAN_INTERVAL] = run->cpu_time;
 }
 
 int run_ack(struct run *run)
