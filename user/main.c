@@ -26,6 +26,8 @@ static const struct command {
 	{ "record",	cmd_record,	"sample every cgroup's call stacks into a profile" },
 	{ "report",	cmd_report,	"show a profile's hottest call stacks" },
 	{ "diff",	cmd_diff,	"compare two profiles, or two cgroups" },
+	{ "list",	cmd_list,	"show the events and metrics of this machine" },
+	{ "status",	cmd_status,	"show the PMUs, and how each attached group fares" },
 	{ "help",	cmd_help,	"show this list, or a command's options" },
 	{ "version",	cmd_version,	"show the version" },
 	{ "--help",	cmd_help,	NULL },

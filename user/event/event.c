@@ -125,6 +125,8 @@ bool event_same(const struct event *a, const struct event *b)
 
 bool event_supported(const struct event *event)
 {
+	if (event->type == PERF_TYPE_RAW)
+		return pmu_count_cores();
 	if (event->tool || (event->type != PERF_TYPE_HARDWARE && event->type != PERF_TYPE_HW_CACHE))
 		return true;
 

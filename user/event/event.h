@@ -95,7 +95,7 @@ size_t event_group_size(const struct event_list *list, size_t leader);
 bool event_same(const struct event *a, const struct event *b);
 
 /*
- * False if the kernel says that no PMU has this generic hardware or cache event.
+ * False if the kernel says that no PMU has this raw, hardware or cache event.
  * It needs no module; without the right to ask, the answer is true.
  */
 bool event_supported(const struct event *event);

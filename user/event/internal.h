@@ -44,8 +44,6 @@ void pmu_alias_for_each(event_name_fn visit, void *ctx);
 int tracepoint_add(struct event_list *list, const char *system, const char *name,
 		   struct event_error *err);
 bool tracepoint_name(u64 id, char *buf, size_t size);
-/* Why there can be no tracepoints at all, or NULL. */
-const char *tracepoint_obstacle(void);
 void tracepoint_for_each(event_name_fn visit, void *ctx);
 
 /* Returns -ENOENT, and leaves @err alone, if libpfm4 has no such event. */

@@ -212,15 +212,6 @@ static char *alias_path(const struct pmu *pmu, const char *name)
 	return path;
 }
 
-static bool is_hybrid(void)
-{
-	size_t count, cores = 0;
-
-	for (const struct pmu *pmu = pmu_all(&count); count--; pmu++)
-		cores += pmu->core;
-	return cores > 1;
-}
-
 /* A raw, generic or vendor event, on this PMU alone. */
 static int set_known_event(struct draft *draft, const char *name)
 {
@@ -236,7 +227,7 @@ static int set_known_event(struct draft *draft, const char *name)
 	if (generic && !known.tool && known.type != PERF_TYPE_SOFTWARE) {
 		event->type = known.type;
 		event->config = known.config;
-		if (is_hybrid())
+		if (pmu_count_cores() > 1)
 			event->config |= (u64)draft->pmu->type << PERF_PMU_TYPE_SHIFT;
 		return 0;
 	}

@@ -111,3 +111,12 @@ const struct pmu *pmu_find_type(u32 type)
 			return pmu;
 	return NULL;
 }
+
+size_t pmu_count_cores(void)
+{
+	size_t count, cores = 0;
+
+	for (const struct pmu *pmu = pmu_all(&count); count--; pmu++)
+		cores += pmu->core;
+	return cores;
+}

@@ -32,6 +32,9 @@ struct pmu {
 const struct pmu *pmu_find(const char *name);
 const struct pmu *pmu_find_type(u32 type);
 
+/* The kinds of core that have a PMU. */
+size_t pmu_count_cores(void);
+
 /* Every PMU, sorted by name. The list is read once. */
 const struct pmu *pmu_all(size_t *count);
 
