@@ -77,7 +77,8 @@ enum cgperf_breakdown {
  * enum cgperf_row_kind - whose counts a row holds; a target's rows never overlap
  * @CGPERF_ROW_KIND_OWN: the cgroup's; with its descendants', unless the target
  *	is split by cgroup. Split by thread, a row without a THREAD is for the
- *	threads that the caller's pid namespace has no number for.
+ *	threads that the caller's pid namespace has no number for, and for the last
+ *	moments of any that is GONE already.
  * @CGPERF_ROW_KIND_OVERFLOW: what could not be split, as a limit was passed.
  *	It is on the target's own cgroup, and has no CPU or THREAD.
  * @CGPERF_ROW_KIND_REMOVED: the rows of acknowledged, removed descendants

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What cgperf needs of a kernel, and how kernels differ. Kbuild sets HAVE_*. */
+#ifndef CGPERF_COMPAT_H
+#define CGPERF_COMPAT_H
+
+#if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64)
+#error "cgperf needs CONFIG_X86_64 or CONFIG_ARM64"
+#endif
+#ifndef CONFIG_CGROUPS
+#error "cgperf needs CONFIG_CGROUPS"
+#endif
+#ifndef CONFIG_PERF_EVENTS
+#error "cgperf needs CONFIG_PERF_EVENTS"
+#endif
+#ifndef CONFIG_TRACEPOINTS
+#error "cgperf needs CONFIG_TRACEPOINTS"
+#endif
+#ifndef CONFIG_NET
+#error "cgperf needs CONFIG_NET"
+#endif
+
+#include <linux/hrtimer.h>
+#include <linux/kernfs.h>
+#include <linux/netlink.h>
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+/* Neither changes on cgroup v2, so a reference to @kn is protection enough. */
+#ifdef HAVE_KERNFS_RCU_PARENT
+#define cgperf_kn_parent(kn)	rcu_dereference_raw((kn)->__parent)
+#define cgperf_kn_name(kn)	rcu_dereference_raw((kn)->name)
+#else
+#define cgperf_kn_parent(kn)	((kn)->parent)
+#define cgperf_kn_name(kn)	((kn)->name)
+#endif
+
+/*
+ * PMUv3's number for the counter at hw.idx. The cycle counter is 31; older
+ * drivers call it 0, and number the others from 1.
+ */
+#ifdef HAVE_PMUV3_CYCLE_IDX
+#define cgperf_pmuv3_number(idx)	(idx)
+#else
+#define cgperf_pmuv3_number(idx)	(((idx) - 1) & 31)
+#endif
+
+/*
+ * Refuse a dump from its start callback. Older kernels give that callback no
+ * extack, so send the ack from here: -EINTR tells netlink not to send another.
+ */
+static inline int cgperf_refuse_dump(struct netlink_callback *cb, int err,
+				     const struct netlink_ext_ack *extack)
+{
+	if (cb->extack) {
+		cb->extack->_msg = extack->_msg;
+		return err;
+	}
+	netlink_ack(cb->skb, (struct nlmsghdr *)cb->nlh, err, extack);
+	return -EINTR;
+}
+
+#endif /* CGPERF_COMPAT_H */

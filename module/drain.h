@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_DRAIN_H
+#define CGPERF_DRAIN_H
+
+#include <linux/cpumask.h>
+
+/* When the last drain's flip had ended, on the raw clock. Under cgperf_count_lock. */
+extern u64 cgperf_drained_at;
+
+int cgperf_drain_init(void);
+void cgperf_drain_exit(void);
+void cgperf_drain(void);
+void cgperf_drain_soon(void);
+void cgperf_drain_confine(const struct cpumask *cpus);
+
+#endif /* CGPERF_DRAIN_H */

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading. Documentation/design.rst is the guide to the rest. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/module.h>
+
+#include "cpu.h"
+#include "drain.h"
+#include "hotplug.h"
+#include "netlink.h"
+#include "probes.h"
+
+static int __init cgperf_init(void)
+{
+	int err = cgperf_probes_init();
+
+	if (err) {
+		pr_err("this kernel lacks a scheduler or cgroup tracepoint\n");
+		return err;
+	}
+	err = cgperf_cpus_init();
+	if (err)
+		return err;
+	err = cgperf_drain_init();
+	if (err)
+		goto err_cpus;
+	err = cgperf_hotplug_init();
+	if (err)
+		goto err_drain;
+	err = cgperf_netlink_init();
+	if (err)
+		goto err_hotplug;
+	return 0;
+
+err_hotplug:
+	cgperf_hotplug_exit();
+err_drain:
+	cgperf_drain_exit();
+err_cpus:
+	cgperf_cpus_exit();
+	return err;
+}
+module_init(cgperf_init);
+
+/* A session pins the module, so nothing is counting by now. */
+static void __exit cgperf_exit(void)
+{
+	cgperf_netlink_exit();
+	cgperf_hotplug_exit();
+	cgperf_probes_exit();
+	cgperf_drain_exit();
+	cgperf_cpus_exit();
+}
+module_exit(cgperf_exit);
+
+MODULE_DESCRIPTION("Count CPU events for every cgroup");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_PROBES_H
+#define CGPERF_PROBES_H
+
+int cgperf_probes_init(void);
+void cgperf_probes_exit(void);
+int cgperf_probes_register(void);
+void cgperf_probes_unregister(void);
+
+#endif /* CGPERF_PROBES_H */

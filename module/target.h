@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_TARGET_H
+#define CGPERF_TARGET_H
+
+#include "compat.h"
+#include "ledger.h"
+#include "tree.h"
+
+/* One cgroup of an attach request, with that request's groups on it. */
+struct cgperf_target {
+	struct cgperf_batch *batch;
+	struct cgperf_node *node;
+	/* Made in advance: its one row, or with a breakdown its overflow row. */
+	struct cgperf_account *fallback;
+	u32 number;
+};
+
+/* One attach request. Only its spills change afterwards. */
+struct cgperf_batch {
+	struct list_head link;
+	struct cgperf_session *session;
+	u64 first_index;		/* of its first target's first group */
+	u32 first_group;		/* the same group's place in its session */
+	u32 breakdown;
+	int depth;			/* the level of its deepest cgroup */
+	unsigned int nr_targets, nr_recipes, nr_members;
+	unsigned int nr_values;		/* in a row */
+	struct cgperf_recipe *recipes;
+	struct cgperf_member *members;
+	struct cgperf_target *targets;
+	u64 *spills;			/* a row for each target and side */
+	size_t size;			/* of all this, which is one allocation */
+};
+
+#define cgperf_for_each_target(target, batch, session) \
+	list_for_each_entry(batch, &(session)->batches, link) \
+		for ((target) = (batch)->targets; \
+		     (target) < (batch)->targets + (batch)->nr_targets; (target)++)
+
+/* Where a CPU on @side puts the target's counts while its table is full. */
+static inline u64 *cgperf_target_spill(const struct cgperf_target *target, unsigned int side)
+{
+	const struct cgperf_batch *batch = target->batch;
+
+	return batch->spills + ((target - batch->targets) * 2 + side) * batch->nr_values;
+}
+
+/* The cgroup that the tree has its groups under; the root's are system-wide. */
+static inline struct kernfs_node *cgperf_target_anchor(const struct cgperf_target *target)
+{
+	struct kernfs_node *kn = target->node->kn;
+
+	return kn && cgperf_kn_parent(kn) ? kn : NULL;
+}
+
+struct genl_info;
+
+int cgperf_attach(struct cgperf_session *session, const struct genl_info *info);
+void cgperf_detach_all(struct cgperf_session *session);
+
+#endif /* CGPERF_TARGET_H */
