@@ -73,6 +73,8 @@ make_programs() {
 	make -C "$TOP/user" -j"$JOBS" O="$dir" CC="$CROSS_CC" AR="${TRIPLET[$arch]}-ar" WERROR=1
 	cp "$dir/cgperf" "$3"
 	make -C "$TOP/selftests" -j"$JOBS" O="$dir" CC="$CROSS_CC" progs
+	make -C "$TOP/selftests/hot" O="$dir/hot" CC="$CROSS_CC"
+	cp -r "$dir/hot" "${3%/*}"
 	for source in "$TOP"/selftests/progs/*.c; do
 		source=${source##*/}
 		cp "$dir/progs/${source%.c}" "$3"

@@ -152,6 +152,8 @@ int sampler_open(struct sampler *sampler)
 	/* Lost records are announced only ahead of a later record, so the last never are. */
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 			    PERF_FORMAT_LOST;
+	/* A counter's interrupt may come late, when the task has entered the kernel. */
+	attr->exclude_callchain_kernel = attr->exclude_kernel;
 	attr->disabled = 1;
 	attr->mmap = 1;
 	attr->mmap2 = 1;

@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Builds "hot" in each form that a profiler meets, in O=DIR. Guests have it as /usr/hot.
+
+OBJCOPY := $(shell $(CC) -print-prog-name=objcopy)
+FLAGS := -O0 -g -Wall -Werror -fno-omit-frame-pointer
+PROGRAM = $(CC) $(FLAGS) -o $@ $< -L$(O) -lhot -Wl,-rpath,/usr/hot
+
+all: $(addprefix $(O)/,hot fixed new/hot stripped hot.debug linked)
+
+$(O)/libhot.so: library.c hot.h
+	@mkdir -p $(O)/new
+	$(CC) $(FLAGS) -shared -fPIC -o $@ $<
+
+$(O)/hot: hot.c $(O)/libhot.so
+	$(PROGRAM) -fPIE -pie -Wl,--build-id=0x0123456789abcdef
+
+# At a fixed address, and without a build id.
+$(O)/fixed: hot.c $(O)/libhot.so
+	$(PROGRAM) -fno-PIE -no-pie -Wl,--build-id=none
+
+$(O)/new/hot: hot.c $(O)/libhot.so
+	$(PROGRAM) -DNEW_BUILD -falign-functions=256
+
+$(O)/stripped: $(O)/hot
+	$(OBJCOPY) --strip-all $< $@
+
+$(O)/%.debug: $(O)/%
+	$(OBJCOPY) --only-keep-debug $< $@
+
+$(O)/linked: $(O)/fixed $(O)/fixed.debug
+	$(OBJCOPY) --strip-all --add-gnu-debuglink=$<.debug $< $@
