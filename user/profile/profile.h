@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A profile in memory. Documentation/profile-format.rst describes its file. */
+/* A profile in memory. Documentation/cgperf-profile.rst describes its file. */
 #ifndef CGPERF_PROFILE_H
 #define CGPERF_PROFILE_H
 
