@@ -102,7 +102,8 @@ check_error() {
 	shift
 	{ error=$("$@" 2>&1 >&3 3>&-) || _status=$?; } 3>&1
 	[ "$_status" != 0 ] || fail "should have failed: $*"
-	[ "$_status" -le 128 ] || [ "$_status" -gt 192 ] || fail "killed by a signal: $*: $error"
+	# 129 is not SIGHUP here, but a command line that cannot be used.
+	[ "$_status" -le 129 ] || [ "$_status" -gt 192 ] || fail "killed by a signal: $*: $error"
 	check_contains "$error" "$_expected" "error from $*"
 }
 
