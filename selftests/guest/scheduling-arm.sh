@@ -1,0 +1,145 @@
+# SPDX-License-Identifier: GPL-2.0
+# More events than counters, on the real PMUv3 driver.
+# needs: arm64 icount perf timeout=300
+
+RATE=1000000
+X=instructions GROUP_X='{instructions,instructions:u,instructions:k,r23}'
+Y=r08 GROUP_Y='{r08,r08:u,r24,r3c}'
+Z=r08:uk GROUP_Z='{r08:uk,r23:u,r24:u,r3c:u}'
+
+use_pmu() {
+	reload_module "$@"
+}
+
+# shellcheck source=selftests/lib/scheduling.sh
+. /selftests/lib/scheduling.sh
+
+test_auto_swaps_on_this_driver() {
+	cg_make c0 c1
+	stat_start rows -x, -a -e "$GROUP_X,{cycles:u,cycles:k,r24,r3c}" -G c0,c0,c0,c0,c1,c1,c1,c1
+	check_eq "$(on_cpu WAY)" switch
+	work fork [ join c0 loop 200000000 ] fork [ join c1 loop 100000000 ] wait
+	stop rows
+	check_ge "$(percent rows instructions:u c0)" 99.5
+	check_ge "$(percent rows cycles:u c1)" 99.5
+	check_near "$(csv rows instructions:u c0)" 200000000 1
+	check_near "$(csv rows cycles:u c1)" 100000000 1
+}
+
+test_equal_events_share_a_counter() {
+	cg_make a
+	stat_start rows -x, -a -e "$GROUP_X,{instructions:u,r24},{r23,r24,r3c}" --for-each-cgroup a
+	check_eq "$(on_cpu WAY) $(on_cpu WANTED) $(on_cpu ON)" 'fixed 6 6'
+	work join a spin 20 join /
+	stop rows
+	check_eq "$(percent rows r3c a)" 100.00
+}
+
+# Half of each period is in the kernel. With a fixed period, one group would see one half.
+test_a_load_in_step_with_the_turns() {
+	use_pmu rotate_us=1000
+	cg_make a
+	stat_start rows -x, -a -e "$GROUP_X,$GROUP_Y,cycles:u" --for-each-cgroup a
+	stat_start truth -x, -a -e cycles:u:D -G a
+	work join a alternate 2 3000 join /
+	stop truth
+	stop rows
+	check_eq "$(percent truth cycles:u:D a)" 100.00
+	check_near "$(csv rows instructions:u a)" "$(csv truth cycles:u:D a)" 5
+	check_near "$(csv rows r08:u a)" "$(csv truth cycles:u:D a)" 5
+	note "$(csv rows instructions:u a) and $(csv rows r08:u a), of $(csv truth cycles:u:D a)"
+}
+
+times_are_ordered() {
+	cgperf stat -x, -o rows --no-scale -I 2 --interval-count 1000 -a \
+		-e instructions,instructions:u,instructions:k,r23,r24,r3c,r23:u,r24:u
+	check_eq "$(grep -c ',r24:u,' rows)" 1000 'intervals'
+	# An interval's times are differences: one that went backwards would be huge.
+	check_eq "$(awk -F, '/^ / { running[$4] += $5
+		if ($6 > 100 || $2 + 0 > $5 + 50000 || running[$4] > $1 * 1e9 + 1) print }' rows)" ''
+}
+
+test_running_never_passes_enabled() {
+	for_each_way times_are_ordered
+}
+
+one_counter() {
+	cg_make a
+	echo 1 >/sys/module/cgperf/parameters/max_counters
+	stat_start rows -x, -a -e '{cycles,instructions},cs' --for-each-cgroup a
+	work join a spin 20 join /
+	check_contains "$(cgperf status)" 'needs 2 counters at once, and max_counters allows 1'
+	stop rows
+	check_eq "$(csv rows cycles a)$(csv rows instructions a)" '<not counted><not counted>'
+	check_not grep 'insn per cycle' rows
+	check_eq "$(percent rows cs a)" 100.00
+}
+
+test_a_group_counts_whole_or_not_at_all() {
+	for_each_way one_counter
+}
+
+budget() {
+	cg_make a
+	echo 4 >/sys/module/cgperf/parameters/max_counters
+	stat_start rows -x, -a -e "$1" --for-each-cgroup a
+	perf stat -x, -o other -a -e r08:D,r08:uD -- work join a loop 50000000 join /
+	check_le "$(on_cpu ROOM)" 4
+	stop rows
+	check_eq "$(csv other r08:uD '' percent)" 100.00
+	check_near "$(csv other r08:uD)" 50000000 2
+	check_range "$(percent rows instructions a)" 25 95
+}
+
+test_a_budget_leaves_counters_free() {
+	for_each_way budget "$GROUP_X,$GROUP_Y"
+	# These six would all fit.
+	for_each_way budget instructions,instructions:u,instructions:k,r23,r24,r3c
+}
+
+PERF_ALL='r08:uD,r08:kD,r23:D,r24:D,r3c:D,r23:uD'
+
+perf_holds_all() {
+	cg_make a
+	start other perf stat -x, -o other -a -e "$PERF_ALL"
+	stat_start held -x, -a -e instructions:u,cpu-clock --for-each-cgroup a
+	stat_start rows -x, -a -e instructions:u,cpu-clock --for-each-cgroup a
+	work join a loop 100000000 join /
+	stop held
+	stop other
+	work join a loop 100000000 join /
+	stop rows
+	check_eq "$(csv held instructions:u a)" '<not counted>'
+	check_range "$(percent rows instructions:u a)" 15 50
+	check_near "$(csv rows instructions:u a)" 200000000 2
+	check_eq "$(csv other r08:uD '' percent)" 100.00
+}
+
+test_counters_that_others_hold_are_not_shown_as_live() {
+	for_each_way perf_holds_all
+}
+
+perf_counts_a_loop() {
+	perf stat -x, -o other -a -e cycles:u -- work join a loop 100000000 join /
+	check_near "$(csv other cycles:u)" 100000000 1 "perf's count"
+}
+
+test_perf_during_and_after() {
+	cg_make a
+	for events in instructions,instructions:u "$GROUP_X,$GROUP_Y"; do
+		stat_start rows -x, -a -e "$events,cpu-clock" --for-each-cgroup a
+		perf_counts_a_loop
+		stop rows
+		check_true instructions a 1
+	done
+	perf_counts_a_loop
+}
+
+test_perf_before() {
+	cg_make a
+	perf stat -x, -o other -a -e instructions:u -- \
+		cgperf stat -x, -o rows -a -e "$GROUP_X,$GROUP_Y,cpu-clock" --for-each-cgroup a -- \
+		work join a loop 300000000 join /
+	check_true instructions a 1
+	check_near "$(csv other instructions:u)" 300000000 1 "perf's count"
+}

@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0
+# More events than counters, on a PMU that holds us to x86's rules.
+# needs: icount timeout=300
+
+# group NAME CONFIG: the mask only tells the first events apart; it allows any counter.
+group() {
+	printf '{testpmu/event=100,mask=0x%sf,name=%s/' "$2" "$1"
+	printf ',testpmu/event=%s/' "${2}1" "${2}2" "${2}3"
+	echo '}'
+}
+
+RATE=100000
+X=x GROUP_X=$(group x 1)
+Y=y GROUP_Y=$(group y 2)
+Z=z GROUP_Z=$(group z 3)
+
+# A broken rule is a kernel warning, which fails the guest.
+use_pmu() {
+	[ -e /sys/module/cgperf_testpmu ] || insmod /cgperf_testpmu.ko counters=4
+	reload_module "$@"
+}
+
+# shellcheck source=selftests/lib/scheduling.sh
+. /selftests/lib/scheduling.sh
+
+pmu() {
+	cat "/sys/module/cgperf_testpmu/parameters/$1"
+}
+
+test_auto_does_not_swap_on_other_drivers() {
+	use_pmu swap=auto
+	stat_start rows -a -e "$GROUP_X,$GROUP_Y"
+	check_eq "$(on_cpu WAY)" timer
+	stop rows
+	check_eq "$(pmu on)" 0 'counters left on'
+}
+
+test_only_counters_that_differ_move() {
+	use_pmu swap=on
+	cg_make a b
+	shared=testpmu/event=1/,testpmu/event=2/,testpmu/event=3/
+	stat_start rows -x, -a -e "{$shared,testpmu/event=4/},{$shared,testpmu/event=5/}" \
+		-G a,a,a,a,b,b,b,b
+	before=$(pmu adds)
+	work pingpong a,b 1000 >/dev/null
+	check_range $(($(pmu adds) - before)) 2000 2500 'adds for 2,000 switches'
+	work join a join /
+	before=$(pmu adds)
+	work pingpong a,/ 1000 join a repeat 100 [ sleep 1 ] >/dev/null
+	check_eq $(($(pmu adds) - before)) 0 'adds across idle and uncounted cgroups'
+	stop rows
+}
+
+constrained() {
+	cg_make a
+	cgperf stat -x, -o rows -a --for-each-cgroup a \
+		-e testpmu/event=100,mask=1,name=x/,testpmu/event=100,mask=0x11,name=y/ \
+		-e testpmu/event=100,name=z/,cpu-clock -- work join a spin 300 join /
+	check_range "$(percent rows x a)" 25 75
+	check_range "$(percent rows y a)" 25 75
+	check_ge "$(percent rows z a)" 97
+	check_true x a 2
+	check_true y a 2
+}
+
+test_two_events_that_need_the_same_counter() {
+	for_each_way constrained
+}
+
+test_a_group_on_a_missing_pmu_is_refused_by_name() {
+	check_error nopmu cgperf stat -a -e '{cs,page-faults},{nopmu/event=1/,cs}' -- true
+}
+
+test_swapped_counters_come_off_at_a_kill() {
+	use_pmu swap=on
+	stat_start rows -a -e "$GROUP_X,$GROUP_Y"
+	check_eq "$(pmu on)" 4
+	kill -KILL "$(cat rows.pid)"
+	wait "$(cat rows.pid)" || true
+	check_eq "$(pmu on)" 0
+}

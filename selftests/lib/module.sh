@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+#
+# Helpers for the guest tests of the module's own behaviour.
+
+# check_conserved FILE: in "stat --audit --tree /", the rows add up to each counter's advance.
+check_conserved() {
+	check_match "$(cat "$1")" '^# audit .* rows=[1-9]'
+	check_eq "$(awk '$2 == "audit" && substr($4, 6) "" != substr($5, 9)' "$1")" '' 'lost counts'
+}
+
+# on_cpu COLUMN: that column of the first CPU's line in "cgperf status".
+on_cpu() {
+	cgperf status | awk -v name="$1" 'at { print $at; exit }
+		$1 == "CPUS" { for (i = 1; i <= NF; i++) if ($i == name) at = i }'
+}
+
+# percent FILE EVENT CGROUP: the coverage.
+percent() {
+	csv "$1" "$2" "$3" percent
+}
+
+# repeated N WORD: a list for -G.
+repeated() {
+	yes "$2" | head -n "$1" | paste -sd,
+}
+
+# interrupts NAME CPU: how many of those that CPU has taken.
+interrupts() {
+	awk -v name="$1" -v cpu="$2" '$0 ~ name { print $(cpu + 2) }' /proc/interrupts
+}
+
+no_dying_below() {
+	grep -qx 'nr_dying_descendants 0' "$CG/$1/cgroup.stat"
+}
+
+# intervals_pass FILE N: wait until "stat -I -x, -o FILE" has printed N more intervals.
+intervals_pass() {
+	_wanted=$(($(intervals_in "$1") + $2))
+	wait_for has_intervals "$1" "$_wanted"
+}
+
+intervals_in() {
+	awk -F, '/^ *[0-9]/ && $1 != last { last = $1; n++ } END { print n + 0 }' "$1"
+}
+
+has_intervals() {
+	[ "$(intervals_in "$1")" -ge "$2" ]
+}
