@@ -39,11 +39,12 @@ static void send_leader_back(struct cgperf_turns *turns)
 	turns->queue[turns->nr - 1] = leader;
 }
 
+/* Never the leader: the next would have its turn without being noted as having led. */
 static void forget_idle(struct cgperf_turns *turns)
 {
-	unsigned int kept = 0;
+	unsigned int kept = turns->nr ? 1 : 0;
 
-	for (unsigned int i = 0; i < turns->nr; i++)
+	for (unsigned int i = 1; i < turns->nr; i++)
 		if (turns->queue[i].waiting || turns->turn - turns->queue[i].ran <= RECENT_TURNS)
 			turns->queue[kept++] = turns->queue[i];
 	turns->nr = kept;

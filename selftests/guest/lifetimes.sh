@@ -18,13 +18,13 @@ test_a_cgroup_that_comes_and_goes_between_reads() {
 
 test_a_removed_subtree_stays_in_its_ancestors() {
 	cg_make p/a/b/c
-	stat_start rows -x, -I 100 --summary --no-csv-summary --tree p -e page-faults
+	stat_start rows -x, -I 100 --summary --tree p -e page-faults
 	work join p/a/b/c faults 300 join p/a/b faults 200 join / rmdir p/a/b/c rmdir p/a/b
 	intervals_pass rows 3
 	work mkdir p/a/b join p/a/b faults 100 join /
 	stop rows
-	grep '^ ' rows >intervals
-	grep -v '^ ' rows >totals
+	grep -v summary rows >intervals
+	grep summary rows >totals
 	check_range "$(csv_sum intervals page-faults p/a/b/c)" 300 305
 	check_range "$(csv_sum intervals page-faults p/a)" 600 615
 	check_eq "$(csv totals page-faults p)" "$(csv_sum intervals page-faults p/a)"
