@@ -87,7 +87,6 @@ after_case() {
 	done
 	retry 100 remove_cgroups || fail "the case left cgroups that cannot be removed"
 	if [ -e "$CASE_STATE/reloaded" ] || [ ! -e /sys/module/cgperf ]; then
-		[ ! -e /cgperf.ko ] ||
 		reload_module
 	fi
 	wait_for unload cgperf_testpmu

@@ -33,6 +33,7 @@ static const struct command {
 } commands[] = {
 	{ "cpu", "N", do_cpu, "move to CPU N" },
 	{ "fifo", "PRIORITY", do_fifo, "become SCHED_FIFO; 0 goes back" },
+	{ "promote", "PID PRIORITY", do_promote, "the same for another task" },
 	{ "name", "comm", do_name, "name this thread" },
 	{ "join", "cgroup", do_join, "move this process; / is the root" },
 	{ "join-thread", "cgroup", do_join_thread, "move this thread" },
@@ -40,6 +41,7 @@ static const struct command {
 	{ "rmdir", "cgroup", do_rmdir, "remove a cgroup" },
 	{ "mkdirs", "prefix N", do_mkdirs, "make prefix0 to prefixN-1" },
 	{ "rmdirs", "prefix N", do_rmdirs, "remove them" },
+	{ "visit", "prefix N", do_visit, "join each in turn, then /" },
 	{ "churn", "prefix N FAULTS", do_churn, "for each: mkdir, join, fault, join /, rmdir" },
 	{ "faults", "N", do_faults, "take N page faults" },
 	{ "loop", "N", do_loop, "run N user instructions" },

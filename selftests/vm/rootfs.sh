@@ -65,8 +65,9 @@ add_base() {
 	LIBRARY_ROOTS=("$SYSROOT")
 	mkdir -p "$ROOTFS"/{dev,etc,proc,root,run,sbin,sys,tmp,usr/{bin,sbin,local/bin}}
 	add_file "$TOP/selftests/vm/init" /init
-	add_file "$TOP/selftests/lib" /selftests/lib
-	add_file "$TOP/selftests/guest" /selftests/guest
+	for file in "$TOP"/selftests/{lib,guest,bench}; do
+		add_file "$file" "${file#"$TOP"}"
+	done
 	add_file "$SYSROOT/bin/busybox" /bin/busybox
 	add_file "$SYSROOT/lib/terminfo" /lib/terminfo
 	add_file "$SYSROOT/usr/lib/locale" /usr/lib/locale

@@ -102,6 +102,15 @@ void do_rmdirs(const struct step *step)
 		remove_cgroup(numbered(name, step->text, i));
 }
 
+void do_visit(const struct step *step)
+{
+	char name[PATH_MAX];
+
+	for (long i = 0; i < step->n[0]; i++)
+		join(numbered(name, step->text, i));
+	join("/");
+}
+
 void do_churn(const struct step *step)
 {
 	char name[PATH_MAX];

@@ -19,7 +19,7 @@
 
 #include "work.h"
 
-#define WARM_UP_ROUNDS	10
+#define WARM_UP_ROUNDS	3
 
 static void pin(int cpu)
 {
@@ -31,11 +31,11 @@ static void pin(int cpu)
 		err(1, "cpu %d", cpu);
 }
 
-static void set_priority(int priority)
+static void set_priority(pid_t pid, int priority)
 {
 	struct sched_param param = { .sched_priority = priority };
 
-	if (sched_setscheduler(0, priority ? SCHED_FIFO : SCHED_OTHER, &param))
+	if (sched_setscheduler(pid, priority ? SCHED_FIFO : SCHED_OTHER, &param))
 		err(1, "fifo %d", priority);
 }
 
@@ -46,7 +46,12 @@ void do_cpu(const struct step *step)
 
 void do_fifo(const struct step *step)
 {
-	set_priority((int)step->n[0]);
+	set_priority(0, (int)step->n[0]);
+}
+
+void do_promote(const struct step *step)
+{
+	set_priority((pid_t)step->n[0], (int)step->n[1]);
 }
 
 void do_name(const struct step *step)
@@ -196,7 +201,7 @@ void do_pingpong(const struct step *step)
 	struct game *game = new_game(players, step->n[0]);
 
 	pin(sched_getcpu());
-	set_priority(1);
+	set_priority(0, 1);
 	for (int i = 0; i < players; i++) {
 		const char *cgroup = strsep(&list, ",");
 
@@ -204,7 +209,7 @@ void do_pingpong(const struct step *step)
 			play(game, cgroup, i == 0);
 	}
 	reap(-1);
-	set_priority(0);
+	set_priority(0, 0);
 	dprintf(STDOUT_FILENO, "%ld %ld\n", game->ns, game->rounds * players);
 	munmap(game, sizeof(*game));
 }

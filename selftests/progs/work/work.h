@@ -23,6 +23,7 @@ void do_mkdir(const struct step *step);
 void do_rmdir(const struct step *step);
 void do_mkdirs(const struct step *step);
 void do_rmdirs(const struct step *step);
+void do_visit(const struct step *step);
 void do_churn(const struct step *step);
 
 /* load.c */
@@ -38,6 +39,7 @@ void do_alternate(const struct step *step);
 /* task.c */
 void do_cpu(const struct step *step);
 void do_fifo(const struct step *step);
+void do_promote(const struct step *step);
 void do_name(const struct step *step);
 void do_threads(const struct step *step);
 void do_short_threads(const struct step *step);

@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh disable=SC2154 # measure sets the other variables
+#
+# The cost of a switch: real-time tasks on one CPU, which yield to each other.
+
+SWITCHES=10000
+
+# set_game PLAYERS [COUNTED]: the cgroup of each task, and those that the tools count.
+set_game() {
+	players=$1 counted=${2:-$1} events=$(first_events 4) options='' runs=1 beside=''
+	rounds=$((SWITCHES / $(echo "$players" | tr , '\n' | wc -l))) samples=$repeat
+	keep=$samples
+	echo "$counted" | tr , '\n' | (cd "$CG" && xargs mkdir)
+}
+
+flat_game() {
+	set_game "$(seq 0 $(($1 - 1)) | sed "s/^/$PREFIX/" | paste -sd,)"
+}
+
+play() {
+	for _ in $(seq "$samples"); do
+		# Let RCU finish with whatever came before.
+		[ "$mode" = native ] || sleep 1
+		work cpu 0 pingpong "$players" "$rounds"
+	done >games
+	[ "$tool" != none ] || cp games plain-games
+}
+
+# check_counted FILE: a tool that counts nothing would be cheap.
+check_counted() {
+	share=0.1 coverage=0
+	case $mode/$tool in guest/cgperf*) share=0.99 coverage=99.5 ;; esac
+	awk -F, -v counted="$counted" -v events="$events" -v share=$share -v coverage=$coverage \
+		-f "$here/counted.awk" plain-games "$1" >verdict || fail "did not count: $(cat verdict)"
+}
+
+# shellcheck disable=SC2046,SC2086 # commands and options are lists of words
+start_run() {
+	if [ "$case" = no-fit ]; then
+		start "$1" $tool stat -x, -C 0 -e "$events" $options -o "$1"
+	else
+		start "$1" $(stat_command "$counted") -e "$events" $options -o "$1"
+	fi
+}
+
+measure_switch() {
+	[ "$tool" != none ] || runs=0
+	[ -z "$beside" ] || start beside perf stat -x, -C 0 -e "$beside" -o beside
+	for run in $(seq "$runs"); do
+		start_run "rows$run"
+	done
+	play
+	for run in $(seq "$runs"); do
+		stop "rows$run"
+		check_counted "rows$run"
+	done
+	if [ "$beside" ]; then
+		stop beside
+		counted='' events=$beside
+		check_counted beside
+	fi
+	awk '{ printf "%.2f\n", $1 / $2 }' games | sort -n | head -n "$keep" | while read -r cost; do
+		sample switch "$cost"
+	done
+}
+
+# compare [TOOL REASON]...: measure no tool, and each chosen one but those named.
+compare() {
+	able=$tools
+	while [ $# -gt 0 ]; do
+		case " $able " in *" $1 "*) gap skipped "$1" "$2" ;; esac
+		able=$(echo " $able " | sed "s/ $1 / /")
+		shift 2
+	done
+	each_tool "none $able" measure_switch
+}
+
+measure_idle() {
+	runs=0
+	if [ "$tool" = none ]; then rmmod cgperf; else load; fi
+	measure_switch
+}
+
+# In a guest, the quickest of some very short games met no timer, so it is exact.
+case_idle() {
+	case $tools in *cgperf*) ;; *) return 0 ;; esac
+	[ -n "$MODULE" ] || { gap skipped cgperf "it needs --load"; return; }
+	flat_game 2
+	[ "$mode" = native ] || rounds=48 samples=15 keep=1
+	each_tool 'none cgperf' measure_idle
+}
+
+case_cgroups_2() { flat_game 2; compare; }
+case_cgroups_100() { flat_game 100; compare; }
+case_cgroups_1000() { flat_game 1000; compare; }
+case_events_1() { flat_game 2; events=$(first_events 1); compare; }
+case_events_6() { flat_game 2; events=$(first_events 6); compare; }
+case_four_runs() { flat_game 2; runs=4; compare; }
+case_one_cgroup() { set_game "${PREFIX}0,${PREFIX}0" "${PREFIX}0"; compare; }
+
+case_levels_4() {
+	a=${PREFIX}0 b=${PREFIX}1
+	set_game "$a/x/y/z,$b/x/y/z" "$a,$a/x,$a/x/y,$a/x/y/z,$b,$b/x,$b/x/y,$b/x/y/z"
+	compare
+}
+
+case_no_fit() {
+	[ -n "$pmu" ] || { gap skipped cgperf "there is no PMU"; return; }
+	flat_game 2
+	a=${PREFIX}0 b=${PREFIX}1
+	events='{instructions,instructions:u,instructions:k,r23},{cycles:u,cycles:k,r24,r3c}'
+	options="-G $a,$a,$a,$a,$b,$b,$b,$b"
+	compare perf-bpf 'it has one event list for all cgroups' \
+		cgperf-tree 'it has one event list for all cgroups'
+}
+
+case_per_thread() {
+	flat_game 2
+	options=--per-thread
+	compare perf "it cannot split a cgroup by thread" perf-bpf "it cannot split a cgroup by thread"
+}
+
+# Here "no tool" has the system-wide perf too.
+case_beside_perf() {
+	command -v perf >/dev/null || { gap skipped perf "it is not installed"; return; }
+	flat_game 2
+	beside=$(first_events 2)
+	compare
+}

@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The results as text. Exits with 1 if a measurement failed or a target was missed.
+
+function amount(x, quantity) {
+	return quantity ~ /^(switch|added)$/ ? grouped(x) : sprintf("%.1f", x / 1e6)
+}
+
+function cell(machine, name, tool, quantity,    key, text) {
+	key = machine SUBSEP name SUBSEP tool SUBSEP quantity
+	if (!(key in median))
+		return ((machine, name, tool) in gap) && gap[machine, name, tool] == "failed" ? \
+			"FAILED" : "-"
+	text = amount(median[key], quantity)
+	if (unit[machine] == "nanoseconds" && nr_samples[key] > 1)
+		text = text " (" amount(most[key] - least[key], quantity) ")"
+	return text
+}
+
+function heading(title, first,    t) {
+	printf "\n%-36s", title
+	for (t = first; t <= nr_tools; t++)
+		printf " %" width "s", tool_title[tools[t]]
+	printf "\n"
+}
+
+function row(title, machine, name, quantity, first,    t) {
+	printf "%-36s", title
+	for (t = first; t <= nr_tools; t++)
+		printf " %" width "s", cell(machine, name, tools[t], t == 1 ? "switch" : quantity)
+	printf "\n"
+}
+
+function switch_table(machine,    c, rows) {
+	for (c = 1; c <= nr_cases; c++) {
+		if (!((machine, cases[c]) in measured) || cases[c] ~ /^scale/)
+			continue
+		if (!rows++)
+			heading("A switch, and what each tool adds", 1)
+		row(case_title[cases[c]], machine, cases[c], "added", 1)
+	}
+}
+
+function scale_table(machine, name,    millions) {
+	millions = unit[machine] == "nanoseconds" ? "CPU ms" : "millions"
+	heading(case_title[name], 2)
+	row("start to exit, " millions, machine, name, "run", 2)
+	row("an interval, one ran, " millions, machine, name, "interval", 2)
+	row("an interval, all ran, " millions, machine, name, "busy-interval", 2)
+	row("kernel memory, MB", machine, name, "kernel-memory", 2)
+	row("tool memory, MB", machine, name, "tool-memory", 2)
+}
+
+function print_machine(machine,    c) {
+	width = unit[machine] == "nanoseconds" ? 16 : 13
+	printf "%s, in %s (%s)\n", machine, unit[machine], description[machine]
+	if (unit[machine] == "nanoseconds")
+		print "Each figure is the median, then the spread from least to most."
+	switch_table(machine)
+	for (c = 1; c <= nr_cases; c++)
+		if (((machine, cases[c]) in measured) && cases[c] ~ /^scale/)
+			scale_table(machine, cases[c])
+	printf "\n"
+}
+
+function print_target(n,    part, limit) {
+	split(target_key[n], part, SUBSEP)
+	limit = target_rule[n]
+	if (n in target_limit)
+		limit = grouped(int(target_limit[n])) (limit == "" ? "" : " = " limit)
+	printf "%-9s %-6s %-12s %-11s %-13s %11s, at most %s\n",
+	       target_verdict[n] == "missed" ? "MISSED" : target_verdict[n],
+	       part[1], part[2], part[3], part[4], grouped(median[target_key[n]]), limit
+}
+
+END {
+	for (m = 1; m <= nr_machines; m++)
+		print_machine(machines[m])
+	for (n = 1; n <= nr_gaps; n++) {
+		split(gaps[n], list, SUBSEP)
+		printf "%-9s %-6s %-12s %-11s %s\n", gap[gaps[n]] == "failed" ? "FAILED" : "skipped",
+		       list[1], list[2], list[3], gap_reason[gaps[n]]
+	}
+	for (n = 1; n <= nr_targets; n++)
+		print_target(n)
+	printf "%d targets missed, %d measurements failed\n", nr_missed, nr_failed
+	exit nr_missed || nr_failed || !nr_machines
+}
