@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +13,7 @@
 #include "util/text.h"
 
 #define WRITE_SIZE	65536
+#define STALL_MS	1000
 
 void output_grow(struct output *out, size_t length)
 {
@@ -111,16 +114,44 @@ void output_align_right(struct output *out, size_t start, size_t width)
 	memset(out->buffer + start, ' ', count);
 }
 
+/* The caller may have blocked these signals, but a reader that stalls must not make it deaf. */
+static bool wait_for_reader(int fd)
+{
+	sigset_t pending;
+
+	while (!poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, STALL_MS)) {
+		sigpending(&pending);
+		if (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM))
+			return false;
+	}
+	return true;
+}
+
+/* A pipe takes this much without blocking, and never mixes another writer's bytes into it. */
+static size_t whole_lines(const char *text, size_t length)
+{
+	if (length <= PIPE_BUF)
+		return length;
+
+	const char *end = memrchr(text, '\n', PIPE_BUF);
+
+	return end ? end + 1 - text : PIPE_BUF;
+}
+
 static void write_all(struct output *out)
 {
 	for (size_t done = 0; done < out->used && !out->error;) {
-		ssize_t count = write(out->fd, out->buffer + done, out->used - done);
+		if (!wait_for_reader(out->fd)) {
+			out->error = EINTR;
+			break;
+		}
+
+		const char *rest = out->buffer + done;
+		ssize_t count = write(out->fd, rest, whole_lines(rest, out->used - done));
 
 		if (count >= 0)
 			done += count;
-		else if (errno == EAGAIN)
-			poll(&(struct pollfd){ .fd = out->fd, .events = POLLOUT }, 1, -1);
-		else if (errno != EINTR)
+		else if (errno != EINTR && errno != EAGAIN)
 			out->error = errno;
 	}
 	out->used = 0;

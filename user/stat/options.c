@@ -206,8 +206,8 @@ static int set_format(struct stat_options *options, enum format format)
 
 static int set_separator(struct stat_options *options, const char *text)
 {
-	if (!*text || strpbrk(text, "\"\n"))
-		return pr_err("-x takes a separator without quotes or newlines, such as ','");
+	if (!*text || strpbrk(text, "\"\n0123456789."))
+		return pr_err("-x takes a separator without quotes, newlines, digits or dots, such as ','");
 	options->report.separator = strcmp(text, "\\t") ? text : "\t";
 	return set_format(options, FORMAT_CSV);
 }
