@@ -16,7 +16,7 @@ progs: $(patsubst %.c,$(O)/%,$(wildcard progs/*.c))
 $(O)/progs/%: progs/%.c $$(wildcard progs/$$*/*.[ch] progs/*.h ../include/uapi/*.h ../include/uapi/*/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) $(CFLAGS) -o $@ $(filter progs/$*.c progs/$*/%.c,$^) -Wl,-z,now \
-		-Wl,--as-needed $(shell pkg-config --cflags --libs libnl-genl-3) -lm
+		-Wl,--as-needed $(shell pkg-config --cflags --libs libnl-genl-3.0) -lm
 
 $(O)/unit/%: unit/%.c $(O)/libcgperf.a
 	@mkdir -p $(@D)
