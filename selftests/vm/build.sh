@@ -35,35 +35,28 @@ sync_sources() {
 	(TOP=$1 module_sources) | comm -23 - <(echo "$sources") | (cd "$1" && xargs -r rm)
 }
 
-update_modules() {
-	local arch=$1 dir=$2 state
-
-	# Even an idle kbuild takes seconds, so do not start it if nothing has changed.
-	state=$({ module_sources | (cd "$TOP" && xargs sha256sum) &&
-		stat -Lc %Y "$KERNEL_IMAGE"; } | digest)
-	[ ! -e "$dir/built-$state" ] || return 0
-	say "building the modules for $arch"
-	rm -f "$dir"/built-* "$dir"/*.ko "$dir"/selftests/*/*.ko
-	sync_sources "$dir"
-	logged "$dir" make_modules "$arch" "$dir"
-	touch "$dir/built-$state"
-}
-
-stage_modules() {
+# compile_modules ARCH DIR: build in DIR, and leave the stripped modules here.
+compile_modules() {
 	local module
 
-	update_modules "$1" "$2"
+	rm -f "$2"/*.ko "$2"/selftests/*/*.ko
+	sync_sources "$2"
+	make_modules "$1" "$2"
 	for module in "$2"/*.ko "$2"/selftests/*/*.ko; do
-		"${TRIPLET[$1]}-strip" --strip-debug -o "$3/${module##*/}" "$module"
+		"${TRIPLET[$1]}-strip" --strip-debug -o "${module##*/}" "$module"
 	done
 }
 
 # build_modules ARCH DEST: build them for the kernel in use, and copy them to DEST.
+# They are kept by their sources' digest, since even an idle kbuild takes seconds.
 build_modules() {
-	local dir
+	local dir built
 
 	dir=$BUILD/modules-$1-$(digest <<<"$KERNEL_BUILD")
-	locked "$dir" stage_modules "$1" "$dir" "$2"
+	built=$CACHE/modules/$({ module_sources | (cd "$TOP" && xargs sha256sum) &&
+		stat -Lc '%n %Y' "$KERNEL_IMAGE"; } | digest)
+	cached "$built" "building the modules for $1" locked "$dir" compile_modules "$1" "$dir"
+	cp "$built"/*.ko "$2"
 }
 
 make_programs() {
