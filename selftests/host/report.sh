@@ -139,7 +139,7 @@ test_corrupt() {
 		cat "$SAMPLE" >bad
 		printf '\125' | dd of=bad bs=1 seek="$at" conv=notrunc status=none
 		refused 'bad is '
-		check_match "$error" 'damaged|truncated'
+		check_match "$(cgperf report -i bad 2>&1)" 'bad is (damaged|truncated)'
 	done
 }
 
@@ -158,7 +158,7 @@ test_damaged_lines() {
 		s,shop/db,shop//db,|has an empty part
 		s,^tree.*,tree\tshop,|outside the recorded tree
 		s/\t60\t60/\t60\t18446744073709551615/|more than 64 bits
-		s/\t60\t60/\t60\t0/|a hit or more for each
+		s/\t60\t60/\t60\t0/|fewer hits than samples
 		s/^frame/flame/|of no known kind
 		$a more|more follows the end
 	EOF

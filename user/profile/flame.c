@@ -199,9 +199,10 @@ static void draw_heading(FILE *out, const struct report *report, size_t height)
 {
 	char *summary = profile_summary(&report->view->profile);
 
-	fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" "
-		"viewBox=\"0 0 %d %zu\" font-family=\"monospace\" font-size=\"12\">\n",
+	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+	      "<svg xmlns=\"http://www.w3.org/2000/svg\" font-family=\"monospace\" font-size=\"12\"\n",
+	      out);
+	fprintf(out, "     width=\"%d\" height=\"%zu\" viewBox=\"0 0 %d %zu\">\n",
 		WIDTH, height, WIDTH, height);
 	fputs("<style>g rect { stroke: white; stroke-width: 0.3 } g:hover rect { stroke: black }</style>\n"
 	      "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n", out);

@@ -21,12 +21,12 @@ struct reader {
 	u32 stack[STACK_MAX_DEPTH];
 };
 
-static int damaged(const struct reader *reader, const char *why)
+static int refuse_line(const struct reader *reader, const char *why)
 {
 	return pr_err("%s is damaged: line %llu: %s", reader->file, reader->line_number, why);
 }
 
-static int truncated(const struct reader *reader)
+static int refuse_short(const struct reader *reader)
 {
 	return pr_err("%s is truncated", reader->file);
 }
@@ -42,7 +42,7 @@ static int check_input(const struct reader *reader)
 	case Z_ERRNO:
 		return pr_err("cannot read %s: %s", reader->file, strerror(errno));
 	case Z_BUF_ERROR:
-		return truncated(reader);
+		return refuse_short(reader);
 	case Z_MEM_ERROR:
 		die("out of memory");
 	default:
@@ -73,8 +73,8 @@ static int next_line(struct reader *reader)
 	if (check_input(reader))
 		return -1;
 	if (gzeof(reader->in))
-		return truncated(reader);
-	return damaged(reader, "it holds a zero byte, or is longer than 1 MiB");
+		return refuse_short(reader);
+	return refuse_line(reader, "it holds a zero byte, or is longer than 1 MiB");
 }
 
 static const char *take(struct reader *reader)
@@ -138,7 +138,7 @@ static int read_number(struct reader *reader, const char *key, u64 *number)
 
 	if (!value)
 		return -1;
-	return parse_u64(value, 10, number) ? 0 : damaged(reader, "it should give a number");
+	return parse_u64(value, 10, number) ? 0 : refuse_line(reader, "it should give a number");
 }
 
 static int check_path(const struct reader *reader, const char *path)
@@ -146,10 +146,10 @@ static int check_path(const struct reader *reader, const char *path)
 	size_t length = strlen(path);
 
 	if (length > PROFILE_MAX_PATH)
-		return damaged(reader, "the cgroup's path is longer than 32 KiB");
+		return refuse_line(reader, "the cgroup's path is longer than 32 KiB");
 	if (strcmp(path, "/") &&
 	    (!length || *path == '/' || path[length - 1] == '/' || strstr(path, "//")))
-		return damaged(reader, "the cgroup's path has an empty part");
+		return refuse_line(reader, "the cgroup's path has an empty part");
 	return 0;
 }
 
@@ -176,13 +176,13 @@ static int read_cgroup(struct reader *reader)
 	const char *path = take_number(reader, &id) ? take(reader) : NULL;
 
 	if (!path || reader->rest)
-		return damaged(reader, "a cgroup has an id and a path");
+		return refuse_line(reader, "a cgroup has an id and a path");
 	if (cgroup_env_find(&profile->cgroups, id))
-		return damaged(reader, "another cgroup has this id");
+		return refuse_line(reader, "another cgroup has this id");
 	if (check_path(reader, path))
 		return -1;
 	if (!path_in_tree(cgroup_env_add(&profile->cgroups, id, path)->path, profile->tree))
-		return damaged(reader, "the cgroup is outside the recorded tree");
+		return refuse_line(reader, "the cgroup is outside the recorded tree");
 	return 0;
 }
 
@@ -192,7 +192,7 @@ static int read_frame(struct reader *reader)
 
 	frame.symbol = take(reader);
 	if (!take_number(reader, &frame.offset) || reader->rest || !*frame.object)
-		return damaged(reader, "a frame has an object, a symbol and an offset");
+		return refuse_line(reader, "a frame has an object, a symbol and an offset");
 	*APPEND(reader->frames, reader->frame_count) =
 		stacks_add_frame(reader->profile->stacks, frame);
 	return 0;
@@ -207,24 +207,24 @@ static int read_stream(struct reader *reader)
 
 	if (!take_number(reader, &id) || !take_number(reader, &stream.samples) ||
 	    !take_number(reader, &stream.hits) || !reader->rest)
-		return damaged(reader, "a stream has a cgroup, samples, hits and frames");
+		return refuse_line(reader, "a stream has a cgroup, samples, hits and frames");
 	if (!stream.samples || stream.hits < stream.samples)
-		return damaged(reader, "a stream has a sample or more, and a hit or more for each");
+		return refuse_line(reader, "a stream has no samples, or fewer hits than samples");
 	if (__builtin_add_overflow(reader->hits, stream.hits, &reader->hits))
-		return damaged(reader, "the hits add up to more than 64 bits");
+		return refuse_line(reader, "the hits add up to more than 64 bits");
 	profile->samples += stream.samples;
 
 	struct cgroup *cgroup = cgroup_env_find(&profile->cgroups, id);
 
 	if (!cgroup)
-		return damaged(reader, "the stream's cgroup is unknown");
+		return refuse_line(reader, "the stream's cgroup is unknown");
 	while (reader->rest) {
 		u64 frame = 0;
 
 		if (!take_number(reader, &frame) || frame >= reader->frame_count)
-			return damaged(reader, "one of the stream's frames is unknown");
+			return refuse_line(reader, "one of the stream's frames is unknown");
 		if (stack.depth == STACK_MAX_DEPTH)
-			return damaged(reader, "the stream has more than 8192 frames");
+			return refuse_line(reader, "the stream has more than 8192 frames");
 		reader->stack[stack.depth++] = reader->frames[frame];
 	}
 	stream.path = profile_path(profile, cgroup);
@@ -238,10 +238,10 @@ static int read_end(struct reader *reader)
 	u64 samples = 0;
 
 	if (!take_number(reader, &samples) || reader->rest || samples != reader->profile->samples)
-		return damaged(reader, "the total is not that of the streams");
+		return refuse_line(reader, "the total is not that of the streams");
 	/* Reading on also makes zlib compare the checksum. */
 	if (gzgetc(reader->in) != -1)
-		return damaged(reader, "more follows the end");
+		return refuse_line(reader, "more follows the end");
 	return check_input(reader);
 }
 
@@ -252,16 +252,16 @@ static int read_body(struct reader *reader)
 	while (!err && !next_line(reader)) {
 		const char *key = take(reader);
 
+		if (!strcmp(key, "end"))
+			return read_end(reader);
 		if (!strcmp(key, "stream"))
 			err = read_stream(reader);
 		else if (!strcmp(key, "frame"))
 			err = read_frame(reader);
 		else if (!strcmp(key, "cgroup"))
 			err = read_cgroup(reader);
-		else if (!strcmp(key, "end"))
-			return read_end(reader);
 		else
-			err = damaged(reader, "it is of no known kind");
+			err = refuse_line(reader, "it is of no known kind");
 	}
 	return -1;
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -176,7 +175,7 @@ void elf_read_symbols(struct symtab *table, int fd, int root, const char *path)
 
 void elf_read_vdso(struct symtab *table)
 {
-	const ElfW(Ehdr) *image = (void *)getauxval(AT_SYSINFO_EHDR);
+	const Elf64_Ehdr *image = (void *)getauxval(AT_SYSINFO_EHDR);
 	int fd = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
 
 	if (fd < 0)

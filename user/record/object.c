@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,30 +45,43 @@ static char *object_name(const struct mapping *mapping)
 }
 
 /*
- * The device is not compared, since overlayfs and btrfs show stat() another one,
- * and overlayfs may put its own bits at the top of the inode number.
+ * @inode is 0 for any. The device is not compared, since overlayfs and btrfs show
+ * stat() another one, and overlayfs may put its own bits at the top of the inode.
  */
 static bool try_open(struct source *source, int root, const char *path, u64 inode)
 {
 	source->fd = open_regular(root, path);
 	if (source->fd < 0)
 		return false;
-	if (!fstat(source->fd, &source->info) && (u32)source->info.st_ino == (u32)inode)
+	if (!fstat(source->fd, &source->info) && (!inode || (u32)source->info.st_ino == (u32)inode))
 		return true;
 	close(source->fd);
 	return false;
 }
 
-static bool open_through(struct source *source, const struct mapping *mapping, pid_t pid)
+/* The link shows the path from our root, and @path is from that process's. */
+static bool leads_to(const char *link, const char *path)
+{
+	char target[PATH_MAX];
+	ssize_t length = readlink(link, target, sizeof(target));
+	ssize_t tail = strlen(path);
+
+	return length >= tail && !memcmp(target + length - tail, path, tail);
+}
+
+static bool open_through(struct source *source, const struct mapping *mapping, pid_t pid,
+			 bool is_owner)
 {
 	char *root = xasprintf("/proc/%d/root", pid);
 	/* This reaches even a deleted file, but takes more privilege. */
 	char *mapped = xasprintf("/proc/%d/map_files/%llx-%llx", pid, mapping->start, mapping->end);
+	/* On Linux 6.1, a file that overlayfs has copied up is mapped under another inode. */
+	u64 inode = is_owner && leads_to(mapped, mapping->path) ? 0 : mapping->inode;
 
 	source->root = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
 	bool found = source->root >= 0 &&
-		     (try_open(source, AT_FDCWD, mapped, mapping->inode) ||
+		     (try_open(source, AT_FDCWD, mapped, inode) ||
 		      try_open(source, source->root, mapping->path, mapping->inode));
 
 	if (!found && source->root >= 0)
@@ -81,9 +95,9 @@ static bool open_source(struct source *source, const struct mapping *mapping,
 			const pid_t *pids, size_t pid_count)
 {
 	for (size_t i = 0; i < pid_count; i++)
-		if (open_through(source, mapping, pids[i]))
+		if (open_through(source, mapping, pids[i], !i))
 			return true;
-	return open_through(source, mapping, getpid());
+	return open_through(source, mapping, getpid(), false);
 }
 
 static struct object **latest_at(struct objects *objects, const struct mapping *mapping)
