@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counters that never fall, one set for each path, whichever cgroups have had it. */
+#ifndef CGPERF_SERVE_SERIES_H
+#define CGPERF_SERVE_SERIES_H
+
+#include "run/run.h"
+
+/* Removed cgroups that are still shown. Beyond this, the oldest go early. */
+#define SERIES_MAX_REMOVED	10000
+
+/* One event of one path, on one CPU or on all. */
+struct tally {
+	u64 total;
+	u64 unmeasured;		/* ns that it ran without a counter, not yet made up for */
+	u64 enabled, running;	/* of the latest interval in which it ran */
+	u64 interval;		/* the number of that interval */
+};
+
+struct path {
+	char *id;		/* the label's value, escaped */
+	struct tally **cpus;	/* by CPU + 1, then by event; [0] is for no one CPU */
+	size_t nr_cpus;
+	u64 interval;		/* the last in which a cgroup had it */
+	u64 seen;		/* when that ended, by monotonic_ns() */
+	bool live;
+};
+
+/**
+ * struct series - all that is exported about cgroups; begin with the first two
+ * @depth: levels below the tree's root that get series
+ * @keep: ns for which a removed cgroup's series stay
+ * @paths: in the order in which they came
+ * @nr_paths: their number
+ * @tree: the same, by id
+ * @intervals: the number added
+ * @nr_cgroups: live ones, at any depth
+ * @nr_removed: paths that no cgroup has now
+ * @nr_dropped: those that went before their time, since the start
+ */
+struct series {
+	u64 depth, keep;
+	struct path **paths;
+	size_t nr_paths;
+	void *tree;
+	u64 intervals;
+	size_t nr_cgroups, nr_removed;
+	u64 nr_dropped;
+};
+
+/* Adds the run's interval, which ended at @now. It uses the @data of each node's whole. */
+void series_add(struct series *series, const struct run *run, u64 now);
+void series_free(struct series *series);
+
+/* Each interval is scaled by itself, since scaling the total could make it fall. */
+void tally_add(struct tally *tally, struct reading reading, u64 interval);
+
+/* Safe text as the inside of a label's value, to be freed. */
+char *label_value(const char *prefix, const char *safe);
+
+#endif
