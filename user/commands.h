@@ -13,6 +13,7 @@
  * restores it in any child.
  */
 int cmd_stat(int argc, char **argv);
+int cmd_top(int argc, char **argv);
 int cmd_serve(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_report(int argc, char **argv);

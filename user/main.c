@@ -23,6 +23,7 @@ static const struct command {
 	const char *summary;	/* NULL for a spelling that the help leaves out */
 } commands[] = {
 	{ "stat",	cmd_stat,	"count events by cgroup" },
+	{ "top",	cmd_top,	"show a live tree of cgroups" },
 	{ "serve",	cmd_serve,	"export every cgroup's counts to Prometheus" },
 	{ "record",	cmd_record,	"sample every cgroup's call stacks into a profile" },
 	{ "report",	cmd_report,	"show a profile's hottest call stacks" },

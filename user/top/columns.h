@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The columns of top, and the number that each has for a cgroup or a thread. */
+#ifndef CGPERF_TOP_COLUMNS_H
+#define CGPERF_TOP_COLUMNS_H
+
+#include "metric/derived.h"
+#include "metric/metric.h"
+#include "run/run.h"
+
+/* The first event of every run of top. */
+#define TOP_CLOCK		"cpu-clock:I"
+/* What follows it if the user names nothing. Only the last two get a column of their rate. */
+#define TOP_DEFAULT_EVENTS	"{instructions,cycles}:I,{cache-misses,cache-references}:I," \
+				"{branch-misses,branches}:I,context-switches,page-faults"
+
+#define CELL_SIZE		32
+
+enum column_kind {
+	COLUMN_CPU,
+	COLUMN_RATE,
+	COLUMN_DERIVED,
+	COLUMN_METRIC,
+	COLUMN_COVERAGE,
+};
+
+struct top_column {
+	enum column_kind kind;
+	char *title;			/* safe text */
+	int width;
+	size_t event;			/* of a metric, its first */
+	const struct metric *metric;
+};
+
+/* All zeros is an empty one. */
+struct columns {
+	struct top_column *all;
+	size_t count;
+	struct derived *derived;
+};
+
+/* Whose numbers, over the run's last interval. */
+struct source {
+	const struct run *run;
+	const struct node *node;
+	const struct part *part;
+	enum scope scope;
+};
+
+/*
+ * The run's events are TOP_CLOCK, then @nr_named of -e, then those of @metrics;
+ * or else the defaults. What the machine cannot count gets no column.
+ */
+void columns_choose(struct columns *columns, const struct run *run, size_t nr_named,
+		    const struct metric_list *metrics);
+void columns_free(struct columns *columns);
+
+/* NAN if there is none. */
+double column_value(const struct columns *columns, size_t index, const struct source *source);
+
+/* The lowest of any event, in percent; NAN if it did not run. */
+double source_coverage(const struct source *source);
+
+/* "-" stands for nothing to divide, and "?" for an event that had no counter. */
+void column_format(const struct columns *columns, size_t index, const struct source *source,
+		   char cell[CELL_SIZE]);
+
+#endif
