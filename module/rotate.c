@@ -3,7 +3,6 @@
  * The timer that ends a turn. It is armed when something runs short of counters,
  * and stands still while the CPU idles. On the CPU, interrupts off.
  */
-#include <linux/prandom.h>
 #include <linux/random.h>
 #include <linux/sched/clock.h>
 
@@ -17,7 +16,8 @@ static void begin_period(struct cgperf_cpu *cpu)
 {
 	u32 mean = READ_ONCE(cgperf_params.rotate_us) * NSEC_PER_USEC;
 
-	cpu->jitter = next_pseudo_random32(cpu->jitter);
+	/* A linear congruential generator: the jitter need only not be periodic. */
+	cpu->jitter = cpu->jitter * 1664525 + 1013904223;
 	cpu->turn_left = mean / 2 + reciprocal_scale(cpu->jitter, mean);
 }
 
