@@ -1,0 +1,171 @@
+# SPDX-License-Identifier: GPL-2.0
+# The exporter's series, over the lives of cgroups, and its clients.
+# needs: icount timeout=400
+
+# shellcheck source=selftests/lib/serve.sh
+. /selftests/lib/serve.sh
+
+test_known_faults() {
+	cg_make p/a p/idle
+	serve --tree p -e page-faults
+	work join p/a faults 10000 mkdir p/late join p/late faults 2000 join /
+	get_page
+	check_range "$(total page-faults /p/a)" 10000 10020
+	check_range "$(total page-faults /p/late)" 2000 2020
+	check_eq "$(total page-faults /p)" \
+		$(($(total page-faults /p/a) + $(total page-faults /p/late)))
+	check_eq "$(ratio page-faults /p/a)" 1
+	check_eq "$(total page-faults /p/idle),$(ratio page-faults /p/idle)" 0,
+	check_eq "$(total page-faults /)" ''
+	check_eq "$(sample cgperf_cgroups)" 4
+	check_range "$(sample cgperf_snapshot_duration_seconds)" 0.000001 0.1
+	check_eq "$(grep -v '^#' page | awk 'NF != 2')" '' 'samples with a timestamp'
+	stop_serving
+}
+
+test_a_path_made_again_carries_on() {
+	serve -e page-faults --keep-removed 20
+	work churn a 1 1000 churn a 1 1000
+	get_page
+	check_range "$(total page-faults /a0)" 2000 2040
+	sleep 15
+	work churn a 1 1000
+	sleep 18
+	get_page
+	check_range "$(total page-faults /a0)" 3000 3060
+	check_eq "$(sample cgperf_removed_cgroups)" 1
+	sleep 15
+	get_page
+	check_eq "$(total page-faults /a0)" ''
+	check_ge "$(total page-faults /)" 3000
+}
+
+test_the_tree_itself_is_made_again() {
+	cg_make job
+	serve --tree job -e page-faults
+	work join job faults 1000 join / rmdir job
+	get_page
+	check_range "$(total page-faults /job)" 1000 1020
+	check_contains "$(cat serve.err)" "cgroup 'job' was removed"
+	work mkdir job sleep 1500 join job faults 1000 join /
+	get_page
+	check_range "$(total page-faults /job)" 2000 2040
+}
+
+test_depth_bounds_the_series() {
+	cg_make a/b/c
+	serve --depth 1 -e page-faults
+	work join a/b/c faults 1000 join /
+	get_page
+	check_range "$(total page-faults /a)" 1000 1020
+	check_eq "$(grep -c '^container_perf_events_total' page)" 2
+	check_eq "$(sample cgperf_cgroups)" 4
+}
+
+test_overflow_is_exported() {
+	reload_module max_cgroups=8
+	serve -e page-faults
+	work churn c 100 100
+	get_page
+	check_ge "$(sample 'cgperf_overflows_total{limit="max_cgroups"}')" 1
+	check_ge "$(total page-faults /)" 10000
+}
+
+# Each step of the churn makes one path for the first time, and one again.
+test_a_thousand_scrapes_with_churn() {
+	serve -e page-faults,context-switches --keep-removed 10
+	for round in $(seq 20); do
+		# shellcheck disable=SC2046 # one word for each argument
+		work $(seq 50 | sed "s/.*/churn new$round-& 1 5 churn old 1 5 sleep 550/") &
+		churner=$!
+		scrape watch 50 >count
+		wait $churner
+		[ "$round" != 4 ] || before=$(server_memory)
+	done
+	after=$(server_memory)
+	get_page
+	check_ge "$(sample cgperf_snapshots_total)" 1000
+	check_range "$(total page-faults /old0)" 5000 7000
+	check_range "$(sample cgperf_removed_cgroups)" 10 25
+	check_le "$after" $((before + 16)) 'KiB'
+	note "memory after 200 and 1000 scrapes: $before and $after KiB"
+}
+
+test_two_scrapers_at_once() {
+	cg_make a
+	serve -e page-faults
+	work join a repeat 20 [ faults 200 sleep 300 ] join / &
+	scrape watch 15 >one &
+	other=$!
+	scrape watch 15 >two
+	check wait $other
+	get_page
+	mv page first
+	wget -qO page $URL
+	check cmp first page
+	check_range "$(total page-faults /a)" 4000 4020
+}
+
+test_idle_clients_give_way() {
+	serve -e page-faults
+	get_page
+	before=$(server_memory)
+	scrape idle 500 >idlers &
+	wait_for test -s idlers
+	get_page
+	check_eq "$(sample cgperf_clients_cut_total)" $((500 + 1 - 64))
+	check_le "$(server_memory)" $((before + 128 * 20)) KiB
+	sleep 31
+	check_le "$(find "/proc/$server/fd" | wc -l)" 12 descriptors
+}
+
+test_slow_clients_hold_few_pages() {
+	echo 4096 4096 4096 >/proc/sys/net/ipv4/tcp_wmem
+	work mkdirs a-cgroup-with-a-name-as-long-as-a-container-has- 500
+	serve -e page-faults,context-switches
+	scrape slow 10 >first &
+	wait_for test -s first
+	before=$(server_memory)
+	scrape slow 20 >second &
+	wait_for test -s second
+	after=$(server_memory)
+	echo 4096 16384 4194304 >/proc/sys/net/ipv4/tcp_wmem
+	get_page
+	check_range "$(sample cgperf_clients_cut_total)" 26 27
+	check_le "$after" $((before + 2 * $(wc -c <page) / 1024)) KiB
+}
+
+# request TEXT: the status of the reply.
+request() {
+	{ printf '%b' "$1" && sleep 1; } | nc 127.0.0.1 9724 | awk 'NR == 1 { print $2 }'
+}
+
+test_other_requests_are_refused() {
+	serve -e page-faults
+	check_eq "$(request 'HEAD /metrics?x=1 HTTP/1.0\r\n\r\n')" 200
+	check_eq "$(request 'GET /other HTTP/1.0\r\n\r\n')" 404
+	check_eq "$(request 'POST /metrics HTTP/1.0\r\n\r\n')" 405
+	check_eq "$(request 'GET /metrics HTTP/1.0\r\nContent-Length: 99999999\r\n\r\n')" 413
+	check_eq "$(request "GET /metrics HTTP/1.0\r\nX: $(printf %06000d 0)\r\n\r\n")" 200
+	check_eq "$(request "GET /metrics HTTP/1.0\r\nX: $(printf %016400d 0)\r\n\r\n")" 431
+}
+
+test_it_listens_where_it_is_told() {
+	serve -e page-faults
+	check_eq "$(netstat -tln | awk '/LISTEN/ { print $4 }')" 127.0.0.1:9724
+	check_error 'cannot listen on 127.0.0.1:9724: Address already in use' cgperf serve
+	stop_serving
+	serve -e page-faults --listen :0
+	check wget -qO page "$(sed 's|.*]|http://127.0.0.1|' serve.out)"
+}
+
+test_cadvisor_file_as_saved_on_windows() {
+	printf '\357\273\277{"core": {\r\n"events": [["cs", "my_faults"], "my_faults"],\r\n%s}}\r\n' \
+		'"custom_events": [{"name": "my_faults", "type": 1, "config": ["0x2"]}]' >events.json
+	cg_make a
+	serve --perf-events-config events.json
+	work join a faults 1000 join /
+	get_page
+	check_range "$(total my_faults /a)" 1000 1020
+	check_contains "$(cgperf status)" '{context-switches,page-faults}'
+}

@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0
+# What the exporter refuses before it starts, and the files that come with it.
+
+# wrong_file JSON ERROR
+wrong_file() {
+	printf '%s\n' "$1" >events.json
+	check_error "events.json: $2" cgperf serve --perf-events-config events.json --help
+}
+
+wrong_custom() {
+	wrong_file '{"core": {"events": ["cs"], "custom_events": ['"$1"']}}' \
+		"core.custom_events[0]: $2"
+}
+
+test_a_wrong_event_file_names_the_entry() {
+	wrong_file '{"core": {"events": ["cs", ["cycles", "instrutcions"]]}}' \
+		"core.events[1][1]: event 'instrutcions': no such event; did you mean 'instructions'?"
+	wrong_file '{"core": {"events": ["cs", 7]}}' "core.events[1]: expected an event's name"
+	wrong_file '{"core": {"events": [[]]}}' 'core.events[0]: the group is empty'
+	wrong_file '{"core": {"events": ["user_time"]}}' 'core.events[0]: user_time is not counted'
+	wrong_file '{"events": ["cs"]}' 'core.events must be an array'
+	wrong_file '{"core": {"events": ["cs",]}}' 'line 1, column 27'
+	wrong_custom '{"config": ["1"]}' 'it needs a "name"'
+	wrong_custom '{"name": "x", "type": -1, "config": ["1"]}' "the \"type\" of 'x'"
+	wrong_custom '{"name": "x", "config": ["1", "2", "3", "4"]}' "the \"config\" of 'x'"
+	wrong_custom '{"name": "x", "config": ["1", "0xg"]}' "config[1] of 'x'"
+}
+
+test_uncore_events_are_left_out_aloud() {
+	echo '{"core": {"events": ["cs"]}, "uncore": {"events": ["cas_count_read"]}}' >events.json
+	check cgperf serve --perf-events-config events.json --help 2>errors
+	check_contains "$(cat errors)" 'uncore events cannot count by cgroup'
+}
+
+test_wrong_options() {
+	check_error "both be exported as 'cs'" cgperf serve -e '{cs}:u,{cs}:k'
+	check_error 'give --tree once' cgperf serve --tree a --tree b
+	check_error 'not counted by cgroup' cgperf serve -e duration_time
+	for address in 9724 127.0.0.1 127.0.0.1:65536 ::1:9724; do
+		check_error '--listen takes ADDRESS:PORT' cgperf serve --listen $address
+	done
+}
+
+# Prometheus is only unpacked, since its package would start a server.
+promtool() {
+	# shellcheck disable=SC2016 # for bash to expand
+	bash -c '. "$TOP/selftests/vm/cache.sh"; . "$TOP/selftests/vm/debian.sh"
+		root=$(package_root "$HOST_ARCH" prometheus)
+		"$root/usr/bin/promtool" "$@"' promtool "$@"
+}
+
+test_recording_rules() {
+	check promtool check rules "$TOP/user/serve/cgperf.rules.yml"
+	check promtool test rules "$TOP/selftests/host/serve.rules.yml"
+}
+
+test_systemd_unit() {
+	command -v systemd-analyze >/dev/null || skip 'there is no systemd-analyze'
+	sed "s|/usr/bin/cgperf|$(command -v cgperf)|" "$TOP/user/serve/cgperf.service" >cgperf.service
+	check_eq "$(systemd-analyze verify --man=no ./cgperf.service 2>&1 | grep cgperf || :)" ''
+	check_eq "$(grep Capabilit cgperf.service | xargs)" \
+		'AmbientCapabilities=CAP_PERFMON CapabilityBoundingSet=CAP_PERFMON'
+}
