@@ -87,8 +87,6 @@ static int parse_options(struct diff *diff, int argc, char **argv)
 		return pr_err("--against needs --cgroup");
 	if (argc - optind != 2 && (argc - optind != 1 || !diff->new.typed))
 		return pr_err("diff takes two profiles, or one with --cgroup and --against");
-	diff->old.file = argv[optind];
-	diff->new.file = argv[argc - 1];
 	diff->new.typed = diff->new.typed ?: diff->old.typed;
 	return 0;
 }
@@ -237,6 +235,8 @@ int cmd_diff(int argc, char **argv)
 		fputs(usage, stdout);
 		return EXIT_SUCCESS;
 	}
+	diff.old.file = argv[optind];
+	diff.new.file = argv[argc - 1];
 	/* There is nothing to clean up, and "| head" is no error. */
 	signal(SIGPIPE, SIG_DFL);
 

@@ -124,6 +124,7 @@ static void map_line(struct process *process, char *line)
 	int path = 0;
 
 	line[strcspn(line, "\n")] = '\0';
+	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote the numbers */
 	if (sscanf(line, "%llx-%llx %*c%*cx%*c %llx %x:%x %llu %n", &mapping.start, &mapping.end,
 		   &mapping.offset, &major, &minor, &mapping.inode, &path) != 6)
 		return;
