@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# "make" builds cgperf.ko and build/cgperf. The other targets test them, and load
-# the module only in guests: see Documentation/testing.rst.
+# "make" builds cgperf.ko and build/cgperf. No target loads the module, except in
+# a guest. See install.rst and testing.rst in Documentation.
 
 KDIR		?= /lib/modules/$(shell uname -r)/build
 FUZZ_SECONDS	?= 60
@@ -19,6 +19,8 @@ module:
 
 tool:
 	$(MAKE) -C user O=$(CURDIR)/build
+
+include user/packaging/install.mk
 
 clean:
 	$(RM) -r build .tmp_* cgperf.ko cgperf.mod* Module.symvers modules.order
