@@ -51,6 +51,8 @@ static int open_disabled(const struct event *event, int cpu, int leader)
 		.config1 = event->config1,
 		.config2 = event->config2,
 		.disabled = leader < 0,
+		/* Or Arm's driver would not count the leader's own counter. */
+		.enable_on_exec = leader < 0,
 	};
 
 	return syscall(SYS_perf_event_open, &attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
