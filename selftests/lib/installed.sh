@@ -26,10 +26,10 @@ clone() {
 
 # check_files ROOT PREFIX: all but the module and the unit are there.
 check_files() {
-	for command in '' $(cgperf --help | awk '/^  [a-z]/ && !/^  (help|version) / { print $1 }'); do
-		check_match "$(LC_ALL=C man -M "$1$2/share/man" -w 1 "cgperf${command:+-$command}")" /man1/
+	for page in "$TOP"/Documentation/cgperf*.rst; do
+		page=$(basename "$page" .rst)
+		check_match "$(LC_ALL=C man -M "$1$2/share/man" "$page")" "^ +$page - "
 	done
-	check_match "$(LC_ALL=C man -M "$1$2/share/man" 5 cgperf-profile)" '^ +cgperf-profile - '
 	check test -s "$1$2/share/bash-completion/completions/cgperf"
 	check test -s "$1$2/share/cgperf/cgperf.rules.yml"
 	printf '#include <linux/cgperf.h>\nint user = CGPERF_EXCLUDE_USER;\n' >user.c
