@@ -6,7 +6,8 @@
 
 static void separate(const struct table *table)
 {
-	output_text(table->out, table->options->separator);
+	for (const char *at = table->options->separator; *at; at++)
+		output_bytes(table->out, at, 1);
 }
 
 /*
@@ -36,12 +37,17 @@ static void quote(const struct table *table, size_t start)
 
 static void text(const struct table *table, const char *field)
 {
-	size_t start = table->out->used;
+	size_t start = table->out->used, plain = 0;
+	char first = *table->options->separator;
 
-	if (!*field)
-		return;
-	output_text(table->out, field);
-	quote(table, start);
+	/* Nearly every field is short and plain, and needs only this one pass. */
+	while (field[plain] && field[plain] != '"' && field[plain] != first)
+		plain++;
+	output_bytes(table->out, field, plain);
+	if (field[plain] || *field == '#') {
+		output_text(table->out, field + plain);
+		quote(table, start);
+	}
 }
 
 /* A field, and the separator after it. */

@@ -31,11 +31,10 @@ void print_count(struct output *out, const struct row *row)
 
 void print_coverage(struct output *out, const struct count *count)
 {
-	double percent = 100;
-
 	if (count->running < count->enabled)
-		percent = fmin(100.0 * count->running / count->enabled, 99.99);
-	output_fixed(out, percent, 2);
+		output_fixed(out, fmin(100.0 * count->running / count->enabled, 99.99), 2);
+	else
+		output_text(out, "100.00");
 }
 
 void print_figure(struct output *out, const struct figure *figure)
