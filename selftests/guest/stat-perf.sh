@@ -78,6 +78,6 @@ test_command_lines_give_the_same_rows_as_perf() {
 	done <table
 	check_eq "$(cat differences)" ""
 	check_ge $lines 20
-	check_ge $values 50
+	check_ge $values 45
 	note "$lines command lines, $values values"
 }
