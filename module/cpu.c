@@ -7,6 +7,7 @@
 #include "rotate.h"
 #include "slice.h"
 #include "way.h"
+#include "worker.h"
 
 struct cgperf_cpu __percpu *cgperf_cpus __read_mostly;
 
@@ -41,21 +42,13 @@ void cgperf_cpus_exit(void)
 	free_percpu(cgperf_cpus);
 }
 
-/* Our threads are real-time, so that a real-time task of low priority cannot starve them. */
-struct task_struct *cgperf_thread_start(struct task_struct *thread)
+static void replace_worker(struct cgperf_cpu *cpu, struct task_struct *thread)
 {
-	if (!IS_ERR(thread)) {
-		sched_set_fifo(thread);
-		wake_up_process(thread);
-	}
-	return thread;
-}
-
-static void stop_worker(struct cgperf_cpu *cpu)
-{
-	if (cpu->thread)
-		kthread_stop(cpu->thread);
-	cpu->thread = NULL;
+	mutex_lock(&cgperf_count_lock);
+	swap(cpu->thread, thread);
+	mutex_unlock(&cgperf_count_lock);
+	if (thread)
+		cgperf_worker_stop(thread);
 }
 
 /* A thread loses its CPU when that goes offline, so each boot gets a new one. */
@@ -65,15 +58,31 @@ static int start_worker(struct cgperf_cpu *cpu, unsigned int boot)
 
 	if (cpu->thread && cpu->thread_boot == boot)
 		return 0;
-	stop_worker(cpu);
+	replace_worker(cpu, NULL);
 
-	thread = cgperf_thread_start(kthread_create_on_cpu(kthread_worker_fn, &cpu->worker,
+	thread = cgperf_worker_start(kthread_create_on_cpu(kthread_worker_fn, &cpu->worker,
 							   cpu->id, "cgperf/%u"));
 	if (IS_ERR(thread))
 		return PTR_ERR(thread);
-	cpu->thread = thread;
+	replace_worker(cpu, thread);
 	cpu->thread_boot = boot;
 	return 0;
+}
+
+/* The worker may have been preempted in mid-turn. It can finish that from any CPU. */
+static void lock_pmu(struct cgperf_cpu *cpu)
+{
+	bool pull = cpu->thread && cpu->plugged;
+
+	lockdep_assert_held(&cgperf_count_lock);
+
+	if (mutex_trylock(&cpu->pmu_lock))
+		return;
+	if (pull)
+		cgperf_worker_pull(cpu->thread);
+	mutex_lock(&cpu->pmu_lock);
+	if (pull)
+		set_cpus_allowed_ptr(cpu->thread, cpumask_of(cpu->id));
 }
 
 int cgperf_cpu_alloc_tables(struct cgperf_cpu *cpu)
@@ -177,7 +186,7 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
 		list_splice(&created, &dropped);
 		err = 0;
 	} else {
-		mutex_lock(&cpu->pmu_lock);
+		lock_pmu(cpu);
 		nr_hardware = bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS);
 		bitmap_or(cpu->foreign, cpu->foreign, missing, CGPERF_MAX_EVENTS);
 		cgperf_slice_call(cpu, install, &created);
@@ -203,7 +212,7 @@ void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept)
 
 	lockdep_assert_held(&cgperf_count_lock);
 
-	mutex_lock(&cpu->pmu_lock);
+	lock_pmu(cpu);
 	if (bitmap_andnot(unwanted, cpu->installed, kept, CGPERF_MAX_EVENTS)) {
 		bool frees_pmu = bitmap_intersects(unwanted, cpu->hardware, CGPERF_MAX_EVENTS);
 
@@ -238,6 +247,6 @@ void cgperf_cpu_trim(struct cgperf_cpu *cpu, const unsigned long *events, bool c
 	mutex_unlock(&cgperf_count_lock);
 
 	if (!needs_thread)
-		stop_worker(cpu);
+		replace_worker(cpu, NULL);
 	cgperf_counters_release(&unused);
 }

@@ -58,8 +58,8 @@ struct cgperf_cpu {
 	struct kthread_worker worker;
 	struct kthread_work turn_work;
 	struct cgperf_turns contenders;	/* the worker's copy of @turns */
-	struct task_struct *thread;	/* under cgperf_config_lock, as is the next */
-	unsigned int thread_boot;
+	struct task_struct *thread;	/* written under both global locks */
+	unsigned int thread_boot;	/* under cgperf_config_lock */
 
 	/* Under cgperf_count_lock. */
 	bool plugged;			/* by hotplug */
@@ -84,7 +84,6 @@ static inline struct cgperf_cpu *cgperf_cpu(unsigned int id)
 
 int cgperf_cpus_init(void);
 void cgperf_cpus_exit(void);
-struct task_struct *cgperf_thread_start(struct task_struct *thread);
 int cgperf_cpu_alloc_tables(struct cgperf_cpu *cpu);
 int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events);
 void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept);

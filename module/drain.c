@@ -11,6 +11,7 @@
 #include "credit.h"
 #include "drain.h"
 #include "slice.h"
+#include "worker.h"
 
 /* Under cgperf_count_lock. All CPUs are on the same side, so its spills can be told apart. */
 static unsigned int side;
@@ -93,9 +94,15 @@ void cgperf_drain(void)
 
 static void drain_unasked(struct kthread_work *work)
 {
+	static struct cpumask home;
+
+	/* Preempted with the lock held, we must be free to go on elsewhere. */
+	set_cpus_allowed_ptr(current, cpu_possible_mask);
 	mutex_lock(&cgperf_count_lock);
 	cgperf_drain();
+	cpumask_copy(&home, &cgperf_counted);
 	mutex_unlock(&cgperf_count_lock);
+	set_cpus_allowed_ptr(current, &home);
 
 	/* A tiny table is half full at once, and we are real-time: let others run. */
 	schedule_timeout_idle(1);
@@ -127,12 +134,12 @@ void cgperf_drain_confine(const struct cpumask *cpus)
 int __init cgperf_drain_init(void)
 {
 	kthread_init_worker(&worker);
-	thread = cgperf_thread_start(kthread_create(kthread_worker_fn, &worker, "cgperf-drain"));
+	thread = cgperf_worker_start(kthread_create(kthread_worker_fn, &worker, "cgperf-drain"));
 	return PTR_ERR_OR_ZERO(thread);
 }
 
 void cgperf_drain_exit(void)
 {
 	irq_work_sync(&wake_work);
-	kthread_stop(thread);
+	cgperf_worker_stop(thread);
 }

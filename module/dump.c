@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Dumps are written whole before any is sent. So each shows one moment, and a
- * reader that stalls holds no lock and no reference, only this memory.
+ * reader that stalls holds no lock and no reference, only memory charged to itself.
  */
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "dump.h"
@@ -39,7 +40,10 @@ struct sk_buff *cgperf_dump_begin(struct cgperf_dump *dump, int type, size_t ext
 
 	if (!chunk || skb_tailroom(chunk) < size) {
 		cond_resched();
-		chunk = alloc_skb(max_t(size_t, size, NLMSG_GOODSIZE), GFP_KERNEL | __GFP_NOWARN);
+		if (fatal_signal_pending(current))
+			return NULL;
+		chunk = alloc_skb(max_t(size_t, size, NLMSG_GOODSIZE),
+				  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 		if (!chunk)
 			return NULL;
 		__skb_queue_tail(&dump->chunks, chunk);

@@ -74,6 +74,17 @@ static bool takes_counter_pair(const struct perf_event *perf)
 #endif
 }
 
+/* The msr PMU's counters run freely, but its thermal margin is a gauge. */
+static bool is_msr_counter(const struct perf_event *perf)
+{
+#ifdef CONFIG_X86
+	return perf->pmu->name && !strcmp(perf->pmu->name, "msr") &&
+	       perf->hw.event_base != MSR_IA32_THERM_STATUS;
+#else
+	return false;
+#endif
+}
+
 static bool may_swap(const struct perf_event *perf)
 {
 	enum cgperf_swap swap = READ_ONCE(cgperf_params.swap);
@@ -85,16 +96,14 @@ static bool may_swap(const struct perf_event *perf)
 
 static int classify(struct cgperf_event *event, struct perf_event *perf)
 {
-	const struct pmu *pmu = perf->pmu;
-
 	if (is_sampling_event(perf))
 		return -EOPNOTSUPP;
 
 	if (event->key.type == PERF_TYPE_SOFTWARE || event->key.type == PERF_TYPE_TRACEPOINT)
 		event->source = CGPERF_SOURCE_SOFTWARE;
-	else if (pmu->task_ctx_nr == perf_hw_context)
+	else if (perf->pmu->task_ctx_nr == perf_hw_context)
 		event->source = CGPERF_SOURCE_HARDWARE;
-	else if (pmu->name && !strcmp(pmu->name, "msr"))
+	else if (is_msr_counter(perf))
 		event->source = CGPERF_SOURCE_FREE_RUNNING;
 	else
 		return -EOPNOTSUPP;

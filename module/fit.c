@@ -62,11 +62,11 @@ static void fit_group(struct cgperf_fit *fit, const struct cgperf_recipe *recipe
 			__set_bit(recipe->members[i].id, needed);
 
 	if (bitmap_weight(needed, CGPERF_MAX_EVENTS) > fit->room ||
-	    fit->refusals == MAX_REFUSALS) {
+	    fit->refusals[recipe->pinned] == MAX_REFUSALS) {
 		fit->crowded = true;
 	} else if (!place(fit, needed)) {
 		fit->crowded = true;
-		fit->refusals += !recipe->pinned;
+		fit->refusals[recipe->pinned]++;
 	} else {
 		bitmap_copy(fit->picked, needed, CGPERF_MAX_EVENTS);
 	}

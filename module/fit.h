@@ -21,7 +21,7 @@ struct cgperf_fit {
 	unsigned int room;		/* never more than this many at once */
 	CGPERF_SET(on);			/* kept current as counters move */
 	CGPERF_SET(picked);		/* those of @on that a chosen group needs */
-	unsigned int refusals;		/* of flexible groups, by the mover */
+	unsigned int refusals[2];	/* by the mover, of flexible and of pinned groups */
 	bool crowded;			/* some group was left out */
 };
 

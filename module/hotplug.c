@@ -41,14 +41,14 @@ static void update(const struct cpumask *cpus)
 		cpu->boots += online && !cpu->online;
 		cpu->online = online;
 	}
-	if (cpumask_intersects(cpus, &cgperf_counted)) {
+	if (cpumask_intersects(cpus, &cgperf_counted))
 		cgperf_drain();
-		queue_work(system_highpri_wq, &refresh_work);
-	}
-	/* Even one that is not counted yet may have been given counters. */
+
+	/* Even for a CPU that is not counted: a session may be in the middle of starting. */
 	for_each_cpu(id, cpus)
 		if (!cgperf_cpu(id)->online)
 			cgperf_cpu_drop(cgperf_cpu(id), none);
+	queue_work(system_highpri_wq, &refresh_work);
 }
 
 /* A CPU that cannot have its tables stays offline, since it would run uncounted. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The limits that bound a merge, across all sessions, started or not: how many
- * cgroups on one path have groups, and how many each has. Under cgperf_config_lock.
+ * cgroups on one path have groups, and how many events each has.
+ * Under cgperf_config_lock.
  */
 #include <linux/slab.h>
 
@@ -15,7 +16,7 @@ struct site {
 	struct rb_node link;
 	u64 id;
 	struct kernfs_node *kn;		/* NULL if system-wide; its targets hold it */
-	unsigned int nr_groups;
+	unsigned int nr_events;
 	bool deep;			/* enough for its path to pass the limit */
 };
 
@@ -41,14 +42,14 @@ static struct site *find(const struct kernfs_node *kn)
 	return to_site(rb_find(&id, &sites, compare_id));
 }
 
-int cgperf_nesting_add(struct kernfs_node *kn, int level, unsigned int nr_groups,
+int cgperf_nesting_add(struct kernfs_node *kn, int level, unsigned int nr_events,
 		       struct netlink_ext_ack *extack)
 {
 	struct site *site = find(kn);
 
-	if ((site ? site->nr_groups : 0) + nr_groups > CGPERF_MAX_CGROUP_GROUPS) {
-		NL_SET_ERR_MSG(extack, "the limit is " __stringify(CGPERF_MAX_CGROUP_GROUPS)
-			       " groups on one cgroup, in all sessions together");
+	if ((site ? site->nr_events : 0) + nr_events > CGPERF_MAX_CGROUP_EVENTS) {
+		NL_SET_ERR_MSG(extack, "the limit is " __stringify(CGPERF_MAX_CGROUP_EVENTS)
+			       " events on one cgroup, in all sessions together");
 		return -E2BIG;
 	}
 	if (!site) {
@@ -61,16 +62,16 @@ int cgperf_nesting_add(struct kernfs_node *kn, int level, unsigned int nr_groups
 		nr_deep += site->deep;
 		rb_add(&site->link, &sites, site_less);
 	}
-	site->nr_groups += nr_groups;
+	site->nr_events += nr_events;
 	return 0;
 }
 
-void cgperf_nesting_remove(struct kernfs_node *kn, unsigned int nr_groups)
+void cgperf_nesting_remove(struct kernfs_node *kn, unsigned int nr_events)
 {
 	struct site *site = find(kn);
 
-	site->nr_groups -= nr_groups;
-	if (site->nr_groups)
+	site->nr_events -= nr_events;
+	if (site->nr_events)
 		return;
 	nr_deep -= site->deep;
 	rb_erase(&site->link, &sites);

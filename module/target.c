@@ -166,7 +166,7 @@ static int place_target(struct cgperf_target *target, struct cgroup *cgrp,
 
 	target->fallback = cgperf_account_get(ledger, target->node, &key);
 	if (target->fallback)
-		err = cgperf_nesting_add(cgperf_target_anchor(target), level, batch->nr_recipes,
+		err = cgperf_nesting_add(cgperf_target_anchor(target), level, batch->nr_members,
 					 extack);
 	else
 		err = refuse_memory(extack);
@@ -201,7 +201,7 @@ static int add_target(struct cgperf_target *target, u64 id, struct netlink_ext_a
 static void remove_targets(struct cgperf_batch *batch, unsigned int nr)
 {
 	for (struct cgperf_target *target = batch->targets; nr--; target++) {
-		cgperf_nesting_remove(cgperf_target_anchor(target), batch->nr_recipes);
+		cgperf_nesting_remove(cgperf_target_anchor(target), batch->nr_members);
 		leave_node(target);
 		cond_resched();
 	}

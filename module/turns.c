@@ -10,10 +10,10 @@
 /* One that neither waits nor runs for this many turns loses its claim. */
 #define RECENT_TURNS	8
 
-/* Something runs under @anchor. Returns whether it is now waiting for another. */
+/* Something runs under @anchor. Returns whether it lacks counters outside its own turn. */
 bool cgperf_turns_note(struct cgperf_turns *turns, struct kernfs_node *anchor, bool waiting)
 {
-	unsigned int i = 0;
+	unsigned int i = 0, known = turns->nr;
 
 	while (i < turns->nr && turns->queue[i].anchor != anchor)
 		i++;
@@ -27,7 +27,7 @@ bool cgperf_turns_note(struct cgperf_turns *turns, struct kernfs_node *anchor, b
 
 	turns->queue[i].ran = turns->turn;
 	turns->queue[i].waiting |= waiting;
-	return waiting && i;
+	return waiting && (i || !known);
 }
 
 static void send_leader_back(struct cgperf_turns *turns)

@@ -40,14 +40,14 @@ test_a_load_in_step_with_the_turns() {
 	use_pmu rotate_us=1000
 	cg_make a
 	stat_start rows -x, -a -e "$GROUP_X,$GROUP_Y,cycles:u" --for-each-cgroup a
-	stat_start truth -x, -a -e cycles:u:D -G a
+	stat_start truth -x, -a -e cycles:uD -G a
 	work join a alternate 2 3000 join /
 	stop truth
 	stop rows
-	check_eq "$(percent truth cycles:u:D a)" 100.00
-	check_near "$(csv rows instructions:u a)" "$(csv truth cycles:u:D a)" 5
-	check_near "$(csv rows r08:u a)" "$(csv truth cycles:u:D a)" 5
-	note "$(csv rows instructions:u a) and $(csv rows r08:u a), of $(csv truth cycles:u:D a)"
+	check_eq "$(percent truth cycles:uD a)" 100.00
+	check_near "$(csv rows instructions:u a)" "$(csv truth cycles:uD a)" 5
+	check_near "$(csv rows r08:u a)" "$(csv truth cycles:uD a)" 5
+	note "$(csv rows instructions:u a) and $(csv rows r08:u a), of $(csv truth cycles:uD a)"
 }
 
 times_are_ordered() {
@@ -135,11 +135,29 @@ test_perf_during_and_after() {
 	perf_counts_a_loop
 }
 
-test_perf_before() {
-	cg_make a
+# perf_around LOOP: what perf counts over a whole run of cgperf.
+perf_around() {
 	perf stat -x, -o other -a -e instructions:u -- \
 		cgperf stat -x, -o rows -a -e "$GROUP_X,$GROUP_Y,cpu-clock" --for-each-cgroup a -- \
-		work join a loop 300000000 join /
+		work join a loop "$1" join /
+	csv other instructions:u
+}
+
+test_perf_before() {
+	cg_make a
+	overhead=$(perf_around 0)
+	check_near $(($(perf_around 100000000) - overhead)) 100000000 1 "perf's count"
 	check_true instructions a 1
-	check_near "$(csv other instructions:u)" 300000000 1 "perf's count"
+}
+
+# The figures of the manual: a swap stops the PMU, for perf too.
+test_what_swapping_hides_from_perf() {
+	cg_make c0 c1
+	stat_start rows -x, -a -e "$GROUP_X,$GROUP_Y" -G c0,c0,c0,c0,c1,c1,c1,c1
+	perf stat -x, -o other -a -e cycles,cpu-clock -- work pingpong c0,c1 10000 >game
+	stop rows
+	read -r ns switches <game
+	hidden=$(awk -F, '$3 == "cycles" { n -= $1 } $3 == "cpu-clock" { n += $4 } END { print n }' other)
+	check_range "$((hidden / switches))" 500 3000 'instructions hidden by a swap'
+	note "a swap hides $((hidden / switches)) instructions, $((hidden * 100 / ns))% of a ping-pong"
 }

@@ -76,9 +76,10 @@ pinned_first() {
 	cg_make a
 	cgperf stat -x, -o rows -a -e "$GROUP_X,$GROUP_Y:D,$GROUP_Z:D" --for-each-cgroup a -- \
 		work join a spin 50 join / 2>/dev/null
-	check_eq "$(csv rows "$X" a)" '<not counted>'
-	check_ge "$(percent rows "$Y" a)" 85
-	check_eq "$(csv rows "$Z" a)" '<not counted>'
+	# By timer, whatever was on counts until the worker has run.
+	check_le "$(percent rows "$X" a)" 2
+	check_ge "$(percent rows "$Y" a)" 98
+	check_le "$(percent rows "$Z" a)" 2
 }
 
 test_pinned_groups_come_first_and_oldest_first() {

@@ -18,9 +18,9 @@
 /* Distinct events in all sessions; also the events of one attach request. */
 #define CGPERF_MAX_EVENTS		512
 #define CGPERF_MAX_GROUP_EVENTS		256
-/* Groups in all sessions, and those of them on one cgroup. */
+/* Groups in all sessions, and the events of those that are on one cgroup. */
 #define CGPERF_MAX_GROUPS		1048576
-#define CGPERF_MAX_CGROUP_GROUPS	4096
+#define CGPERF_MAX_CGROUP_EVENTS	4096
 /* Cgroups with groups on one path from the root, which is not one of them. */
 #define CGPERF_MAX_NESTING		16
 

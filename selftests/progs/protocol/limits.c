@@ -111,17 +111,17 @@ void run_max_group_events(const long *args)
 
 void run_max_groups(const long *args)
 {
-	size_t nr_cgroups = CGPERF_MAX_GROUPS / CGPERF_MAX_CGROUP_GROUPS;
+	size_t nr_cgroups = CGPERF_MAX_GROUPS / CGPERF_MAX_CGROUP_EVENTS;
 	uint64_t *cgroups = make_cgroups("c", nr_cgroups), root = cgroup_id("");
 	uint32_t event;
 	struct nl_sock *sock = open_with_faults(&event), *other = open_with_faults(&event);
 
-	for (int i = 0; i < CGPERF_MAX_CGROUP_GROUPS / CGPERF_MAX_EVENTS; i++)
+	for (int i = 0; i < CGPERF_MAX_CGROUP_EVENTS / CGPERF_MAX_EVENTS; i++)
 		succeed(attach_groups(sock, cgroups, 1, CGPERF_MAX_EVENTS, 1));
 	refused(attach(other, cgroups[0], 0, event), E2BIG,
-		LIMIT(CGPERF_MAX_CGROUP_GROUPS, "groups on one cgroup"));
+		LIMIT(CGPERF_MAX_CGROUP_EVENTS, "events on one cgroup"));
 
-	for (int i = 0; i < CGPERF_MAX_CGROUP_GROUPS / CGPERF_MAX_EVENTS; i++)
+	for (int i = 0; i < CGPERF_MAX_CGROUP_EVENTS / CGPERF_MAX_EVENTS; i++)
 		succeed(attach_groups(sock, cgroups + 1, nr_cgroups - 1, CGPERF_MAX_EVENTS, 1));
 	refused(attach(other, root, 0, event), E2BIG, LIMIT(CGPERF_MAX_GROUPS, "groups"));
 

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+# The module beside real-time tasks that never yield their CPU.
+# needs: smp=3
+
+# hog CPU PRIORITY: until it is killed; its pid is in $hog. This shell keeps to CPU 0.
+hog() {
+	cg_make hog
+	taskset -p 1 $$ >/dev/null
+	work cpu "$1" fifo "$2" join hog spin 30000 &
+	hog=$!
+	wait_for cg_populated hog
+}
+
+test_a_hog_blocks_neither_close_nor_unload() {
+	insmod /cgperf_testpmu.ko counters=1
+	taskset -p 1 $$ >/dev/null
+	stat_start rows -x, -C 2 -e testpmu/event=1/,testpmu/event=2/
+	hog 2 60
+	stop rows
+	wait_for unload cgperf
+	check cg_populated hog
+}
+
+waits_for_a_thread() {
+	grep -q kthread_create "/proc/$1/stack"
+}
+
+# With kthreadd held up, a start waits after it has passed over the offline CPU.
+test_a_cpu_that_comes_online_during_a_start() {
+	cg_make a
+	insmod /cgperf_testpmu.ko
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	taskset -p 4 2 >/dev/null
+	hog 2 1
+	cgperf stat -x, -o rows -C 1,2 -e page-faults,testpmu/one/ -G a,a -- \
+		work sleep 300 cpu 1 join a faults 1000 join / &
+	wait_for waits_for_a_thread $!
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+	kill "$hog"
+	taskset -p 7 2 >/dev/null
+	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
+	wait $!
+	check_range "$(csv rows page-faults a)" 1000 1010
+}
