@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The module beside real-time tasks that never yield their CPU.
-# needs: smp=3
+# Later kernels give starved tasks some time, so a hog cannot hold up kthreadd there.
+# needs: smp=3 only=6.1
 
 # hog CPU PRIORITY: until it is killed; its pid is in $hog. This shell keeps to CPU 0.
 hog() {

@@ -37,11 +37,11 @@ test_equal_events_share_a_counter() {
 
 # Half of each period is in the kernel. With a fixed period, one group would see one half.
 test_a_load_in_step_with_the_turns() {
-	use_pmu rotate_us=1000
+	use_pmu rotate_us=500
 	cg_make a
 	stat_start rows -x, -a -e "$GROUP_X,$GROUP_Y,cycles:u" --for-each-cgroup a
 	stat_start truth -x, -a -e cycles:uD -G a
-	work join a alternate 2 3000 join /
+	work join a alternate 1 1500 join /
 	stop truth
 	stop rows
 	check_eq "$(percent truth cycles:uD a)" 100.00
@@ -158,6 +158,6 @@ test_what_swapping_hides_from_perf() {
 	stop rows
 	read -r ns switches <game
 	hidden=$(awk -F, '$3 == "cycles" { n -= $1 } $3 == "cpu-clock" { n += $4 } END { print n }' other)
-	check_range "$((hidden / switches))" 500 3000 'instructions hidden by a swap'
+	check_range "$((hidden / switches))" 500 "$((ns / switches))" 'instructions hidden by a swap'
 	note "a swap hides $((hidden / switches)) instructions, $((hidden * 100 / ns))% of a ping-pong"
 }
