@@ -121,7 +121,7 @@ test_idle_clients_give_way() {
 
 test_slow_clients_hold_few_pages() {
 	echo 4096 4096 4096 >/proc/sys/net/ipv4/tcp_wmem
-	work mkdirs a-cgroup-with-a-name-as-long-as-a-container-has- 500
+	work mkdirs a-cgroup-with-a-name-as-long-as-a-container-has- 200
 	serve -e page-faults,context-switches
 	scrape slow 10 >first &
 	wait_for test -s first

@@ -116,8 +116,8 @@ static int compare_times(const void *a, const void *b)
 	return COMPARE(*(const u64 *)a, *(const u64 *)b);
 }
 
-/* The time of the newest removed path that must go early, or 0 if there is room. */
-static u64 crowded_out(const struct series *series)
+/* To make room, all removed paths from before the result go, and @ties of that very time. */
+static u64 crowded_out(const struct series *series, size_t *ties)
 {
 	u64 *times = NULL, time = 0;
 	size_t count = 0;
@@ -128,6 +128,8 @@ static u64 crowded_out(const struct series *series)
 	if (count > SERIES_MAX_REMOVED) {
 		qsort(times, count, sizeof(*times), compare_times);
 		time = times[count - SERIES_MAX_REMOVED - 1];
+		for (size_t i = 0; i < count - SERIES_MAX_REMOVED; i++)
+			*ties += times[i] == time;
 	}
 	free(times);
 	return time;
@@ -136,21 +138,23 @@ static u64 crowded_out(const struct series *series)
 /* A path that is in this interval stays, as its node still points to it. */
 static void expire(struct series *series, u64 now)
 {
-	u64 crowded = crowded_out(series);
-	size_t kept = 0;
+	size_t kept = 0, ties = 0;
+	u64 cutoff = crowded_out(series, &ties);
 
 	series->nr_removed = 0;
 	for (size_t i = 0; i < series->nr_paths; i++) {
 		struct path *path = series->paths[i];
 		bool present = path->interval == series->intervals;
 		bool due = now - path->seen > series->keep;
+		bool tied = path->seen == cutoff && ties;
 
-		if (present || (!due && path->seen > crowded)) {
+		if (present || (!due && !tied && path->seen >= cutoff)) {
 			path->live &= present;
 			series->nr_removed += !path->live;
 			series->paths[kept++] = path;
 			continue;
 		}
+		ties -= tied;
 		series->nr_dropped += !due;
 		tdelete(path, &series->tree, compare_paths);
 		free_path(path);

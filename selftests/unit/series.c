@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How the exporter adds up intervals, and how long it keeps paths. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <cmocka.h>
+
+#include "serve/series.h"
+
+/* The total, scaled as a whole, would fall from 10000 to 1000 or so. */
+static void test_a_total_never_falls(void **state)
+{
+	struct tally tally = {};
+
+	tally_add(&tally, (struct reading){ 1000, 100, 10 }, 1);
+	assert_int_equal(tally.total, 10000);
+	tally_add(&tally, (struct reading){ 1, 9000, 9000 }, 2);
+	assert_int_equal(tally.total, 10001);
+	tally_add(&tally, (struct reading){ ~0ULL, 2, 1 }, 3);
+	assert_int_equal(tally.total, ~0ULL);
+}
+
+static void test_time_without_a_counter_is_made_up_for_within_bounds(void **state)
+{
+	struct tally tally = {};
+
+	tally_add(&tally, (struct reading){ 0, 200, 0 }, 1);
+	tally_add(&tally, (struct reading){}, 2);
+	assert_true(!tally.total && tally.enabled && !tally.running);
+	tally_add(&tally, (struct reading){ 50, 100, 100 }, 3);
+	assert_true(tally.total == 150 && tally.enabled == 3 * tally.running);
+
+	tally_add(&tally, (struct reading){ 0, 3600 * NSEC_PER_SEC, 0 }, 4);
+	tally_add(&tally, (struct reading){ 1000, NSEC_PER_SEC, NSEC_PER_SEC }, 5);
+	assert_int_equal(tally.total, 150 + 2000);
+}
+
+/* One interval, in which @count cgroups from number @first were removed. */
+static void add_removed(struct series *series, size_t first, size_t count, u64 now)
+{
+	struct run run = { .events = &(struct event_list){} };
+
+	for (size_t i = first; i < first + count; i++) {
+		struct node *node = xcalloc(1, sizeof(*node));
+
+		node->path = node->label = xasprintf("c%zu", i);
+		node->gone = true;
+		*APPEND(run.nodes, run.nr_nodes) = node;
+	}
+	series_add(series, &run, now);
+	for (size_t i = 0; i < count; i++) {
+		free(run.nodes[i]->whole.data);
+		free(run.nodes[i]->label);
+		free(run.nodes[i]);
+	}
+	free(run.nodes);
+}
+
+static void test_the_oldest_removed_paths_give_way(void **state)
+{
+	struct series series = { .keep = 100 };
+
+	add_removed(&series, 0, 5, 1);
+	add_removed(&series, 5, SERIES_MAX_REMOVED - 5, 2);
+	add_removed(&series, SERIES_MAX_REMOVED, 1, 3);
+	assert_int_equal(series.nr_dropped, 0);
+	add_removed(&series, 0, 0, 4);
+	assert_int_equal(series.nr_dropped, 1);
+	assert_int_equal(series.nr_removed, SERIES_MAX_REMOVED);
+	assert_string_equal(series.paths[0]->id, "/c1");
+
+	add_removed(&series, 0, 0, 103);
+	assert_int_equal(series.nr_paths, 1);
+	assert_int_equal(series.nr_dropped, 1);
+	series_free(&series);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(test_a_total_never_falls),
+		cmocka_unit_test(test_time_without_a_counter_is_made_up_for_within_bounds),
+		cmocka_unit_test(test_the_oldest_removed_paths_give_way),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
