@@ -174,6 +174,7 @@ bool keys_take(struct top *top)
 	for (int key; (key = getch()) != ERR;) {
 		if (key == KEY_RESIZE)
 			continue;
+		terminal_dismiss_message();
 		if (top->helping) {
 			top->helping = false;
 		} else if (top->typing) {

@@ -137,7 +137,7 @@ static void draw_heading(const struct top *top, struct window window)
 		attrset(plain);
 		put(" ");
 	}
-	put(window.end < top->columns.count ? ">" : " ");
+	put(window.end - window.first < top->columns.count ? ">" : " ");
 	attrset(top->arrangement.sort == top->columns.count ? sorted : plain);
 	put(lines_heading(&top->lines));
 	attrset(plain);

@@ -15,6 +15,7 @@ static SCREEN *screen;
 /* A message would spoil the screen and vanish with it, so it is held until the end. */
 static FILE *real_stderr;
 static char held[HELD_SIZE];
+static bool unread;
 
 static ssize_t hold(void *unused, const char *text, size_t length)
 {
@@ -25,6 +26,7 @@ static ssize_t hold(void *unused, const char *text, size_t length)
 	if (used + length >= sizeof(held))
 		used = 0;
 	snprintf(held + used, sizeof(held) - used, "%.*s", (int)length, text);
+	unread = true;
 	return length;
 }
 
@@ -34,7 +36,12 @@ char *terminal_last_message(void)
 	const char *before = length ? memrchr(held, '\n', length - 1) : NULL;
 	const char *last = before ? before + 1 : held;
 
-	return length ? xstrndup(last, strcspn(last, "\n")) : NULL;
+	return unread ? xstrndup(last, strcspn(last, "\n")) : NULL;
+}
+
+void terminal_dismiss_message(void)
+{
+	unread = false;
 }
 
 void terminal_close(void)

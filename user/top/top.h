@@ -37,8 +37,9 @@ char *top_summary(const struct top *top);
 /* terminal.c: false if stdout cannot show a live view. */
 bool terminal_open(void);
 void terminal_close(void);
-/* The last message since it was opened, as safe text, to be freed; or NULL. */
+/* The last message since the last dismissal, as safe text, to be freed; or NULL. */
 char *terminal_last_message(void);
+void terminal_dismiss_message(void);
 
 /* screen.c */
 void screen_draw(struct top *top);

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0
+# list and status, and what top and serve make of hardware counters that run short.
+# needs: arm64 icount
+
+# shellcheck source=selftests/lib/serve.sh
+. /selftests/lib/serve.sh
+
+# No two of these fit the six general counters together.
+THREE_GROUPS='{instructions,r21,r22,r23},{instructions:u,r24,r25,r26},{instructions:k,r27,r28,r29}'
+
+test_list_has_what_counts() {
+	check_eq "$(cgperf list --raw-dump hw cache | xargs)" 'cycles instructions'
+	check_match "$(cgperf list pmu)" '^  armv8[a-z0-9_]*/inst_retired/ OR inst_retired +\[Kernel PMU'
+	check_eq "$(cgperf list --raw-dump 'sched:sched_sw*ch')" sched:sched_switch
+	check_contains "$(cgperf list metric branch_miss)" 'Not on this machine: it lacks branch-misses'
+	check_not test "$(cgperf list metric insn_per_cycle | grep 'Not on')"
+	check_error 'no such event or metric' cgperf list bananas
+
+	cgperf stat -x, -o rows -a -e "$(cgperf list --raw-dump hw sw pmu | xargs | tr ' ' ,)" -- true
+	check_ge "$(grep -c '^[0-9]' rows)" 15
+	check_not grep 'not supported' rows
+}
+
+test_status_of_an_idle_module() {
+	insmod /cgperf_testpmu.ko counters=3
+	cgperf status >status
+	check_match "$(cat status)" '^armv8[a-z0-9_]* +[0-9]+ +6  0$'
+	check_match "$(cat status)" '^testpmu +[0-9]+ +3  all$'
+	check_match "$(cat status)" '^Module: .*swap=auto'
+	check_contains "$(cat status)" 'No group is attached.'
+	rmmod cgperf
+	check_error 'not loaded' cgperf status >status
+	check_match "$(cat status)" '^testpmu'
+}
+
+test_status_names_sessions_and_groups() {
+	cg_make busy idle gone
+	stat_start rows -a -e '{cycles,instructions:u}:D,sched:sched_switch' -A \
+		--for-each-cgroup busy,idle,gone
+	work join busy spin 10 join / rmdir gone
+	cgperf status >status
+	check_match "$(cat status)" "^Session [0-9]+, pid $(cat rows.pid) \(cgperf\)"
+	check_match "$(cat status)" '^0 +fixed +2 +2 +2 +- '
+	check_match "$(cat status)" '^ +100.00%  busy +cpu +\{cycles,instructions:u\}:D$'
+	check_match "$(cat status)" '^ +100.00%  busy +cpu +sched:sched_switch$'
+	check_contains "$(grep -A1 ' idle  ' status)" 'idle: its cgroup has not run'
+	check_contains "$(grep -A1 ' gone  ' status)" 'its cgroup was removed'
+}
+
+# status_while EVENTS: the status, once a cgroup has run with them.
+status_while() {
+	cg_make a
+	stat_start rows -a -e "$1" --for-each-cgroup a
+	work join a spin 60
+	cgperf status >status
+	stop rows
+	cat status
+}
+
+test_status_says_why_a_group_does_not_count() {
+	check_match "$(status_while "$THREE_GROUPS")" 'takes turns: 12 events share [46] counters'
+	check_match "$(cat status)" '^0 +switch +12 '
+	check_contains "$(status_while '{r21,r22,r23,r24}:D,{r25,r26,r27,r28}')" 'has had no turn'
+	check_contains "$(status_while '{r21,r22,r23,r24}:D,{r25,r26,r27,r28}:D')" 'older pinned'
+	check_contains "$(status_while '{r21,r22,r23,r24,r25,r26,r27}')" 'needs 7 counters at once'
+	reload_module max_counters=1 swap=off
+	check_contains "$(status_while '{cycles,instructions},r21')" 'max_counters allows 1'
+	check_match "$(cat status)" '^0 +timer +3 +1 +1 +1 '
+}
+
+test_a_metric_too_large_for_the_pmu_is_split() {
+	echo '[{"MetricName": "m", "MetricExpr": "instructions + r21 + r22 + r23 + r24 + r25 + r26"}]' \
+		>metric.json
+	cg_make a
+	cgperf stat -x, -o rows -a --metric-file metric.json -M m --for-each-cgroup a -- \
+		work join a loop 100000000
+	check_near "$(csv rows instructions a)" 100000000 3
+}
+
+test_serve_says_what_a_short_cgroup_missed() {
+	serve -e "$THREE_GROUPS"
+	work mkdir new join new spin 1 join /
+	get_page
+	ratios=$(for event in instructions instructions:u instructions:k; do ratio $event /new; done)
+	check_eq "$(echo "$ratios" | wc -l)" 3
+	check_match "$ratios" '^0$'
+	check_le "$(total instructions /new)" 1500000
+
+	work join new repeat 100 [ loop 1000000 sleep 200 ] &
+	check scrape watch 40
+	get_page
+	check_near "$(total instructions:u /new)" 100000000 25
+	note "100 bursts of 1000000 instructions, on a third of the time: $(total instructions:u /new)"
+}
+
+test_top_shows_ipc_and_coverage() {
+	cg_make p/a p/idle
+	work join p/a repeat forever [ spin 1 sleep 9 ] &
+	cgperf top --tree p -I 500 --interval-count 1 >plain
+	check_eq "$(sed -n 2p plain | xargs)" 'CPU% IPC CS/s FAULT/s COVER% CGROUP'
+	check_eq "$(awk '$NF == "a" { print $2, $5 }' plain)" '1.00 100.0'
+	check_eq "$(awk '$NF == "idle" { print $1, $2, $5 }' plain)" '0.0 - -'
+
+	cgperf top --tree p -e '{r21,r22,r23,r24}:D,{r25,r26,r27,r28}' --interval-count 1 >plain
+	check_eq "$(awk '$NF == "a" { print $2, $6, $10 }' plain)" '0 ? 0.0'
+}

@@ -1,0 +1,195 @@
+# SPDX-License-Identifier: GPL-2.0
+# cgperf top, through a real terminal and through a pipe. Times are in instructions.
+# needs: x86_64 icount package=tmux timeout=400
+
+export LC_ALL=C.UTF-8 SHELL=/bin/sh
+ESC=$(printf '\033')
+
+# terminal COMMAND: run it at 80x24. The terminal's modes are then compared, and it stays open.
+terminal() {
+	tmux -L "test$$-$((terminals = ${terminals-0} + 1))" -f /dev/null new-session -d -x 80 -y 24 \
+		"stty -g >before; $1; echo \$? >status; stty -g >after; echo ended; sleep 9999"
+	wait_for shows 'CGROUP'
+}
+
+pane() {
+	tmux -L "test$$-$terminals" "$@"
+}
+
+keys() {
+	pane send-keys "$@"
+}
+
+shows() {
+	sleep 0.2
+	pane capture-pane -p >screen
+	grep -Eq -e "$1" screen
+}
+
+lacks() {
+	! shows "$1"
+}
+
+# see REGEX, see_no REGEX: wait for the screen to match, or not to.
+see() {
+	retry 40 shows "$1" || fail "no /$1/ on the screen: $(cat screen)"
+	checked
+}
+
+see_no() {
+	retry 40 lacks "$1" || fail "still /$1/ on the screen: $(cat screen)"
+	checked
+}
+
+# The names on the screen, from the top.
+names() {
+	sed '1,2d;$d' screen | awk 'NF { print $4 }' | xargs
+}
+
+# A light load costs little to emulate: PERCENT of a CPU, and 100 faults a second.
+busy() {
+	work name "load$2" join "$1" repeat forever [ spin "$2" faults 10 sleep $((100 - $2)) ] &
+}
+
+test_a_busy_cgroup_comes_first_and_goes() {
+	cg_make p/a p/b
+	terminal 'cgperf top --tree p'
+	see '^p: 3 cgroups'
+	check_eq "$(sed -n 2p screen | xargs)" 'CPU% CS/s FAULT/s CGROUP'
+	cg_make p/z
+	busy p/z 2
+	see '^ +2\.[0-9] .* z$'
+	check_eq "$(names)" 'p z a b'
+	kill $!
+	wait $! || :
+	rmdir "$CG/p/z"
+	see_no ' z'
+	check_eq "$(names)" 'p a b'
+}
+
+test_keys() {
+	cg_make p/a/inner p/b
+	busy p/a/inner 1
+	busy p/b 2
+	terminal 'cgperf top --tree p'
+	see '^ +1\.[0-9] .* a$'
+	check_eq "$(names)" 'p b a inner'
+	keys r
+	see 'by CPU% reversed'
+	check_eq "$(names)" 'p a inner b'
+	keys r '<'
+	see 'by name'
+	check_eq "$(names)" 'p a inner b'
+	keys Down Space
+	see ' a \[\+\]$'
+	check_eq "$(names)" 'p a b'
+	keys Right o
+	see '^ +0\.0 .* a$'
+	keys o / INN Enter
+	see 'filter INN'
+	check_eq "$(names)" 'p a inner'
+	keys l
+	see ' p/a/inner$'
+	check_eq "$(names)" p/a/inner
+	keys Enter
+	see "^ +1\.[0-9] .* load1-[0-9]+$"
+	keys Escape
+	see CGROUP
+	check_eq "$(cgperf status | grep -c ^Session)" 1
+	keys '?'
+	see 'reverse the order'
+}
+
+test_resize_and_odd_names() {
+	cg_make "p/漢字-${ESC}[2J-$(printf %080d 0)-end"
+	terminal 'cgperf top --tree p'
+	see '漢字-\\x1b\[2J-0+~0+-end$'
+	for size in '1 1' '10 3' '30 6'; do
+		pane resize-window -x "${size% *}" -y "${size#* }"
+		sleep 1.2
+	done
+	see '^ +CPU% >CGROUP$'
+	pane resize-window -x 160 -y 50
+	see '2J-0{80}-end$'
+	check_contains "$(sed -n 50p screen)" 'q quit'
+}
+
+test_no_color() {
+	terminal 'cgperf top'
+	check_contains "$(pane capture-pane -pe)" "${ESC}[36m"
+	terminal 'NO_COLOR=1 cgperf top'
+	check_eq "$(pane capture-pane -pe | grep -c "${ESC}\[[34][0-8]")" 0
+}
+
+# ended STATUS
+ended() {
+	see '^ended'
+	check_eq "$(cat status)" "$1"
+	check cmp before after
+	check_eq "$(pane display -p '#{alternate_on} #{cursor_flag}')" '0 1'
+}
+
+test_the_terminal_is_restored() {
+	terminal 'cgperf top -e cycles,cs'
+	see "'cycles' is not supported"
+	keys j
+	see 'q quit'
+	keys q
+	ended 0
+	check_contains "$(cat screen)" "cgperf: warning: 'cycles' is not supported"
+	for ending in INT:0 TERM:0 QUIT:131 USR1:138; do
+		terminal 'cgperf top'
+		kill "-${ending%:*}" "$(pidof cgperf)"
+		ended "${ending#*:}"
+	done
+}
+
+test_it_ends_with_its_terminal() {
+	terminal 'trap "" HUP; cgperf top'
+	pane kill-server
+	wait_for test -s status
+	check_eq "$(cat status)" 0
+}
+
+test_plain_snapshots() {
+	cg_make p/a
+	busy p/a 2
+	cgperf top --interval-count 2 >plain
+	check_eq "$(grep -c '^# /: 3 cgroups' plain)" 2
+	check_not grep "$ESC" plain
+	check_range "$(awk '$4 == "/" { cpu = $1 } END { print cpu }' plain)" 2 4 'CPU% without idle'
+	check_range "$(awk '$4 == "a" { n = $3 } END { print n }' plain)" 90 101 'faults a second'
+
+	cgperf top --tree p --self --flat --sort faults/s -e faults -M CPUs_utilized \
+		--interval-count 1 >plain
+	check_eq "$(sed 1d plain | awk '{ print $3, $4 }' | xargs)" \
+		'CPUs_utilized CGROUP 0.02 p/a 0.00 p'
+	check_error "cannot sort by 'IPC'" cgperf top --sort IPC
+}
+
+# The instructions that top has used, in millions.
+used() {
+	awk '{ printf "%d\n", $1 / 1e6 }' "/proc/$(pidof cgperf)/schedstat"
+}
+
+test_ten_thousand_cgroups() {
+	cg_make p
+	work mkdirs p/c 10000
+	busy p/c9999 1
+	terminal 'cgperf top --tree p -I 3000'
+	see '^p: 10001 cgroups.* 3.0 s'
+	check_match "$(names)" '^p c9999 c0 '
+
+	start=$(used)
+	keys r
+	see reversed
+	sorted=$(used)
+	sleep 3
+	updated=$(used)
+	check_le $((sorted - start)) 50 'M instructions to sort again'
+	check_le $((updated - sorted)) 100 'M instructions for an update'
+	keys End
+	see ' c9999$'
+	note "10000 cgroups: a key that sorts $((sorted - start)) M instructions, an update $((updated - sorted)) M"
+	work rmdirs p/c 9999
+}
