@@ -28,7 +28,7 @@ clone() {
 check_files() {
 	for page in "$TOP"/Documentation/cgperf*.rst; do
 		page=$(basename "$page" .rst)
-		check_match "$(LC_ALL=C man -M "$1$2/share/man" "$page")" "^ +$page - "
+		check_match "$(LC_ALL=C man -M "$1$2/share/man" "$page")" "^ +$page +- "
 	done
 	check test -s "$1$2/share/bash-completion/completions/cgperf"
 	check test -s "$1$2/share/cgperf/cgperf.rules.yml"

@@ -41,11 +41,12 @@ remove-file = $(RM) "$(DESTDIR)$(3)/$(notdir $(2))"
 man: $(foreach source,$(pages),build/man/$(call man-page,$(source)))
 
 .SECONDEXPANSION:
-build/man/%: Documentation/$$(basename $$*).rst
+build/man/%: Documentation/$$(basename $$*).rst user/packaging/man.sed
 	@command -v $(RST2MAN) >/dev/null || { \
 		echo "The man pages need $(RST2MAN) (on Debian: python3-docutils)." >&2; exit 1; }
 	@mkdir -p $(@D)
 	$(RST2MAN) --syntax-highlight=none $< $@
+	sed -i -f user/packaging/man.sed $@
 
 install: tool man
 	$(call for-each-file,install-file)
@@ -71,4 +72,5 @@ uninstall:
 deb:
 	user/packaging/build-debs build
 
+.DELETE_ON_ERROR:
 .PHONY: man install modules_install uninstall deb
