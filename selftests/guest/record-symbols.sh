@@ -125,6 +125,19 @@ test_kernel_and_user_frames_of_a_tracepoint() {
 	check_match "$(cgperf report --cgroup a)" ' vfs_read \[kernel\]$'
 }
 
+test_vdso() {
+	cg_make a
+	cgperf record -e syscalls:sys_enter_clock_gettime -- work join a spin 2
+	check_match "$(cgperf report --cgroup a)" '\[vdso\]'
+}
+
+test_kernel_modules() {
+	cg_make a
+	cgperf record -e kmem:kmalloc -- sh -c \
+		"echo 0 >$CG/a/cgroup.procs; cgperf stat -a -e page-faults -o /dev/null -- true"
+	check_match "$(cgperf report --cgroup a --top 0)" ' [a-z_]+ \[kernel:cgperf\]$'
+}
+
 section() { sed -n "/^\[ $1/,/^\[ /p" changes | xargs; }
 
 test_diff_of_two_builds() {

@@ -181,7 +181,7 @@ test_a_failed_run_leaves_the_old_profile() {
 	cp disk/profile new
 	umount disk
 	check_contains "$(xargs <full.err)" 'write disk/profile: No space left on device status 1'
-	check_contains "$(xargs <missing.err)" 'run nonesuch: No such file or directory status 127'
+	check_contains "$(xargs <missing.err)" 'run nonesuch: No such file or directory status 1'
 	check cmp old new
 	check_eq "$files" 'disk/filler disk/profile'
 	check_error 'cannot write no/file' faults -o no/file -- touch ran

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# The help, the man pages, the completion and the option parsers agree.
+# The help, the man pages, the completion and the option parsers agree, and so do
+# the lists of build dependencies.
 # needs: install=completion
 
 DOCS=$TOP/Documentation
@@ -66,6 +67,14 @@ test_each_known_option_is_in_the_help() {
 		cut -d'"' -f2 | sed 's/^/--/' | sort -u >known
 	check_ge "$(wc -l <known)" 40
 	check_eq "$(comm -23 known in-help)" ''
+}
+
+libraries() { grep -oE '(lib|zlib)[a-z0-9-]*-dev' | sort -u; }
+
+test_build_dependencies() {
+	grep '^libs' "$TOP/selftests/packages" | libraries >tested
+	check_eq "$(libraries <"$DOCS/install.rst")" "$(cat tested)" 'in install.rst'
+	check_eq "$(libraries <"$TOP/user/packaging/debian/control")" "$(cat tested)" Build-Depends
 }
 
 test_completion_of_arguments() {

@@ -3,20 +3,18 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 #include <sys/signalfd.h>
-#include <sys/wait.h>
 
 #include "commands.h"
 #include "profile/output.h"
 #include "record/controller.h"
 #include "record/fold.h"
 #include "record/options.h"
+#include "stat/workload.h"
 #include "util/text.h"
 
 /* A short-lived container's files can be read only while it is there, so read often. */
@@ -27,18 +25,9 @@ struct recording {
 	struct record_options options;
 	struct sampler sampler;
 	struct folder folder;
-	int signals;
-	pid_t child;	/* 0 if there is none, or once it has been reaped */
-	int status;
+	struct workload workload;
+	int signals;	/* readable when the workload has news */
 };
-
-static u64 now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
 
 static int choose_tree(struct folder *folder, const char *typed)
 {
@@ -56,63 +45,16 @@ static int choose_tree(struct folder *folder, const char *typed)
 /* They stay blocked to the end, so a second Ctrl-C cannot cost the profile. */
 static int catch_signals(struct recording *recording)
 {
+	sigset_t *awaited = &recording->workload.awaited;
 	struct sigaction hangup;
-	sigset_t set;
 
-	sigemptyset(&set);
-	sigaddset(&set, SIGINT);
-	sigaddset(&set, SIGTERM);
-	sigaddset(&set, SIGCHLD);
+	workload_init(&recording->workload, recording->options.command);
 	/* Under nohup, go on. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
-		sigaddset(&set, SIGHUP);
-	signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &set, NULL);
-	recording->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+		sigaddset(awaited, SIGHUP);
+	sigprocmask(SIG_BLOCK, awaited, NULL);
+	recording->signals = signalfd(-1, awaited, SFD_CLOEXEC);
 	return recording->signals < 0 ? pr_err("cannot wait for signals: %s", strerror(errno)) : 0;
-}
-
-static int start_command(struct recording *recording)
-{
-	char **command = recording->options.command;
-	posix_spawnattr_t attr;
-	sigset_t set;
-
-	posix_spawnattr_init(&attr);
-	posix_spawnattr_setflags(&attr, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-	sigemptyset(&set);
-	posix_spawnattr_setsigmask(&attr, &set);
-	sigaddset(&set, SIGPIPE);
-	posix_spawnattr_setsigdefault(&attr, &set);
-
-	int error = posix_spawnp(&recording->child, command[0], NULL, &attr, command, environ);
-
-	posix_spawnattr_destroy(&attr);
-	if (!error)
-		return 0;
-	recording->status = error == ENOENT ? 127 : 126;
-	return pr_err("cannot run %s: %s", command[0], strerror(error));
-}
-
-static bool command_ended(struct recording *recording)
-{
-	int status = 0;
-
-	if (!recording->child || waitpid(recording->child, &status, WNOHANG) <= 0)
-		return false;
-	recording->child = 0;
-	recording->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-	return true;
-}
-
-static bool told_to_stop(struct recording *recording)
-{
-	struct signalfd_siginfo info;
-
-	while (read(recording->signals, &info, sizeof(info)) == sizeof(info))
-		if (info.ssi_signo != SIGCHLD || command_ended(recording))
-			return true;
-	return false;
 }
 
 static void update_kernel_symbols(struct recording *recording)
@@ -139,13 +81,13 @@ static void sample_until_stopped(struct recording *recording)
 		{ .fd = recording->signals, .events = POLLIN },
 		{ .fd = recording->sampler.epoll, .events = POLLIN },
 	};
-	u64 tidied = now_ns();
+	u64 tidied = monotonic_ns();
 
-	while (!told_to_stop(recording)) {
+	while (workload_wait(&recording->workload, 0) == WAKEUP_DEADLINE) {
 		sampler_read(&recording->sampler, fold_record, &recording->folder);
-		if (now_ns() - tidied >= TIDY_EVERY_NS) {
+		if (monotonic_ns() - tidied >= TIDY_EVERY_NS) {
 			tidy(recording);
-			tidied = now_ns();
+			tidied = monotonic_ns();
 		}
 		poll(waits, ARRAY_SIZE(waits), READ_EVERY_MS);
 	}
@@ -158,20 +100,18 @@ static int sample(struct recording *recording)
 
 	update_kernel_symbols(recording);
 
-	u64 start = now_ns();
+	u64 start = monotonic_ns();
 
 	/* Whatever changes during the scans is then in the buffers. */
 	sampler_start(sampler);
 	cgroup_follower_scan(&folder->cgroups);
 	processes_scan(&folder->processes);
-	if (recording->options.command && start_command(recording))
+	if (workload_fork(&recording->workload) || workload_exec(&recording->workload))
 		return -1;
 	sample_until_stopped(recording);
 	sampler_stop(sampler);
-	folder->profile.duration = now_ns() - start;
+	folder->profile.duration = monotonic_ns() - start;
 	sampler_read(sampler, fold_record, folder);
-	if (recording->child)
-		kill(recording->child, SIGTERM);
 	return 0;
 }
 
@@ -233,11 +173,14 @@ int cmd_record(int argc, char **argv)
 	int err = output_check(options->output) ?: choose_tree(folder, options->tree) ?:
 		  sampler_open(&recording.sampler) ?: controller_prepare(&folder->cgroups.mount) ?:
 		  catch_signals(&recording) ?: sample(&recording) ?: save(&recording);
+	int status = recording.workload.status;
 
-	if (recording.signals >= 0)
-		close(recording.signals);
 	sampler_close(&recording.sampler);
+	if (recording.signals >= 0) {
+		workload_terminate(&recording.workload);
+		close(recording.signals);
+	}
 	free(recording.sampler.label);
 	folder_free(folder);
-	return recording.status ?: err ? EXIT_FAILURE : EXIT_SUCCESS;
+	return err ? EXIT_FAILURE : status;
 }
