@@ -19,8 +19,9 @@ test_same_split_as_perf() {
 	run_jobs
 	stop perf
 	stop rec
+	# perf would take "f" for the mangled name of a type.
 	perf report -i perf.data --stdio --no-children -g none -F sample,cgroup,sym \
-		--sort cgroup,sym >perf.txt
+		--sort cgroup,sym --no-demangle >perf.txt
 	for job in jobs/a jobs/b; do
 		ours=$(percent $job 'f hot') theirs=$(perf_percent $job)
 		note "f in $job: cgperf $ours%, perf $theirs%"
