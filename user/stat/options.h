@@ -16,7 +16,6 @@ struct words {
 };
 
 struct stat_options {
-	bool help;
 	char **command;			/* NULL if there is none */
 
 	struct event_list events;
@@ -24,25 +23,24 @@ struct stat_options {
 	struct words metric_names, metric_files;
 	struct metric_list metrics;
 
-	bool all_cpus;
 	const char *cpu_text;
 	struct cpu_list cpus;
 	enum split split;
 	char **positions;		/* -G: the cgroup of each event, perhaps empty */
 	size_t nr_positions;
-	bool positions_open;		/* the last -G left some events without one */
 	struct words lists, trees;
 
 	u64 interval_ms, interval_count, timeout_ms;
 	u64 repeat;			/* 0 is for ever */
-	bool summary, no_csv_summary, audit;
 
 	const char *output;
-	bool append, no_big_num;
 	int log_fd;			/* or -1 */
 	const char *sort;
 	char *title;
 	struct report_options report;
+
+	bool help, all_cpus, summary, no_csv_summary, audit, append, no_big_num;
+	bool positions_open;		/* the last -G left some events without a cgroup */
 };
 
 /* Both return 0, or an exit status after a message. Call stat_options_free() in any case. */
