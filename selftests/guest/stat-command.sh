@@ -76,6 +76,7 @@ test_exit_statuses() {
 	one_line 255 "cannot run 'nosuch': No such file" cgperf stat -a nosuch
 	check_status 0 cgperf stat -o rows -a --timeout 10 sleep 1000
 	check_not pidof sleep
+	# shellcheck disable=SC2016 # likewise
 	check_status 3 cgperf stat -x, -o rows -a -e cs -I 1 --interval-count 2 sh -c \
 		'until [ "$(grep -c ,cs, rows)" = 2 ]; do :; done; usleep 20000; exit 3'
 	check_eq "$(grep -c ,cs, rows)" 2

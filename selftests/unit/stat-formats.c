@@ -44,10 +44,7 @@ static void json_has_perfs_keys(void **state)
 	snapshot(SECOND);
 	row("a", 3, 2, 1500000)->cpu = 1;
 	assert_string_equal(run_stat("-j -I 1 --interval-count 1 -C 1 -A -e cpu-clock -G a"),
-		"{\"interval\" : 1.000000000, \"cpu\" : \"1\", \"counter-value\" : \"2.250000\", "
-		"\"unit\" : \"msec\", \"event\" : \"cpu-clock\", \"cgroup\" : \"a\", "
-		"\"event-runtime\" : 2, \"pcnt-running\" : 66.67, "
-		"\"metric-value\" : \"0.002250\", \"metric-unit\" : \"CPUs utilized\"}\n");
+		"{\"interval\" : 1.000000000, \"cpu\" : \"1\", \"counter-value\" : \"2.250000\", \"unit\" : \"msec\", \"event\" : \"cpu-clock\", \"cgroup\" : \"a\", \"event-runtime\" : 2, \"pcnt-running\" : 66.67, \"metric-value\" : \"0.002250\", \"metric-unit\" : \"CPUs utilized\"}\n");
 	assert_contains(run_stat("-j --timeout 10 -C 1 --per-socket -e r1 -G a"),
 			"{\"socket\" : \"S1\", \"aggregate-number\" : 1, \"counter-value\"");
 }

@@ -76,10 +76,10 @@ static int find_id(const struct cgroup_mount *mount, const char *path, u64 *id)
 	struct stat root, dir;
 
 	if (fstat(mount->fd, &root) || fstatat(mount->fd, relative(path), &dir, 0))
-		return errno;
+		return -errno;
 	/* Something else may be mounted over it, with inode numbers of its own. */
 	if (!S_ISDIR(dir.st_mode) || dir.st_dev != root.st_dev)
-		return ENOTDIR;
+		return -ENOTDIR;
 	*id = dir.st_ino;
 	return 0;
 }
@@ -88,15 +88,15 @@ int cgroup_resolve(const struct cgroup_mount *mount, const char *typed, u64 *id,
 {
 	*path = cgroup_canonical(mount, typed);
 
-	int err = *path ? find_id(mount, *path, id) : ENOENT;
+	int err = *path ? find_id(mount, *path, id) : -ENOENT;
 
 	if (!err)
 		return 0;
 	free(*path);
 	*path = NULL;
-	if (err == ENOENT || err == ENOTDIR)
+	if (err == -ENOENT || err == -ENOTDIR)
 		return pr_err("no cgroup '%s'; name a directory under %s", typed, mount->dirs[0]);
-	return pr_err("cannot look up cgroup '%s': %s", typed, strerror(err));
+	return pr_err("cannot look up cgroup '%s': %s", typed, strerror(-err));
 }
 
 bool cgroup_exists(const struct cgroup_mount *mount, const char *path, u64 id)
@@ -116,6 +116,7 @@ static void list_children(const struct cgroup_mount *mount, const char *path,
 			  struct child **children, size_t *count)
 {
 	struct stat info;
+	DIR *dir;
 
 	/* Reading a leaf's dozens of files would be most of a walk's cost. */
 	if (!fstatat(mount->fd, relative(path), &info, 0) && info.st_nlink == 2)
@@ -129,14 +130,17 @@ static void list_children(const struct cgroup_mount *mount, const char *path,
 		return;
 	}
 
-	DIR *dir = xcheck(fdopendir(fd));
-
+	dir = xcheck(fdopendir(fd));
 	for (struct dirent *entry = readdir(dir); entry; entry = readdir(dir)) {
 		const char *name = entry->d_name;
 
-		if (entry->d_type == DT_DIR && strcmp(name, ".") && strcmp(name, ".."))
-			*APPEND(*children, *count) =
-				(struct child){ entry->d_ino, cgroup_path_join(path, name) };
+		if (entry->d_type != DT_DIR || !strcmp(name, ".") || !strcmp(name, ".."))
+			continue;
+
+		struct child *child = APPEND(*children, *count);
+
+		child->id = entry->d_ino;
+		child->path = cgroup_path_join(path, name);
 	}
 	closedir(dir);
 }
@@ -166,8 +170,10 @@ int cgroup_walk(const struct cgroup_mount *mount, const char *path, cgroup_visit
 
 	if (!err)
 		err = walk(mount, &top, 0, visit, ctx);
+	else if (err == -ENOENT)
+		err = 0;
 	else
-		err = err == ENOENT ? 0 : pr_err("cannot walk cgroup '%s': %s", path, strerror(err));
+		err = pr_err("cannot walk cgroup '%s': %s", path, strerror(-err));
 	free(top.path);
 	return err;
 }

@@ -57,7 +57,7 @@ static void begin_object(const struct table *table, const struct subject *subjec
 		part(table, subject);
 }
 
-static void cgroup(const struct table *table, const struct node *node)
+static void cgroup_keys(const struct table *table, const struct node *node)
 {
 	struct output *out = table->out;
 
@@ -109,7 +109,7 @@ static void json_row(const struct table *table, const struct row *row)
 	counter_value(out, row);
 	string(out, "unit", row->event->unit);
 	string(out, "event", row->label);
-	cgroup(table, row->subject->node);
+	cgroup_keys(table, row->subject->node);
 	if (table->repeats) {
 		output_text(out, "\"variance\" : ");
 		output_fixed(out, row->count.variance, 2);
@@ -124,7 +124,7 @@ static void json_row(const struct table *table, const struct row *row)
 
 	for (size_t i = 1; i < row->nr_figures; i++) {
 		begin_object(table, row->subject);
-		cgroup(table, row->subject->node);
+		cgroup_keys(table, row->subject->node);
 		end_object(out, &row->figures[i]);
 	}
 }
@@ -135,7 +135,7 @@ static void json_figures(const struct table *table, const struct row *row)
 	bool any = false;
 
 	begin_object(table, row->subject);
-	cgroup(table, row->subject->node);
+	cgroup_keys(table, row->subject->node);
 	for (size_t i = 0; i < row->nr_figures; i++) {
 		if (isnan(row->figures[i].value))
 			continue;

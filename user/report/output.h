@@ -14,7 +14,7 @@
 struct output {
 	int fd;
 	const char *name;	/* for messages */
-	locale_t locale;	/* of numbers, for people; or 0 */
+	locale_t locale;	/* of numbers, for people; or NULL */
 	char *buffer;
 	size_t used, size;
 	int error;		/* of the first write that failed */

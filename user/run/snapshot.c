@@ -236,23 +236,23 @@ static void forget_subtree(struct run *run, struct node *node, struct node *surv
 	node_free(node);
 }
 
-static void forget_below(struct run *run, struct node *node)
+static void forget_below(struct run *run, struct node *survivor)
 {
 	size_t kept = 0;
 
-	node_fold_threads(node);
+	node_fold_threads(survivor);
 	/* Folding may add [removed] to the array, so its length is read each time. */
-	for (size_t i = 0; i < node->nr_children; i++) {
-		struct node *child = node->children[i];
+	for (size_t i = 0; i < survivor->nr_children; i++) {
+		struct node *child = survivor->children[i];
 
 		if (child->gone) {
-			forget_subtree(run, child, node);
+			forget_subtree(run, child, survivor);
 		} else {
 			forget_below(run, child);
-			node->children[kept++] = child;
+			survivor->children[kept++] = child;
 		}
 	}
-	node->nr_children = kept;
+	survivor->nr_children = kept;
 }
 
 static void forget_threads(struct run *run)

@@ -25,14 +25,14 @@ struct stat_run {
 	bool timed_out;
 };
 
-/* 0 if the user's locale writes numbers as C does, which is the fast way. */
+/* NULL if the user's locale writes numbers as C does, which is the fast way. */
 static locale_t number_locale(void)
 {
-	locale_t locale = newlocale(LC_NUMERIC_MASK, "", 0);
+	locale_t locale = newlocale(LC_NUMERIC_MASK, "", NULL);
 
 	if (locale && !*nl_langinfo_l(THOUSEP, locale)) {
 		freelocale(locale);
-		return 0;
+		return NULL;
 	}
 	return locale;
 }

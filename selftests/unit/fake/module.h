@@ -98,9 +98,9 @@ int client_dump(struct client *client, u8 command, reply_fn *handle, void *ctx)
 
 int cgroup_mount_open(struct cgroup_mount *mount)
 {
-	static char *dirs[] = { "cg" };
+	static char *dir = "cg";
 
-	*mount = (struct cgroup_mount){ open("cg", O_RDONLY), dirs, 1 };
+	*mount = (struct cgroup_mount){ open("cg", O_RDONLY), &dir, 1 };
 	return 0;
 }
 
