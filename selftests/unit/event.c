@@ -155,6 +155,10 @@ static void test_vendor_names(void **state)
 	check_event("br_misp_retired:conditional:u", 4, 0x1c5, 0, KERNEL | HV | GUEST);
 	check_event("skl::UOPS_ISSUED:ANY:c=2", 4, 0x200010e, 0, GUEST);
 	check_event("cpu_core/UOPS_ISSUED.ANY,inv/", 4, 0x80010e, 0, GUEST);
+	check_event("INST_RETIRED.ANY:u", 4, 0xc0, 0, KERNEL | HV | GUEST);
+	check_event("cpu_clk_unhalted.thread", 4, 0x3c, 0, GUEST);
+	check_event("CPU_CLK_UNHALTED.THREAD_ANY", 4, 0x20003c, 0, GUEST);
+	check_event("cpu_core/CPU_CLK_UNHALTED.REF_TSC/", 4, 0x300, 0, GUEST);
 	check_refusal("UOPS_ISUED.ANY", "did you mean 'UOPS_ISSUED.ANY'?");
 }
 
@@ -184,6 +188,7 @@ static void test_refusals(void **state)
 	check_refusal("msr/tsc", "closing '/'");
 	check_refusal("cpu_core/umask=256/", "at most 255");
 	check_refusal("cpu_core/umask=-1/", "needs a number");
+	check_refusal("cpu_core/cycles,umask=1/", "a generic event has no term 'umask'");
 	check_refusal("cpu_core/open/", "needs a value for 'umask'");
 	check_refusal("uncore_imc/config=1/", "cannot count by cgroup");
 }

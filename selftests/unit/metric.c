@@ -159,7 +159,7 @@ static void test_a_name_for_each_kind_of_core(void **state)
 
 static void test_a_file_hides_a_builtin(void **state)
 {
-	assert_int_equal(load("[{'EventName':'E'},{'MetricName':'insn_per_cycle',"
+	assert_int_equal(load("[{'EventName':'E','Unit':null},{'MetricName':'insn_per_cycle',"
 			      "'MetricExpr':'cs / faults','ScaleUnit':'1e2%',"
 			      "'MetricConstraint':'NO_GROUP_EVENTS'}]"), 0);
 	assert_close(EVAL(choose("insn_per_cycle", NULL), 1, 4), 25);
@@ -204,8 +204,11 @@ static void test_limits(void **state)
 	assert_true(EVAL(choose("m", NULL), 1) == 0x1p63);
 	check_refusal(chain(METRIC_MAX_DEPTH + 1), "more than 64 deep");
 	check_refusal(chain(METRIC_MAX_COUNT + 1), "more than 8192 metrics");
-	assert_true(metric_table_load(table, "/dev/zero", &err));
-	assert_contains(err.text, "larger than 16777216 bytes");
+
+	char *huge = xasprintf("[%*s]", METRIC_MAX_FILE, "");
+
+	check_refusal(huge, "larger than 16777216 bytes");
+	free(huge);
 }
 
 static struct derived *derived;

@@ -82,7 +82,10 @@ static int set_bits(struct draft *draft, const char *name, char *format, u64 val
 	struct cpu_list bits = {};
 	int ret = 0;
 
-	if (!word || !format || !parse_cpu_list(format, &bits) || !bits.count ||
+	if (draft->event.type != draft->pmu->type) {
+		ret = event_fail(draft->err, -EINVAL,
+				 "a generic event has no term '%s'; use the PMU's own event", name);
+	} else if (!word || !format || !parse_cpu_list(format, &bits) || !bits.count ||
 	    bits.cpus[bits.count - 1] > 63) {
 		ret = event_fail(draft->err, -EOPNOTSUPP,
 				 "the term '%s' is not in config, config1 or config2", name);

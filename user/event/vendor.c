@@ -44,6 +44,23 @@ static bool is_uncore(int index)
 	       pmu.type == PFM_PMU_TYPE_UNCORE;
 }
 
+/* Intel's files name the fixed counters, which libpfm4 knows by their architectural names. */
+static const char *libpfm_name(const char *name)
+{
+	static const char *const fixed[][2] = {
+		{ "INST_RETIRED.ANY",		"INSTRUCTION_RETIRED" },
+		{ "CPU_CLK_UNHALTED.THREAD",	"UNHALTED_CORE_CYCLES" },
+		{ "CPU_CLK_UNHALTED.CORE",	"UNHALTED_CORE_CYCLES" },
+		{ "CPU_CLK_UNHALTED.THREAD_ANY", "UNHALTED_CORE_CYCLES:t" },
+		{ "CPU_CLK_UNHALTED.REF_TSC",	"UNHALTED_REFERENCE_CYCLES" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
+		if (!strcasecmp(name, fixed[i][0]) && pfm_find_event(name) < 0)
+			return fixed[i][1];
+	return name;
+}
+
 int vendor_find(const char *name, struct event *event, struct event_error *err)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
@@ -52,7 +69,7 @@ int vendor_find(const char *name, struct event *event, struct event_error *err)
 	if (!ready())
 		return -ENOENT;
 
-	int ret = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH,
+	int ret = pfm_get_os_event_encoding(libpfm_name(name), PFM_PLM0 | PFM_PLM3 | PFM_PLMH,
 					    PFM_OS_PERF_EVENT, &arg);
 
 	/* A mask that it does not know is a mistyped name like any other. */

@@ -168,7 +168,7 @@ static int read_entry(json_t *entry, size_t number, struct metric_def *def,
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		json_t *value = json_object_get(entry, fields[i].key);
 
-		if (value && !json_is_string(value))
+		if (value && !json_is_string(value) && !json_is_null(value))
 			return event_fail(err, -EINVAL, "%s: entry %zu: %s is not a string",
 					  def->file, number, fields[i].key);
 		*fields[i].value = json_string_value(value) ?: "";

@@ -1,39 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "util/json.h"
-#include "util/util.h"
 
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
+struct source {
+	FILE *file;
+	size_t length, limit;
+};
+
+static size_t read_more(void *buffer, size_t size, void *data)
+{
+	struct source *source = data;
+	size_t count = fread(buffer, 1, size, source->file);
+
+	if (!source->length && count >= 3 && !memcmp(buffer, BYTE_ORDER_MARK, 3))
+		memset(buffer, ' ', 3);
+	source->length += count;
+	return source->length > source->limit ? 0 : count;
+}
+
 json_t *json_read_file(const char *path, size_t limit, char *why, size_t why_size)
 {
-	FILE *file = fopen(path, "re");
+	struct source source = { .file = fopen(path, "re"), .limit = limit };
+	json_error_t error;
 
-	if (!file) {
+	if (!source.file) {
 		snprintf(why, why_size, "%m");
 		return NULL;
 	}
 
-	char *text = xmalloc(limit + 1);
-	size_t length = fread(text, 1, limit + 1, file);
-	size_t skip = length >= 3 && !memcmp(text, BYTE_ORDER_MARK, 3) ? 3 : 0;
-	json_t *root = NULL;
-	json_error_t error;
+	json_t *root = json_load_callback(read_more, &source, 0, &error);
 
-	if (ferror(file)) {
-		snprintf(why, why_size, "%m");
-	} else if (length > limit) {
-		snprintf(why, why_size, "larger than %zu bytes", limit);
-	} else {
-		root = json_loadb(text + skip, length - skip, 0, &error);
-		if (!root)
-			snprintf(why, why_size, "line %d, column %d: not JSON in UTF-8: %s",
-				 error.line, error.column, error.text);
+	if (ferror(source.file) || source.length > limit) {
+		if (source.length > limit)
+			snprintf(why, why_size, "larger than %zu bytes", limit);
+		else
+			snprintf(why, why_size, "%m");
+		json_decref(root);
+		root = NULL;
+	} else if (!root) {
+		snprintf(why, why_size, "line %d, column %d: not JSON in UTF-8: %s", error.line,
+			 error.column, error.text);
 	}
-	free(text);
-	fclose(file);
+	fclose(source.file);
 	return root;
 }
