@@ -23,14 +23,14 @@ test_list_has_what_counts() {
 
 test_status_of_an_idle_module() {
 	insmod /cgperf_testpmu.ko counters=3
-	cgperf status >status
-	check_match "$(cat status)" '^armv8[a-z0-9_]* +[0-9]+ +6  0$'
-	check_match "$(cat status)" '^testpmu +[0-9]+ +3  all$'
-	check_match "$(cat status)" '^Module: .*swap=auto'
-	check_contains "$(cat status)" 'No group is attached.'
+	cgperf status >report
+	check_match "$(cat report)" '^armv8[a-z0-9_]* +[0-9]+ +6  0$'
+	check_match "$(cat report)" '^testpmu +[0-9]+ +3  all$'
+	check_match "$(cat report)" '^Module: .*swap=auto'
+	check_contains "$(cat report)" 'No group is attached.'
 	rmmod cgperf
-	check_error 'not loaded' cgperf status >status
-	check_match "$(cat status)" '^testpmu'
+	check_error 'not loaded' cgperf status >report
+	check_match "$(cat report)" '^testpmu'
 }
 
 test_status_names_sessions_and_groups() {
@@ -38,13 +38,13 @@ test_status_names_sessions_and_groups() {
 	stat_start rows -a -e '{cycles,instructions:u}:D,sched:sched_switch' -A \
 		--for-each-cgroup busy,idle,gone
 	work join busy spin 10 join / rmdir gone
-	cgperf status >status
-	check_match "$(cat status)" "^Session [0-9]+, pid $(cat rows.pid) \(cgperf\)"
-	check_match "$(cat status)" '^0 +fixed +2 +2 +2 +- '
-	check_match "$(cat status)" '^ +100.00%  busy +cpu +\{cycles,instructions:u\}:D$'
-	check_match "$(cat status)" '^ +100.00%  busy +cpu +sched:sched_switch$'
-	check_contains "$(grep -A1 ' idle  ' status)" 'idle: its cgroup has not run'
-	check_contains "$(grep -A1 ' gone  ' status)" 'its cgroup was removed'
+	cgperf status >report
+	check_match "$(cat report)" "^Session [0-9]+, pid $(cat rows.pid) \(cgperf\)"
+	check_match "$(cat report)" '^0 +fixed +2 +2 +2 +- '
+	check_match "$(cat report)" '^ +100.00%  busy +cpu +\{cycles,instructions:u\}:D$'
+	check_match "$(cat report)" '^ +100.00%  busy +cpu +sched:sched_switch$'
+	check_contains "$(grep -A1 ' idle  ' report)" 'idle: its cgroup has not run'
+	check_contains "$(grep -A1 ' gone  ' report)" 'its cgroup was removed'
 }
 
 # status_while EVENTS: the status, once a cgroup has run with them.
@@ -52,20 +52,20 @@ status_while() {
 	cg_make a
 	stat_start rows -a -e "$1" --for-each-cgroup a
 	work join a spin 60
-	cgperf status >status
+	cgperf status >report
 	stop rows
-	cat status
+	cat report
 }
 
 test_status_says_why_a_group_does_not_count() {
 	check_match "$(status_while "$THREE_GROUPS")" 'takes turns: 12 events share [46] counters'
-	check_match "$(cat status)" '^0 +switch +12 '
+	check_match "$(cat report)" '^0 +switch +12 '
 	check_contains "$(status_while '{r21,r22,r23,r24}:D,{r25,r26,r27,r28}')" 'has had no turn'
 	check_contains "$(status_while '{r21,r22,r23,r24}:D,{r25,r26,r27,r28}:D')" 'older pinned'
 	check_contains "$(status_while '{r21,r22,r23,r24,r25,r26,r27}')" 'needs 7 counters at once'
 	reload_module max_counters=1 swap=off
 	check_contains "$(status_while '{cycles,instructions},r21')" 'max_counters allows 1'
-	check_match "$(cat status)" '^0 +timer +3 +1 +1 +1 '
+	check_match "$(cat report)" '^0 +timer +3 +1 +1 +1 '
 }
 
 test_a_metric_too_large_for_the_pmu_is_split() {

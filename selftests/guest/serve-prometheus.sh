@@ -9,7 +9,7 @@
 test_odd_names_pass_promtool() {
 	cg_make 'quo"te' 'system\x2dslice' 'a,b={c} d' 'café' "$(printf 'tab\tesc\033')" \
 		"$(printf 'bad\377')" 'bad\xff'
-	serve -e 'page-faults,software/config=3,name="x\/'
+	serve -e 'page-faults,software/config=3,name="x\y/'
 	work join 'quo"te' faults 1000 join /
 	get_page
 	check promtool check metrics <page
@@ -17,7 +17,7 @@ test_odd_names_pass_promtool() {
 	check_range "$(total page-faults '/quo\"te')" 1000 1020
 	check_eq "$(total page-faults '/system\\x2dslice')" 0
 	check_eq "$(total page-faults '/tab\\x09esc\\x1b')" 0
-	check_eq "$(total '\"x\\' /café)" 0
+	check_eq "$(total '\"x\\y' /café)" 0
 }
 
 # query EXPRESSION: its one value.

@@ -10,11 +10,8 @@
 /* A and B can use only the first counter, and C any. */
 enum step {
 	END, DISABLE, ENABLE, START, COMMIT, COMMIT_FAILS, CANCEL,
-	ADD_A, ADD_B, ADD_C, ADD_B_FAILS, DEL_A, DEL_B, DEL_C, READ_A,
+	PUT_A_ON, TAKE_A_OFF, ADD_A, ADD_B, ADD_C, ADD_B_FAILS, DEL_A, DEL_B, DEL_C, READ_A,
 };
-
-#define PUT_A_ON	DISABLE, ADD_A, ENABLE
-#define TAKE_A_OFF	DISABLE, DEL_A, ENABLE
 
 static const struct sequence {
 	const char *name;
@@ -62,6 +59,11 @@ static bool take_step(enum step step, struct perf_event **events)
 	case CANCEL:
 		testpmu.cancel_txn(&testpmu);
 		break;
+	case PUT_A_ON:
+	case TAKE_A_OFF:
+		return take_step(DISABLE, events) &&
+		       take_step(step == PUT_A_ON ? ADD_A : DEL_A, events) &&
+		       take_step(ENABLE, events);
 	case ADD_A ... ADD_C:
 		return !testpmu.add(events[step - ADD_A], PERF_EF_START);
 	case ADD_B_FAILS:

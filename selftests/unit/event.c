@@ -240,7 +240,7 @@ static void test_every_listed_name_parses(void **state)
 	size_t count = 0;
 
 	for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++)
-		event_for_each_name(kind, check_name, &count);
+		event_visit_names(kind, check_name, &count);
 	assert_true(count > 60);
 }
 

@@ -177,8 +177,12 @@ static double random_expr(char **text, int depth, int floor)
 		c = random_expr(text, depth - 1, 0);
 	}
 	*text = stpcpy(*text, enclose ? ")" : "");
-	return (double[]){ b ? a : c, a || b, !a != !b, a && b, (a < b), (a > b),
-			   a + b, a - b, a * b }[op];
+
+	const double results[] = {
+		b ? a : c, a || b, !a != !b, a && b, (a < b), (a > b), a + b, a - b, a * b,
+	};
+
+	return results[op];
 }
 
 static void test_random_expressions_agree_with_c(void **state)

@@ -62,11 +62,8 @@ static inline void machine_remove(void)
 /* Each file is a path and its text. */
 static inline void machine_make(const char *const files[][2], size_t count)
 {
-	static char root[] = "/tmp/cgperf-sysfs.XXXXXX";
-
-	if (!mkdtemp(root))
-		abort();
-	sysfs_root = root;
+	sysfs_root = xcheck(mkdtemp(xasprintf("%s/cgperf-sysfs.XXXXXX",
+					      getenv("TMPDIR") ?: "/tmp")));
 	atexit(machine_remove);
 	for (size_t i = 0; i < count; i++)
 		machine_write(files[i][0], files[i][1]);

@@ -6,9 +6,7 @@
 #include "metric/derived.h"
 #include "metric/metric.h"
 
-#define CPU(number, core) \
-	{ SYSFS_CPUS "/cpu" #number "/topology/core_cpus_list", core }, \
-	{ SYSFS_CPUS "/cpu" #number "/topology/package_cpus_list", "0-2" }
+#define SIBLINGS(cpu, level)	SYSFS_CPUS "/cpu" #cpu "/topology/" #level "_cpus_list"
 
 static const char *const big_little[][2] = {
 	{ PMU("big/type"), "8" },
@@ -25,7 +23,8 @@ static const char *const big_little[][2] = {
 	{ SYSFS_CPUS "/online", "0-2" },
 	{ SYSFS_CPUS "/smt/active", "1" },
 	{ SYSFS_CPUS "/cpu0/regs/identification/midr_el1", "0x00000000410fd492" },
-	CPU(0, "0-1"), CPU(1, "0-1"), CPU(2, "2"),
+	{ SIBLINGS(0, core), "0-1" }, { SIBLINGS(1, core), "0-1" }, { SIBLINGS(2, core), "2" },
+	{ SIBLINGS(0, package), "0-2" }, { SIBLINGS(1, package), "0-2" },
 };
 
 static struct metric_table *table;
@@ -141,11 +140,11 @@ static void test_an_alias_counts_on_each_kind_of_core(void **state)
 	assert_close(EVAL(list.metrics, 30, 10, 20), 2);
 }
 
-static void test_a_name_for_each_kind_of_core(void **state)
+static void test_one_name_on_two_kinds_of_core(void **state)
 {
-	assert_int_equal(load("[{'MetricName':'m','MetricExpr':'2 * n','Unit':'big'},"
-			      "{'MetricName':'m','MetricExpr':'3 * n','Unit':'little'},"
-			      "{'MetricName':'n','MetricExpr':'cycles:u','Unit':'big'},"
+	assert_int_equal(load("[{'MetricName':'m','MetricExpr':'2 * n','Unit':'big'},\n"
+			      "{'MetricName':'m','MetricExpr':'3 * n','Unit':'little'},\n"
+			      "{'MetricName':'n','MetricExpr':'cycles:u','Unit':'big'},\n"
 			      "{'MetricName':'n','MetricExpr':'cycles','Unit':'little'}]"), 0);
 
 	const struct metric *metrics = choose("m", NULL);
@@ -159,8 +158,8 @@ static void test_a_name_for_each_kind_of_core(void **state)
 
 static void test_a_file_hides_a_builtin(void **state)
 {
-	assert_int_equal(load("[{'EventName':'E','Unit':null},{'MetricName':'insn_per_cycle',"
-			      "'MetricExpr':'cs / faults','ScaleUnit':'1e2%',"
+	assert_int_equal(load("[{'EventName':'E','Unit':null},{'MetricName':'insn_per_cycle',\n"
+			      "'MetricExpr':'cs / faults','ScaleUnit':'1e2%',\n"
 			      "'MetricConstraint':'NO_GROUP_EVENTS'}]"), 0);
 	assert_close(EVAL(choose("insn_per_cycle", NULL), 1, 4), 25);
 	assert_int_equal(list.nr, 1);
@@ -172,7 +171,7 @@ static void test_errors_name_the_file_metric_and_column(void **state)
 {
 	check_refusal("[{'MetricName':'m','MetricExpr':'1 +* 2'}]",
 		      "my.json: metric 'm': column 4: expected a value");
-	check_refusal("[{'MetricName':'m','MetricExpr':'1 + n'},"
+	check_refusal("[{'MetricName':'m','MetricExpr':'1 + n'},\n"
 		      "{'MetricName':'n','MetricExpr':'cs / cycels'}]",
 		      "my.json: metric 'n': column 6: event 'cycels': no such event; did you");
 	check_refusal("[{'MetricName':'m','MetricExpr':'n'},{'MetricName':'n','MetricExpr':'1+m'}]",
@@ -301,7 +300,7 @@ int main(void)
 		cmocka_unit_test(test_literals),
 		cmocka_unit_test(test_only_needed_events_are_counted_and_each_once),
 		cmocka_unit_test(test_an_alias_counts_on_each_kind_of_core),
-		cmocka_unit_test(test_a_name_for_each_kind_of_core),
+		cmocka_unit_test(test_one_name_on_two_kinds_of_core),
 		cmocka_unit_test(test_a_file_hides_a_builtin),
 		cmocka_unit_test(test_errors_name_the_file_metric_and_column),
 		cmocka_unit_test(test_limits),

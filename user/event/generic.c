@@ -6,9 +6,9 @@
 #include "event/internal.h"
 #include "util/parse.h"
 
-#define HW(id)		EVENT_KIND_HARDWARE, PERF_COUNT_HW_##id
-#define SW(id)		EVENT_KIND_SOFTWARE, PERF_COUNT_SW_##id
-#define TOOL(id)	EVENT_KIND_TOOL, EVENT_TOOL_##id
+#define HW(id, name, alias)	{ EVENT_KIND_HARDWARE, PERF_COUNT_HW_##id, name, alias }
+#define SW(id, name, alias)	{ EVENT_KIND_SOFTWARE, PERF_COUNT_SW_##id, name, alias }
+#define TOOL(id, name, alias)	{ EVENT_KIND_TOOL, EVENT_TOOL_##id, name, alias }
 
 static const struct symbol {
 	enum event_kind kind;
@@ -16,36 +16,36 @@ static const struct symbol {
 	const char *name;
 	const char *alias;
 } symbols[] = {
-	{ HW(CPU_CYCLES),		"cycles", "cpu-cycles" },
-	{ HW(INSTRUCTIONS),		"instructions", NULL },
-	{ HW(CACHE_REFERENCES),		"cache-references", NULL },
-	{ HW(CACHE_MISSES),		"cache-misses", NULL },
-	{ HW(BRANCH_INSTRUCTIONS),	"branches", "branch-instructions" },
-	{ HW(BRANCH_MISSES),		"branch-misses", NULL },
-	{ HW(BUS_CYCLES),		"bus-cycles", NULL },
-	{ HW(STALLED_CYCLES_FRONTEND),	"stalled-cycles-frontend", "idle-cycles-frontend" },
-	{ HW(STALLED_CYCLES_BACKEND),	"stalled-cycles-backend", "idle-cycles-backend" },
-	{ HW(REF_CPU_CYCLES),		"ref-cycles", NULL },
-	{ SW(CPU_CLOCK),		"cpu-clock", NULL },
-	{ SW(TASK_CLOCK),		"task-clock", NULL },
-	{ SW(PAGE_FAULTS),		"page-faults", "faults" },
-	{ SW(PAGE_FAULTS_MIN),		"minor-faults", NULL },
-	{ SW(PAGE_FAULTS_MAJ),		"major-faults", NULL },
-	{ SW(CONTEXT_SWITCHES),		"context-switches", "cs" },
-	{ SW(CGROUP_SWITCHES),		"cgroup-switches", NULL },
-	{ SW(CPU_MIGRATIONS),		"cpu-migrations", "migrations" },
-	{ SW(ALIGNMENT_FAULTS),		"alignment-faults", NULL },
-	{ SW(EMULATION_FAULTS),		"emulation-faults", NULL },
-	{ SW(DUMMY),			"dummy", NULL },
-	{ TOOL(DURATION),		"duration_time", NULL },
-	{ TOOL(USER_TIME),		"user_time", NULL },
-	{ TOOL(SYSTEM_TIME),		"system_time", NULL },
+	HW(CPU_CYCLES, "cycles", "cpu-cycles"),
+	HW(INSTRUCTIONS, "instructions", NULL),
+	HW(CACHE_REFERENCES, "cache-references", NULL),
+	HW(CACHE_MISSES, "cache-misses", NULL),
+	HW(BRANCH_INSTRUCTIONS, "branches", "branch-instructions"),
+	HW(BRANCH_MISSES, "branch-misses", NULL),
+	HW(BUS_CYCLES, "bus-cycles", NULL),
+	HW(STALLED_CYCLES_FRONTEND, "stalled-cycles-frontend", "idle-cycles-frontend"),
+	HW(STALLED_CYCLES_BACKEND, "stalled-cycles-backend", "idle-cycles-backend"),
+	HW(REF_CPU_CYCLES, "ref-cycles", NULL),
+	SW(CPU_CLOCK, "cpu-clock", NULL),
+	SW(TASK_CLOCK, "task-clock", NULL),
+	SW(PAGE_FAULTS, "page-faults", "faults"),
+	SW(PAGE_FAULTS_MIN, "minor-faults", NULL),
+	SW(PAGE_FAULTS_MAJ, "major-faults", NULL),
+	SW(CONTEXT_SWITCHES, "context-switches", "cs"),
+	SW(CGROUP_SWITCHES, "cgroup-switches", NULL),
+	SW(CPU_MIGRATIONS, "cpu-migrations", "migrations"),
+	SW(ALIGNMENT_FAULTS, "alignment-faults", NULL),
+	SW(EMULATION_FAULTS, "emulation-faults", NULL),
+	SW(DUMMY, "dummy", NULL),
+	TOOL(DURATION, "duration_time", NULL),
+	TOOL(USER_TIME, "user_time", NULL),
+	TOOL(SYSTEM_TIME, "system_time", NULL),
 };
 
 /* A cache event is CACHE[-OPERATION][-RESULT]. Rows are in the kernel's order. */
-typedef const char *const spellings[5];
+#define SPELLINGS	5
 
-static spellings caches[PERF_COUNT_HW_CACHE_MAX] = {
+static const char *const caches[PERF_COUNT_HW_CACHE_MAX][SPELLINGS] = {
 	{ "L1-dcache", "l1-d", "l1d", "L1-data" },
 	{ "L1-icache", "l1-i", "l1i", "L1-instruction" },
 	{ "LLC", "L2" },
@@ -55,13 +55,13 @@ static spellings caches[PERF_COUNT_HW_CACHE_MAX] = {
 	{ "node" },
 };
 
-static spellings operations[PERF_COUNT_HW_CACHE_OP_MAX] = {
+static const char *const operations[PERF_COUNT_HW_CACHE_OP_MAX][SPELLINGS] = {
 	{ "load", "loads", "read" },
 	{ "store", "stores", "write" },
 	{ "prefetch", "prefetches", "speculative-read", "speculative-load" },
 };
 
-static spellings results[PERF_COUNT_HW_CACHE_RESULT_MAX] = {
+static const char *const results[PERF_COUNT_HW_CACHE_RESULT_MAX][SPELLINGS] = {
 	{ "refs", "Reference", "ops", "access" },
 	{ "misses", "miss" },
 };
@@ -74,7 +74,7 @@ static bool cache_can(u32 cache, u32 operation)
 }
 
 /* Step over a word of @rows and the dash that joins it to the next; else -1. */
-static int take_word(const char **text, spellings *rows, size_t count)
+static int take_word(const char **text, const char *const rows[][SPELLINGS], size_t count)
 {
 	for (size_t row = 0; row < count; row++) {
 		for (size_t i = 0; i < ARRAY_SIZE(rows[row]) && rows[row][i]; i++) {

@@ -7,7 +7,7 @@
 
 #include "event/internal.h"
 
-void event_for_each_name(enum event_kind kind, event_name_fn visit, void *ctx)
+void event_visit_names(enum event_kind kind, event_name_fn visit, void *ctx)
 {
 	if (kind == EVENT_KIND_PMU)
 		pmu_alias_for_each(visit, ctx);
@@ -82,7 +82,7 @@ int event_unknown(const char *name, struct event_error *err)
 
 	for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++)
 		if (colon || kind != EVENT_KIND_TRACEPOINT)
-			event_for_each_name(kind, offer_event, &guess);
+			event_visit_names(kind, offer_event, &guess);
 
 	const char *obstacle = colon && !guess.text[0] ? tracepoint_obstacle() : NULL;
 

@@ -27,7 +27,7 @@ struct event_name {
 typedef void (*event_name_fn)(void *ctx, const struct event_name *name);
 
 /* Each name parses. Whether the hardware has a generic event is not asked. */
-void event_for_each_name(enum event_kind kind, event_name_fn visit, void *ctx);
+void event_visit_names(enum event_kind kind, event_name_fn visit, void *ctx);
 
 /* Why there can be no tracepoints at all, or NULL. */
 const char *tracepoint_obstacle(void);

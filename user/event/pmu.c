@@ -125,11 +125,11 @@ static int unknown_term(struct draft *draft, const char *name)
 }
 
 /* The format of a term, to be freed; NULL if the PMU has no such term. */
-static char *term_format(struct draft *draft, const char *name)
+static char *term_format(const struct pmu *pmu, const char *name)
 {
-	if (config_word(&draft->event, name))
+	if (config_word(&(struct event){}, name))
 		return xasprintf("%s:0-63", name);
-	return sysfs_read(SYSFS_PMUS "/%s/format/%s", draft->pmu->name, name);
+	return sysfs_read(SYSFS_PMUS "/%s/format/%s", pmu->name, name);
 }
 
 /* Decimal or 0x: in perf, a leading zero does not mean octal. */
@@ -140,12 +140,12 @@ static bool parse_value(const char *text, u64 *value)
 
 static int set_term(struct draft *draft, const struct term *term)
 {
-	if (!strcmp(term->name, "name") && term->value) {
+	if (term->value && !strcmp(term->name, "name")) {
 		draft->event.label = (char *)term->value;
 		return 0;
 	}
 
-	char *format = term_format(draft, term->name);
+	char *format = term_format(draft->pmu, term->name);
 	u64 value = 1;
 	int ret;
 
@@ -263,7 +263,7 @@ static const char *event_named_by(struct draft *draft, const struct term *term)
 		return !strcmp(term->name, "event") && !strchr("0123456789+-", *term->value) ?
 		       term->value : NULL;
 
-	char *format = term_format(draft, term->name);
+	char *format = term_format(draft->pmu, term->name);
 	const char *name = format ? NULL : term->name;
 
 	free(format);

@@ -220,7 +220,7 @@ static int show_all(struct listing *listing)
 		else if (kind == KIND_METRIC_GROUP)
 			show_metric_groups(listing);
 		else
-			event_for_each_name(kind, show_event, listing);
+			event_visit_names(kind, show_event, listing);
 	}
 	fflush(stdout);
 	if ((listing->kinds & 1U << EVENT_KIND_TRACEPOINT || (!listing->kinds && !listing->raw)) &&

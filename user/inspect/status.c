@@ -87,15 +87,15 @@ static int take_cpu(void *ctx, const struct reply *reply)
 	if (cpu->budget != REPLY_ABSENT)
 		status->most.budget = MAX(status->most.budget, cpu->budget);
 
-	if (!status->nr_alike) {
-		printf("\n%-10s %-7s %6s %4s %5s %7s %5s\n", "CPUS", "WAY", "WANTED", "ON", "ROOM",
-		       "BUDGET", "FAST");
-	} else if (continues_run(status, cpu)) {
+	if (status->nr_alike && continues_run(status, cpu)) {
 		status->nr_alike++;
 		return 0;
-	} else {
-		print_alike(status);
 	}
+	if (status->nr_alike)
+		print_alike(status);
+	else
+		printf("\n%-10s %-7s %6s %4s %5s %7s %5s\n", "CPUS", "WAY", "WANTED", "ON", "ROOM",
+		       "BUDGET", "FAST");
 	status->alike = *cpu;
 	status->nr_alike = 1;
 	return 0;

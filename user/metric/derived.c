@@ -18,15 +18,18 @@ enum kind {
 	KINDS
 };
 
-#define SW(id)		PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
-#define HW(id)		PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
-#define LOADS(id)	PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##id
-#define MISSES(id)	LOADS(id) | PERF_COUNT_HW_CACHE_RESULT_MISS << 16
+#define SW(id)		{ PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id }
+#define HW(id)		{ PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id }
+#define LOADS(id)	{ PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##id }
+#define MISSES(id)	{ PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##id | MISS }
+#define MISS		(PERF_COUNT_HW_CACHE_RESULT_MISS << 16)
 
 /* A kind with a @whole is shown as a percentage of that. */
 static const struct {
-	u32 type;
-	u64 config;
+	struct {
+		u32 type;
+		u64 config;
+	} event;
 	enum kind whole;
 	const char *unit;
 } kinds[KINDS] = {
@@ -90,7 +93,7 @@ static struct role event_role(const struct event *event)
 	if (event->type == PERF_TYPE_SOFTWARE && config == PERF_COUNT_SW_TASK_CLOCK)
 		config = PERF_COUNT_SW_CPU_CLOCK;
 	for (enum kind kind = CLOCK; !event->tool && kind < KINDS; kind++)
-		if (kinds[kind].type == event->type && kinds[kind].config == config)
+		if (kinds[kind].event.type == event->type && kinds[kind].event.config == config)
 			role.kind = kind;
 	return role;
 }

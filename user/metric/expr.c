@@ -103,7 +103,7 @@ static bool at_word(const struct parser *p, const char *word)
 	return name_length(p->at) == strlen(word) && !strncmp(p->at, word, strlen(word));
 }
 
-static int expected(struct parser *p, const char *what)
+static int fail_wanting(struct parser *p, const char *what)
 {
 	if (!*p->at)
 		return event_fail(p->err, -EINVAL, "column %u: expected %s at the end", column(p),
@@ -115,7 +115,7 @@ static int expected(struct parser *p, const char *what)
 static int expect(struct parser *p, char sign)
 {
 	if (*p->at != sign)
-		return expected(p, (char[]){ '\'', sign, '\'', '\0' });
+		return fail_wanting(p, (char[]){ '\'', sign, '\'', '\0' });
 	advance(p, 1);
 	return 0;
 }
@@ -126,7 +126,7 @@ static int add_node(struct parser *p, struct expr_node node)
 	return p->expr->nr - 1;
 }
 
-static int nested(struct parser *p, int (*parse)(struct parser *p))
+static int descend(struct parser *p, int (*parse)(struct parser *p))
 {
 	if (p->nesting == EXPR_MAX_NESTING)
 		return event_fail(p->err, -E2BIG, "column %u: nested more than %d deep", column(p),
@@ -144,7 +144,7 @@ static int parse_name(struct parser *p, enum expr_op op)
 	size_t length = name_length(p->at);
 
 	if (!length || at_word(p, "if") || at_word(p, "else"))
-		return expected(p, op == EXPR_NAME ? "a value" : "a name");
+		return fail_wanting(p, op == EXPR_NAME ? "a value" : "a name");
 
 	struct expr_node node = { .op = op, .column = column(p), .name = xcalloc(length + 1, 1) };
 	char *to = node.name;
@@ -184,7 +184,7 @@ static int parse_number(struct parser *p, size_t length)
 /* A choice, and the sign that must follow it. */
 static int parse_enclosed(struct parser *p, char end)
 {
-	int index = nested(p, parse_choice);
+	int index = descend(p, parse_choice);
 
 	return index < 0 ? index : expect(p, end) ?: index;
 }
@@ -232,7 +232,7 @@ static int parse_operand(struct parser *p)
 	if (*p->at == '-') {
 		advance(p, 1);
 
-		int operand = nested(p, parse_operand);
+		int operand = descend(p, parse_operand);
 
 		return operand < 0 ? operand : add_node(p, (struct expr_node){
 			.op = EXPR_NEGATE, .column = start, .nr_args = 1, .args = { operand },
@@ -288,10 +288,10 @@ static int parse_choice(struct parser *p)
 	if (test < 0)
 		return test;
 	if (!at_word(p, "else"))
-		return expected(p, "'else'");
+		return fail_wanting(p, "'else'");
 	advance(p, strlen("else"));
 
-	int no = nested(p, parse_choice);
+	int no = descend(p, parse_choice);
 
 	return no < 0 ? no : add_node(p, (struct expr_node){
 		.op = EXPR_IF, .column = start, .nr_args = 3, .args = { yes, test, no },
@@ -311,7 +311,7 @@ int expr_parse(struct expr *expr, const char *text, struct event_error *err)
 	int ret = parse_choice(&parser);
 
 	if (ret >= 0)
-		ret = *parser.at ? expected(&parser, "an operator") : 0;
+		ret = *parser.at ? fail_wanting(&parser, "an operator") : 0;
 	if (ret)
 		expr_free(expr);
 	return ret;

@@ -90,7 +90,7 @@ static double has_file(const char *path)
 	return sysfs_exists("%s", path);
 }
 
-static double slots(const char *unused)
+static double issue_width(const char *unused)
 {
 	size_t count;
 	u64 value;
@@ -172,7 +172,7 @@ static const struct literal {
 	{ "#num_cpus_online",	count_cpus,	"online" },
 	{ "#num_dies",		count_dies,	NULL },
 	{ "#num_packages",	count_units,	"package" },
-	{ "#slots",		slots,		NULL },
+	{ "#slots",		issue_width,	NULL },
 	{ "#smt_on",		smt_on,		NULL },
 	{ "#system_tsc_freq",	tsc_frequency,	NULL },
 	{ "#target_cpu",	always,		NULL },

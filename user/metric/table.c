@@ -31,9 +31,9 @@ static const struct metric_def builtins[] = {
 	RATIO("insn_per_cycle", "Default", "instructions / cycles", "1instructions",
 	      "Instructions for each cycle (IPC)"),
 	RATIO("stalled_cycles_per_instruction", "Default",
-	      "(" FRONTEND " if has_event(" BACKEND ") < 1 else "
-	      BACKEND " if has_event(" FRONTEND ") < 1 else "
-	      "max(" FRONTEND ", " BACKEND ")) / instructions", "",
+	      "(" FRONTEND " if has_event(" BACKEND ") < 1 else " BACKEND
+	      " if has_event(" FRONTEND ") < 1 else max(" FRONTEND ", " BACKEND
+	      ")) / instructions", "",
 	      "The larger of the two stall counts, for each instruction"),
 	RATIO("frontend_cycles_idle", "Default", FRONTEND " / cycles", "",
 	      "The fraction of cycles with the front end stalled"),
@@ -193,7 +193,7 @@ static int read_entries(struct metric_table *table, const struct file *file,
 	int ret = 0;
 
 	for (size_t i = 0; !ret && i < json_array_size(file->root); i++) {
-		struct metric_def def = { .file = file->path };
+		struct metric_def def = { .name = "", .pmu = "", .file = file->path };
 
 		ret = read_entry(json_array_get(file->root, i), i + 1, &def, err);
 		if (!ret && *def.name)

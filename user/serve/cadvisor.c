@@ -13,6 +13,7 @@ static int read_custom(json_t *entry, struct event *event, struct event_error *e
 {
 	__u64 *words[] = { &event->config, &event->config1, &event->config2 };
 	json_t *type = json_object_get(entry, "type"), *config = json_object_get(entry, "config");
+	size_t nr_words = json_array_size(config);
 
 	*event = (struct event){ .label = (char *)json_string_value(json_object_get(entry, "name")) };
 	if (!event->label || !*event->label)
@@ -20,10 +21,10 @@ static int read_custom(json_t *entry, struct event *event, struct event_error *e
 	if (type && (!json_is_integer(type) || (u64)json_integer_value(type) > UINT32_MAX))
 		return event_fail(err, -EINVAL, "the \"type\" of '%s' must be a PMU's number",
 				  event->label);
-	if (!json_array_size(config) || json_array_size(config) > ARRAY_SIZE(words))
+	if (!nr_words || nr_words > ARRAY_SIZE(words))
 		return event_fail(err, -EINVAL, "the \"config\" of '%s' must have 1 to 3 strings",
 				  event->label);
-	for (size_t i = 0; i < json_array_size(config); i++)
+	for (size_t i = 0; i < nr_words; i++)
 		if (!parse_u64(json_string_value(json_array_get(config, i)) ?: "", 0, words[i]))
 			return event_fail(err, -EINVAL,
 					  "config[%zu] of '%s' must be a number in a string, such as \"0x2\"",

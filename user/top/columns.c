@@ -234,7 +234,7 @@ void column_format(const struct columns *columns, size_t index, const struct sou
 	double value = column_value(columns, index, source);
 
 	if (isnan(value))
-		strcpy(cell, lacked_counter(column, source) ? "?" : "-");
+		snprintf(cell, CELL_SIZE, "%c", lacked_counter(column, source) ? '?' : '-');
 	else if (column->kind == COLUMN_RATE)
 		format_number(cell, value, value > 0 && value < 10);
 	else if (column->kind == COLUMN_COVERAGE)

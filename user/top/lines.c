@@ -166,8 +166,10 @@ void lines_build(struct lines *lines, const struct run *run, const struct column
 {
 	size_t kept = 0;
 
-	free(lines->all);
-	*lines = (struct lines){ .run = run, .arrangement = arrangement };
+	lines->run = run;
+	lines->arrangement = arrangement;
+	lines->count = 0;
+	lines->total = 0;
 	for (size_t i = 0; i < run->nr_nodes; i++) {
 		if (!of_threads(lines))
 			add_cgroup(lines, run->nodes[i]);

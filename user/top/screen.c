@@ -207,8 +207,9 @@ static void draw_bottom(const struct top *top)
 void screen_draw(struct top *top)
 {
 	char *summary = top_summary(top);
+	int rows = LINES;
 
-	top->page = MAX(LINES - TOP_ROWS - BOTTOM_ROWS, 1);
+	top->page = MAX(rows - TOP_ROWS - BOTTOM_ROWS, 1);
 	erase();
 	attrset(A_BOLD);
 	put_name(summary);
@@ -218,9 +219,9 @@ void screen_draw(struct top *top)
 	for (int i = 0; top->helping && keys_help[i] && i < (int)top->page; i++)
 		if (move(TOP_ROWS + i, 0) == OK)
 			put(keys_help[i]);
-	if (!top->helping && LINES > TOP_ROWS)
+	if (!top->helping && rows > TOP_ROWS)
 		draw_lines(top);
-	if (LINES > TOP_ROWS + BOTTOM_ROWS)
+	if (rows > TOP_ROWS + BOTTOM_ROWS)
 		draw_bottom(top);
 	refresh();
 }
