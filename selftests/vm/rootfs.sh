@@ -65,7 +65,7 @@ add_base() {
 	LIBRARY_ROOTS=("$SYSROOT")
 	mkdir -p "$ROOTFS"/{dev,etc,proc,root,run,sbin,sys,tmp,usr/{bin,sbin,local/bin}}
 	add_file "$TOP/selftests/vm/init" /init
-	for file in "$TOP"/selftests/{lib,guest,bench} "$TOP"/{Documentation,README*}; do
+	for file in "$TOP"/selftests/{lib,guest,bench,stress} "$TOP"/{Documentation,README*}; do
 		add_file "$file" "${file#"$TOP"}"
 	done
 	add_file "$SYSROOT/bin/busybox" /bin/busybox

@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: GPL-2.0
+# A minute of "make stress".
+
+test_one_minute() {
+	check "$TOP/selftests/stress/run" --seconds 60 --seed 1 >out
+	note "$(tail -n 1 out)"
+}
