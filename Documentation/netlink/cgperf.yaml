@@ -1,0 +1,320 @@
+# SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note
+---
+name: cgperf
+protocol: genetlink
+uapi-header: linux/cgperf.h
+
+doc: |
+  Counts of CPU events by cgroup. Every operation needs CAP_PERFMON in the
+  initial user namespace. Documentation/protocol.rst explains them.
+
+definitions:
+  - name: max-message
+    type: const
+    value: 32768
+  - name: max-sessions
+    type: const
+    value: 1024
+  - name: max-events
+    type: const
+    value: 512
+  - name: max-group-events
+    type: const
+    value: 256
+  - name: max-groups
+    type: const
+    value: 1048576
+  - name: max-cgroup-events
+    type: const
+    value: 4096
+  - name: max-nesting
+    type: const
+    value: 16
+  - name: exclude
+    type: flags
+    doc: What an event leaves out.
+    entries: [user, kernel, hv, idle, host, guest]
+  - name: breakdown
+    type: flags
+    doc: How a target's counts are split into rows.
+    entries: [cgroup, cpu, thread]
+  - name: row-kind
+    type: enum
+    doc: Whose counts a row holds.
+    entries: [own, overflow, removed, exited]
+  - name: way
+    type: enum
+    doc: How a CPU's hardware counters move.
+    entries: [fixed, timer, switch]
+
+attribute-sets:
+  - name: cgperf
+    attributes:
+      - name: pad
+        type: pad
+      - name: cpus
+        type: binary
+        sub-type: u32
+        doc: The CPUs to count on. Absent means all, now and later.
+      - name: event
+        type: nest
+        nested-attributes: event
+      - name: event-id
+        type: u32
+      - name: cgroups
+        type: binary
+        sub-type: u64
+        doc: Cgroup ids; 0 is the whole system.
+      - name: breakdown
+        type: u32
+        enum: breakdown
+      - name: group
+        type: nest
+        nested-attributes: group
+        multi-attr: true
+        doc: Oldest first.
+      - name: target
+        type: u32
+      - name: seq
+        type: u64
+      - name: header
+        type: nest
+        nested-attributes: header
+      - name: counter
+        type: nest
+        nested-attributes: counter
+      - name: thread
+        type: nest
+        nested-attributes: thread
+      - name: cgroup
+        type: nest
+        nested-attributes: cgroup
+      - name: row
+        type: nest
+        nested-attributes: row
+      - name: cpu
+        type: nest
+        nested-attributes: cpu
+      - name: attached
+        type: nest
+        nested-attributes: attached
+
+  - name: event
+    attributes:
+      - name: pad
+        type: pad
+      - name: type
+        type: u32
+        doc: As in struct perf_event_attr, like the three configs.
+      - name: config
+        type: u64
+      - name: config1
+        type: u64
+      - name: config2
+        type: u64
+      - name: exclude
+        type: u32
+        enum: exclude
+
+  - name: group
+    attributes:
+      - name: events
+        type: binary
+        sub-type: u32
+        doc: Event ids.
+      - name: pinned
+        type: flag
+
+  - name: header
+    attributes:
+      - name: pad
+        type: pad
+      - name: seq
+        type: u64
+      - name: elapsed
+        type: u64
+        doc: Nanoseconds since the start.
+      - name: slots-full
+        type: u64
+        doc: How often the limit slot_kb sent counts to an overflow row.
+      - name: names-full
+        type: u64
+        doc: The same for max_cgroups.
+      - name: memory-full
+        type: u64
+        doc: The same for session_mb.
+
+  - name: counter
+    attributes:
+      - name: pad
+        type: pad
+      - name: event-id
+        type: u32
+      - name: advance
+        type: u64
+        doc: On the session's CPUs, whoever ran.
+
+  - name: thread
+    attributes:
+      - name: pad
+        type: pad
+      - name: serial
+        type: u64
+        doc: From 1, and never reused.
+      - name: tid
+        type: u32
+        doc: In the opener's pid namespace.
+      - name: name
+        type: string
+      - name: gone
+        type: flag
+        doc: It has exited, and its rows are final.
+
+  - name: cgroup
+    attributes:
+      - name: pad
+        type: pad
+      - name: id
+        type: u64
+      - name: parent
+        type: u64
+        doc: Absent, like the name, if the parent is not in the snapshot.
+      - name: name
+        type: string
+      - name: gone
+        type: flag
+        doc: It was removed, and its rows are final.
+
+  - name: row
+    attributes:
+      - name: pad
+        type: pad
+      - name: target
+        type: u32
+      - name: cgroup
+        type: u64
+      - name: kind
+        type: u32
+        enum: row-kind
+      - name: cpu
+        type: u32
+      - name: thread
+        type: u64
+        doc: A thread's serial.
+      - name: values
+        type: binary
+        sub-type: u64
+        doc: For each group, ns enabled, ns running and the count of each event.
+
+  - name: cpu
+    attributes:
+      - name: id
+        type: u32
+      - name: way
+        type: u32
+        enum: way
+      - name: wanted
+        type: u32
+        doc: Distinct hardware events of all sessions.
+      - name: "on"
+        type: u32
+        doc: Those on the PMU now.
+      - name: room
+        type: u32
+        doc: The most that were on at once.
+      - name: budget
+        type: u32
+        doc: The parameter max_counters; absent if unlimited.
+      - name: fast
+        type: u32
+        doc: Those read from their registers.
+      - name: turns
+        type: u32
+        doc: Turns taken so far; it wraps.
+
+  - name: attached
+    attributes:
+      - name: pad
+        type: pad
+      - name: session
+        type: u64
+        doc: From 1, and never reused.
+      - name: pid
+        type: u32
+        doc: The opener; 0 if the caller cannot see it.
+      - name: started
+        type: flag
+      - name: path
+        type: string
+        doc: Absent for the whole system.
+      - name: gone
+        type: flag
+      - name: breakdown
+        type: u32
+        enum: breakdown
+      - name: pinned
+        type: flag
+      - name: event
+        type: nest
+        nested-attributes: event
+        multi-attr: true
+      - name: hardware
+        type: u32
+        doc: Hardware counters that the group needs at once.
+      - name: enabled
+        type: u64
+      - name: running
+        type: u64
+
+operations:
+  list:
+    - name: open
+      doc: Begin this socket's session, which ends with the socket.
+      attribute-set: cgperf
+      do:
+        request:
+          attributes: [cpus]
+    - name: add-event
+      doc: Name an event. An equal event gets the same id.
+      attribute-set: cgperf
+      do:
+        request:
+          attributes: [event]
+        reply:
+          attributes: [event-id]
+    - name: attach
+      doc: Put every group on each cgroup, all or nothing.
+      attribute-set: cgperf
+      do:
+        request:
+          attributes: [cgroups, breakdown, group]
+        reply:
+          attributes: [target]
+    - name: start
+      doc: Begin counting. Nothing can be added afterwards.
+      attribute-set: cgperf
+      do: {}
+    - name: snapshot
+      doc: Read the raw counts since the start. It consumes nothing.
+      attribute-set: cgperf
+      dump:
+        reply:
+          attributes: [header, counter, thread, cgroup, row]
+    - name: ack
+      doc: Forget what that snapshot, or an earlier one, reported as gone.
+      attribute-set: cgperf
+      do:
+        request:
+          attributes: [seq]
+    - name: get-cpus
+      doc: List the CPUs that count. It needs no session.
+      attribute-set: cgperf
+      dump:
+        reply:
+          attributes: [cpu]
+    - name: get-groups
+      doc: List the groups of all sessions. It needs no session.
+      attribute-set: cgperf
+      dump:
+        reply:
+          attributes: [attached]
