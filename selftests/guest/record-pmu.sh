@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Where there is a PMU, cgperf record samples cycles.
-# needs: arm64 icount
+# needs: arm64 icount not=debug
 
 # shellcheck source=selftests/lib/profile.sh
 . /selftests/lib/profile.sh
