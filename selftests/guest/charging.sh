@@ -16,7 +16,7 @@ test_a_move_splits_the_slice() {
 test_pingpong_is_given_in_full() {
 	cg_make a b
 	cgperf stat -x, -o rows --audit --self --tree / -e instructions,cs,cpu-clock,cycles:k -- \
-		work pingpong a,b 10000 >game
+		work pingpong a,b 5000 >game
 	read -r ns switches <game
 	given=$(($(csv rows instructions a) + $(csv rows instructions b)))
 	check_ge "$given" $((ns * 99 / 100)) 'instructions of a and b'

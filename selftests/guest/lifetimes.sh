@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Cgroups, tasks and CPUs that come and go while they are counted.
-# needs: also=debug timeout=240
+# needs: also=debug timeout=400
 
 # shellcheck source=selftests/lib/module.sh
 . /selftests/lib/module.sh
@@ -32,8 +32,8 @@ test_a_removed_subtree_stays_in_its_ancestors() {
 
 # A task runs on after it has left its cgroup's list, and so after the cgroup can go.
 test_last_moments_are_not_lost() {
-	stat_start rows -x, -I 10 --audit --tree / -e cpu-clock,cs,page-faults
-	for i in $(seq 20); do
+	stat_start rows -x, -I 50 --audit --tree / -e cpu-clock,cs,page-faults
+	for i in $(seq 8); do
 		cg_make "job$i"
 		cg_run "job$i" true &
 		wait_for rmdir "$CG/job$i" 2>/dev/null

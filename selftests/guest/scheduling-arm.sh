@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # More events than counters, on the real PMUv3 driver.
-# needs: arm64 icount perf timeout=300
+# The debug kernel is too slow for these shares of time; the stress test swaps there.
+# needs: arm64 icount perf not=debug timeout=300
 
 RATE=1000000
 X=instructions GROUP_X='{instructions,instructions:u,instructions:k,r23}'
