@@ -69,12 +69,12 @@ test_status_says_why_a_group_does_not_count() {
 }
 
 test_a_metric_too_large_for_the_pmu_is_split() {
-	echo '[{"MetricName": "m", "MetricExpr": "instructions + r21 + r22 + r23 + r24 + r25 + r26"}]' \
+	echo '[{"MetricName": "m", "MetricExpr": "instructions:u + r21 + r22 + r23 + r24 + r25 + r26"}]' \
 		>metric.json
 	cg_make a
 	cgperf stat -x, -o rows -a --metric-file metric.json -M m --for-each-cgroup a -- \
 		work join a loop 100000000
-	check_near "$(csv rows instructions a)" 100000000 3
+	check_near "$(csv rows instructions:u a)" 100000000 3
 }
 
 test_serve_says_what_a_short_cgroup_missed() {

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 # The scheduling tests trust the test PMU to object to a wrong sequence of calls.
-# needs: also=debug
 
 PARAMETERS=/sys/module/cgperf_testpmu/parameters
 
