@@ -59,7 +59,7 @@ test_two_runs_share_counters_and_survive_each_others_sigkill() {
 	check_ge "$(csv all r8:u)" 1000000 "a group that needs every counter"
 }
 
-# One and ten faults for each 10,000 instructions; and 2,200 for 4 million in the parent.
+# 200 faults in 6 million instructions and 1,000 in 2 million: 1,200 in 8 for the parent.
 test_each_cgroup_has_its_own_faults_per_instruction() {
 	cat >metrics.json <<-'END'
 	[{"MetricName": "fpi", "MetricExpr": "page\\-faults / instructions:u", "ScaleUnit": "1e6ppm"}]

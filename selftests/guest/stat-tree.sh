@@ -150,6 +150,7 @@ test_threads_that_exit_are_whole_and_add_up() {
 }
 
 test_tids_are_the_callers_and_a_reused_one_is_a_new_thread() {
+	[ -e /proc/sys/kernel/ns_last_pid ] || skip "choosing a tid needs CONFIG_CHECKPOINT_RESTORE"
 	cg_make p
 	cat >twice <<-'END'
 	for faults in 200 400; do
