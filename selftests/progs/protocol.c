@@ -25,6 +25,7 @@ int main(int argc, char **argv)
 {
 	long args[MAX_ARGS] = { };
 
+	setlinebuf(stdout);
 	for (const struct test *test = tests; test < tests + ARRAY_SIZE(tests); test++) {
 		if (argc != test->nr_args + 2 || strcmp(argv[1], test->name))
 			continue;

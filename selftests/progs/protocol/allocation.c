@@ -9,19 +9,22 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "snapshot.h"
 #include "tests.h"
 
 static int fail_nth;
-static long nth, nr_errors, nr_overflows;
+static long nth, countdown, nr_errors, nr_overflows;
 static bool struck;
 
 static void arm(void)
 {
 	char text[24];
 
+	if (!fail_nth)
+		fail_nth = open("/proc/thread-self/fail-nth", O_RDWR);
 	check(pwrite(fail_nth, text, snprintf(text, sizeof(text), "%ld", nth), 0) > 0);
 }
 
@@ -31,7 +34,8 @@ static void disarm(void)
 	char text[24] = "";
 
 	check(pread(fail_nth, text, sizeof(text) - 1, 0) > 0 && pwrite(fail_nth, "0", 1, 0) == 1);
-	struck = !strtol(text, NULL, 10);
+	countdown = strtol(text, NULL, 10);
+	struck = !countdown;
 }
 
 /* Returns whether it was one. Netlink says ENOBUFS when it has no memory for a message. */
@@ -46,8 +50,6 @@ static bool is_clean_error(int error)
 /* Run @attempt, which arms and disarms, until it makes fewer allocations than that. */
 static void fail_each(const char *what, void (*attempt)(void))
 {
-	fail_nth = open("/proc/thread-self/fail-nth", O_RDWR);
-	check(fail_nth >= 0);
 	nth = nr_errors = nr_overflows = 0;
 	do {
 		nth++;
@@ -56,7 +58,6 @@ static void fail_each(const char *what, void (*attempt)(void))
 	printf("%s: %ld allocations, %ld errors, %ld overflows\n", what, nth - 1, nr_errors,
 	       nr_overflows);
 	check(nth > 1);
-	close(fail_nth);
 }
 
 /* After a lost message, more may be waiting; a dump that could not go on tries again. */
@@ -87,11 +88,40 @@ static void attempt_load(void)
 	check(unload_module() == (error ? ENOENT : 0));
 }
 
+/* The tracepoint fires just before a module's own code runs. */
+static uint64_t inits_begun(void)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_TRACEPOINT,
+		.config = read_number("/sys/kernel/tracing/events/module/module_load/id"),
+	};
+	static int counter;
+	uint64_t count;
+
+	if (!counter)
+		counter = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	check(read(counter, &count, sizeof(count)) == sizeof(count));
+	return count;
+}
+
+/* From the last one backwards, since the hundreds before ours are the loader's. */
 void run_fail_load(const long *args)
 {
-	check(!unload_module() && !load_module() && !unload_module());
-	fail_each("load", attempt_load);
-	check(nr_errors && !load_module());
+	long tried = 0;
+	uint64_t before;
+
+	check(!unload_module());
+	nth = 1000000;
+	attempt_load();
+	for (nth -= countdown;; nth--, tried++) {
+		before = inits_begun();
+		attempt_load();
+		if (inits_begun() == before)
+			break;
+	}
+	printf("load: %ld allocations, %ld errors\n", tried, nr_errors - 1);
+	check(nr_errors > 1 && !load_module());
 	check_counts(count_faults(make_cgroup("a"), 0), "a");
 }
 
