@@ -121,7 +121,7 @@ test_kernel_and_user_frames_of_a_tracepoint() {
 	check_contains "$(cgperf report)" '(period 1)'
 	check_eq "$(hits a 'madvise')" 60
 	cgperf record -e cpu-clock -F 10000 -- work join a alternate 4 40
-	check_stack ';read;.*;vfs_read;read_zero'
+	check_stack ';read;.*;ksys_read;vfs_read'
 	check_match "$(cgperf report --cgroup a)" ' vfs_read \[kernel\]$'
 }
 

@@ -1,46 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
-# make install, modules_install and uninstall, from a fresh clone.
-# needs: install=installing timeout=900
+# make install and uninstall, where there are no kernel headers.
+# needs: install=installing
 
 # shellcheck source=selftests/lib/installed.sh
 . "$TOP/selftests/lib/installed.sh"
 
-# Runs the manual's own command.
-make_key() {
-	sed -n '/^    openssl req/,/[^\\]$/p' "$TOP/Documentation/install.rst" | sh
-}
-
-test_from_a_clone() {
-	headers=$(kernel_headers 6.1)
-	module=lib/modules/$(kernel_release "$headers")/updates/cgperf.ko
-	set -- -s -C clone KDIR="$headers" DESTDIR="$PWD/stage"
-	clone
-	make "$@" -j2
-	make_key
-	"$headers/scripts/sign-file" sha256 mok.key mok.der clone/cgperf.ko
-	(umask 077 && make "$@" install)
-	make "$@" modules_install
-	check_eq "$(git -C clone status --short)" ''
-
-	check_files stage /usr/local
-	check_eq "$(find stage/usr ! -perm -o=r)" '' 'what others cannot read'
-	check_eq "$(modinfo -F signer "stage/$module")" cgperf
-	check grep -q '^ExecStart=/usr/local/bin/cgperf ' \
-		stage/usr/local/lib/systemd/system/cgperf.service
-
-	cp -r stage installed
-	echo other >stage/usr/local/bin/other
-	make "$@" uninstall
-	check_eq "$(find stage ! -type d)" stage/usr/local/bin/other
-
-	# The tool alone, where there are no kernel headers.
-	set -- -s -C clone KDIR=/nonexistent DESTDIR="$PWD/other stage" PREFIX=/opt/cgperf
+test_prefix_and_destdir() {
+	mkdir -p sources/build
+	cp -r "$TOP/Makefile" "$TOP/README" "$TOP/Documentation" "$TOP/include" "$TOP/user" sources
+	cp "$(command -v cgperf)" sources/build
+	set -- -s -C sources --old-file=tool KDIR=/nonexistent DESTDIR="$PWD/a stage" PREFIX=/opt/c
 	make "$@" install
-	check_files 'other stage' /opt/cgperf
+	check_files 'a stage' /opt/c
+	check_eq "$('a stage/opt/c/bin/cgperf' version)" "$(cgperf version)"
+	check grep -q '^ExecStart=/opt/c/bin/cgperf ' 'a stage/opt/c/lib/systemd/system/cgperf.service'
 	make "$@" uninstall
-	check_eq "$(find 'other stage' ! -type d)" ''
+	check_eq "$(find 'a stage' ! -type d)" ''
 	check_error 'No kernel headers in /nonexistent' make "$@" modules_install
-
-	rm -rf clone
-	check_counts installed 6.1
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A report costs in proportion to its streams. Instructions stand for time, since
 # a busy machine does not change them.
-# needs: install=scaling
+# needs: slow install=scaling
 
 # shellcheck source=selftests/lib/make-profile.sh
 . "$TOP/selftests/lib/make-profile.sh"
