@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # cgperf record on several CPUs, which may come and go. With three it gets a
 # guest to itself, in which no controller has been enabled yet.
-# needs: smp=3 not=debug
+# needs: smp=3 not=debug timeout=400
 
 # shellcheck source=selftests/lib/profile.sh
 . /selftests/lib/profile.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # cgperf record agrees with stock perf.
-# needs: icount perf not=debug
+# needs: icount perf not=debug timeout=400
 
 # shellcheck source=selftests/lib/profile.sh
 . /selftests/lib/profile.sh

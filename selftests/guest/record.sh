@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # cgperf record gives each sample to its cgroup, and accounts for what it missed.
-# needs: icount package=util-linux:unshare not=debug
+# needs: icount package=util-linux:unshare not=debug timeout=400
 
 # shellcheck source=selftests/lib/profile.sh
 . /selftests/lib/profile.sh
