@@ -13,13 +13,48 @@
 
 #define MAX_ARGS	5
 
-#define DESCRIBE(name, nr_args)	{ #name, nr_args, run_##name },
-
 static const struct test {
 	const char *name;
 	int nr_args;
 	void (*run)(const long *args);
-} tests[] = { FOR_EACH_TEST(DESCRIBE) };
+} tests[] = {
+	{ "truncated", 0, run_truncated },
+	{ "oversized", 0, run_oversized },
+	{ "repeated", 0, run_repeated },
+	{ "unknown", 0, run_unknown },
+	{ "bad_values", 0, run_bad_values },
+	{ "out_of_order", 0, run_out_of_order },
+	{ "other_socket", 0, run_other_socket },
+	{ "reused_port", 0, run_reused_port },
+	{ "all_or_nothing", 0, run_all_or_nothing },
+	{ "gone_until_acknowledged", 0, run_gone_until_acknowledged },
+	{ "pinned", 0, run_pinned },
+	{ "abandoned_dump", 0, run_abandoned_dump },
+	{ "tiny_buffer", 0, run_tiny_buffer },
+	{ "dump_and_close", 1, run_dump_and_close },
+	{ "dump_and_unload", 1, run_dump_and_unload },
+	{ "no_capability", 0, run_no_capability },
+	{ "perfmon_alone", 0, run_perfmon_alone },
+	{ "user_namespace", 0, run_user_namespace },
+	{ "network_namespace", 0, run_network_namespace },
+	{ "breakpoint", 0, run_breakpoint },
+	{ "probes", 2, run_probes },
+	{ "max_sessions", 0, run_max_sessions },
+	{ "max_events", 0, run_max_events },
+	{ "max_group_events", 0, run_max_group_events },
+	{ "max_groups", 0, run_max_groups },
+	{ "max_nesting", 0, run_max_nesting },
+	{ "max_memory", 0, run_max_memory },
+	{ "fail_load", 0, run_fail_load },
+	{ "fail_setup", 0, run_fail_setup },
+	{ "fail_start", 0, run_fail_start },
+	{ "fail_snapshot", 0, run_fail_snapshot },
+	{ "fail_status", 0, run_fail_status },
+	{ "fail_cgroup", 0, run_fail_cgroup },
+	{ "fail_close", 0, run_fail_close },
+	{ "random", 2, run_random },
+	{ "audit", 5, run_audit },
+};
 
 int main(int argc, char **argv)
 {

@@ -10,7 +10,7 @@
 
 static void check_has_no_session(struct nl_sock *sock)
 {
-	for (uint8_t cmd = CGPERF_CMD_ADD_EVENT; cmd <= CGPERF_CMD_ACK; cmd++)
+	for (int cmd = CGPERF_CMD_ADD_EVENT; cmd <= CGPERF_CMD_ACK; cmd++)
 		expect(ask(sock, good_request(cmd, 0)), ENOTCONN, "no session");
 }
 
@@ -36,7 +36,7 @@ void run_out_of_order(const long *args)
 	succeed(ask_plainly(sock, CGPERF_CMD_START));
 	expect(acknowledge(sock, 1), EINVAL, "snapshot");
 	check(!faults_of(sock, cgroup));
-	for (uint8_t cmd = CGPERF_CMD_ADD_EVENT; cmd <= CGPERF_CMD_START; cmd++)
+	for (int cmd = CGPERF_CMD_ADD_EVENT; cmd <= CGPERF_CMD_START; cmd++)
 		expect(ask(sock, good_request(cmd, event)), EBUSY, "has started");
 	expect(ask_plainly(sock, CGPERF_CMD_OPEN), EEXIST, "already");
 	expect(acknowledge(sock, 0), EINVAL, "snapshot");
@@ -61,7 +61,7 @@ void run_other_socket(const long *args)
 	check_has_no_session(other);
 
 	/* The header's port is only what the sender says it is. */
-	for (uint8_t cmd = CGPERF_CMD_ADD_EVENT; cmd <= CGPERF_CMD_ACK; cmd++) {
+	for (int cmd = CGPERF_CMD_ADD_EVENT; cmd <= CGPERF_CMD_ACK; cmd++) {
 		struct nl_msg *msg = good_request(cmd, 0);
 
 		nlmsg_hdr(msg)->nlmsg_pid = nl_socket_get_local_port(owner);
@@ -82,7 +82,7 @@ static struct nl_sock *count_at_port(void)
 	struct nl_sock *sock = connect_at(PORT);
 
 	check_has_no_session(sock);
-	for (uint8_t cmd = CGPERF_CMD_OPEN; cmd <= CGPERF_CMD_START; cmd++)
+	for (int cmd = CGPERF_CMD_OPEN; cmd <= CGPERF_CMD_START; cmd++)
 		succeed(ask(sock, good_request(cmd, 0)));
 	return sock;
 }

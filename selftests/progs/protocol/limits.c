@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <time.h>
 
@@ -137,8 +136,10 @@ void run_max_nesting(const long *args)
 	char name[2 * ARRAY_SIZE(path) + 1] = "";
 	uint32_t event;
 
-	for (size_t i = 0; i < ARRAY_SIZE(path); i++)
-		path[i] = make_cgroup(strcat(name, "/d"));
+	for (size_t i = 0; i < ARRAY_SIZE(path); i++) {
+		snprintf(name + 2 * i, sizeof(name) - 2 * i, "/d");
+		path[i] = make_cgroup(name);
+	}
 
 	for (size_t last = 0; last < ARRAY_SIZE(path); last += CGPERF_MAX_NESTING / 2) {
 		struct nl_sock *sock = open_with_faults(&event), *other = open_with_faults(&event);

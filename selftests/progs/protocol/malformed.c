@@ -152,7 +152,7 @@ void run_unknown(const long *args)
 	struct nl_sock *sock = open_with_faults(&event);
 	struct nl_msg *msg;
 
-	for (uint8_t cmd = CGPERF_CMD_OPEN; cmd <= CGPERF_CMD_MAX; cmd++) {
+	for (int cmd = CGPERF_CMD_OPEN; cmd <= CGPERF_CMD_MAX; cmd++) {
 		for (int type = 0; type <= CGPERF_A_MAX + 1; type++)
 			if (!takes(cmd, type))
 				expect(ask(sock, add(good_request(cmd, event), 0, type, 4, 1)), EINVAL,

@@ -20,13 +20,13 @@ static void use_capabilities(uint64_t wanted)
 
 	check(!syscall(SYS_capget, &header, sets));
 	sets[0].effective = sets[0].permitted & wanted;
-	sets[1].effective = sets[1].permitted & wanted >> 32;
+	sets[1].effective = sets[1].permitted & (wanted >> 32);
 	check(!syscall(SYS_capset, &header, sets));
 }
 
 static void check_all_refused(struct nl_sock *sock)
 {
-	for (uint8_t cmd = CGPERF_CMD_OPEN; cmd <= CGPERF_CMD_MAX; cmd++)
+	for (int cmd = CGPERF_CMD_OPEN; cmd <= CGPERF_CMD_MAX; cmd++)
 		expect(ask(sock, good_request(cmd, 0)), EPERM, "CAP_PERFMON");
 }
 
@@ -34,7 +34,7 @@ static void check_all_allowed(void)
 {
 	struct nl_sock *sock = connect_client();
 
-	for (uint8_t cmd = CGPERF_CMD_OPEN; cmd <= CGPERF_CMD_MAX; cmd++)
+	for (int cmd = CGPERF_CMD_OPEN; cmd <= CGPERF_CMD_MAX; cmd++)
 		succeed(ask(sock, good_request(cmd, 0)));
 	check_counts(sock, "");
 	nl_socket_free(sock);

@@ -1,35 +1,58 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Each test takes the numbers that follow its name on the command line. */
 #ifndef TESTS_H
 #define TESTS_H
 
-/* Each test, and how many numbers it takes. */
-#define FOR_EACH_TEST(test)								\
-	/* malformed.c */								\
-	test(truncated, 0) test(oversized, 0) test(repeated, 0) test(unknown, 0)	\
-	test(bad_values, 0)								\
-	/* lifetime.c */								\
-	test(out_of_order, 0) test(other_socket, 0) test(reused_port, 0)		\
-	test(all_or_nothing, 0) test(gone_until_acknowledged, 0) test(pinned, 0)	\
-	/* dumps.c; the races take a number of rounds */				\
-	test(abandoned_dump, 0) test(tiny_buffer, 0) test(dump_and_close, 1)		\
-	test(dump_and_unload, 1)							\
-	/* privilege.c; probes takes a PMU's type and a kernel address */		\
-	test(no_capability, 0) test(perfmon_alone, 0) test(user_namespace, 0)		\
-	test(network_namespace, 0) test(breakpoint, 0) test(probes, 2)			\
-	/* limits.c */									\
-	test(max_sessions, 0) test(max_events, 0) test(max_group_events, 0)		\
-	test(max_groups, 0) test(max_nesting, 0) test(max_memory, 0)			\
-	/* allocation.c */								\
-	test(fail_load, 0) test(fail_setup, 0) test(fail_start, 0)			\
-	test(fail_snapshot, 0) test(fail_status, 0) test(fail_cgroup, 0)		\
-	test(fail_close, 0)								\
-	/* random.c: a seed, and how many messages */					\
-	test(random, 2)									\
-	/* audit.c: a seed, snapshots, the longest stall in ms, a type and a config */	\
-	test(audit, 5)
+/* malformed.c */
+void run_truncated(const long *args);
+void run_oversized(const long *args);
+void run_repeated(const long *args);
+void run_unknown(const long *args);
+void run_bad_values(const long *args);
 
-#define DECLARE_TEST(name, nr_args)	void run_##name(const long *args);
+/* lifetime.c */
+void run_out_of_order(const long *args);
+void run_other_socket(const long *args);
+void run_reused_port(const long *args);
+void run_all_or_nothing(const long *args);
+void run_gone_until_acknowledged(const long *args);
+void run_pinned(const long *args);
 
-FOR_EACH_TEST(DECLARE_TEST)
+/* dumps.c; the races take a number of rounds */
+void run_abandoned_dump(const long *args);
+void run_tiny_buffer(const long *args);
+void run_dump_and_close(const long *args);
+void run_dump_and_unload(const long *args);
+
+/* privilege.c; probes takes a PMU's type and a kernel address */
+void run_no_capability(const long *args);
+void run_perfmon_alone(const long *args);
+void run_user_namespace(const long *args);
+void run_network_namespace(const long *args);
+void run_breakpoint(const long *args);
+void run_probes(const long *args);
+
+/* limits.c */
+void run_max_sessions(const long *args);
+void run_max_events(const long *args);
+void run_max_group_events(const long *args);
+void run_max_groups(const long *args);
+void run_max_nesting(const long *args);
+void run_max_memory(const long *args);
+
+/* allocation.c */
+void run_fail_load(const long *args);
+void run_fail_setup(const long *args);
+void run_fail_start(const long *args);
+void run_fail_snapshot(const long *args);
+void run_fail_status(const long *args);
+void run_fail_cgroup(const long *args);
+void run_fail_close(const long *args);
+
+/* random.c: a seed, and how many messages */
+void run_random(const long *args);
+
+/* audit.c: a seed, snapshots, the longest stall in ms, a type and a config */
+void run_audit(const long *args);
 
 #endif
