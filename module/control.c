@@ -20,10 +20,6 @@ struct cgperf_tree *cgperf_published;
 struct cpumask cgperf_counted;
 LIST_HEAD(cgperf_counting);
 
-#define for_each_started(session) \
-	list_for_each_entry(session, &cgperf_sessions, link) \
-		if (!(session)->started) {} else
-
 static void free_tree(struct cgperf_tree *tree)
 {
 	struct cgperf_group *group, *next;
@@ -68,12 +64,13 @@ static struct cgperf_tree *build_tree(gfp_t gfp)
 	struct cgperf_tree *tree = kzalloc(sizeof(*tree), gfp);
 	struct cgperf_session *session;
 	struct cgperf_target *target;
-	struct cgperf_batch *batch;
 
 	if (!tree)
 		return NULL;
-	for_each_started(session) {
-		cgperf_for_each_target(target, batch, session) {
+	list_for_each_entry(session, &cgperf_sessions, link) {
+		if (!session->started)
+			continue;
+		cgperf_for_each_target(target, session) {
 			if (add_groups(tree, target, gfp)) {
 				free_tree(tree);
 				return NULL;
@@ -88,15 +85,15 @@ static void wanted_events(unsigned int cpu, unsigned long *events)
 	const struct cgperf_session *session;
 
 	bitmap_zero(events, CGPERF_MAX_EVENTS);
-	for_each_started(session)
-		if (cpumask_test_cpu(cpu, &session->cpus))
+	list_for_each_entry(session, &cgperf_sessions, link)
+		if (session->started && cpumask_test_cpu(cpu, &session->cpus))
 			bitmap_or(events, events, session->used, CGPERF_MAX_EVENTS);
 }
 
 static int provide(const struct cpumask *cpus)
 {
 	int first_err = 0;
-	CGPERF_SET(events);
+	DECLARE_EVENT_SET(events);
 	unsigned int cpu;
 
 	for_each_cpu(cpu, cpus) {
@@ -119,8 +116,8 @@ static void publish(struct cgperf_tree *tree)
 	for_each_possible_cpu(cpu) {
 		bool counted = false;
 
-		for_each_started(session)
-			counted |= cpumask_test_cpu(cpu, &session->cpus);
+		list_for_each_entry(session, &cgperf_sessions, link)
+			counted |= session->started && cpumask_test_cpu(cpu, &session->cpus);
 		assign_bit(cpu, cpumask_bits(&cgperf_counted), counted);
 	}
 	cgperf_published = tree;
@@ -129,7 +126,7 @@ static void publish(struct cgperf_tree *tree)
 
 static void trim(void)
 {
-	CGPERF_SET(events);
+	DECLARE_EVENT_SET(events);
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {

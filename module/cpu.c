@@ -165,7 +165,7 @@ static void uninstall(struct cgperf_cpu *cpu, void *set)
 int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
 {
 	unsigned int boot, nr_hardware;
-	CGPERF_SET(missing);
+	DECLARE_EVENT_SET(missing);
 	LIST_HEAD(created);
 	bool needed;
 	int err;
@@ -207,7 +207,7 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
  */
 void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept)
 {
-	CGPERF_SET(unwanted);
+	DECLARE_EVENT_SET(unwanted);
 	unsigned int id;
 
 	lockdep_assert_held(&cgperf_count_lock);

@@ -35,7 +35,7 @@ struct cgperf_cpu {
 	bool timer_armed;
 
 	unsigned int id;
-	CGPERF_SET(on);			/* the counters that can be read */
+	DECLARE_EVENT_SET(on);		/* the counters that can be read */
 	struct cgperf_table *retired;	/* by the last flip; then the drain's */
 	call_single_data_t moved_csd;
 
@@ -67,11 +67,11 @@ struct cgperf_cpu {
 	unsigned int boots;		/* how often it has come online */
 	struct cgperf_table *tables[2];
 	struct cgperf_table *next_table;
-	CGPERF_SET(foreign);		/* events that this kind of core lacks */
+	DECLARE_EVENT_SET(foreign);	/* events that this kind of core lacks */
 
 	/* Written by the CPU, while the caller holds cgperf_count_lock and @pmu_lock. */
-	CGPERF_SET(installed);
-	CGPERF_SET(hardware);		/* the part of @installed that needs the PMU */
+	DECLARE_EVENT_SET(installed);
+	DECLARE_EVENT_SET(hardware);	/* the part of @installed that needs the PMU */
 	struct cgperf_counter *counters[CGPERF_MAX_EVENTS];
 } ____cacheline_aligned;
 

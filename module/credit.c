@@ -145,10 +145,9 @@ void cgperf_credit_spills(unsigned int side)
 {
 	struct cgperf_session *session;
 	struct cgperf_target *target;
-	struct cgperf_batch *batch;
 
 	list_for_each_entry(session, &cgperf_counting, counting) {
-		cgperf_for_each_target(target, batch, session) {
+		cgperf_for_each_target(target, session) {
 			take_spill(target, side);
 			cond_resched();
 		}

@@ -11,7 +11,7 @@
 
 static unsigned int union_weight(const unsigned long *a, const unsigned long *b)
 {
-	CGPERF_SET(both);
+	DECLARE_EVENT_SET(both);
 
 	bitmap_or(both, a, b, CGPERF_MAX_EVENTS);
 	return bitmap_weight(both, CGPERF_MAX_EVENTS);
@@ -19,7 +19,7 @@ static unsigned int union_weight(const unsigned long *a, const unsigned long *b)
 
 static bool put_on(struct cgperf_fit *fit, const unsigned long *needed)
 {
-	CGPERF_SET(missing);
+	DECLARE_EVENT_SET(missing);
 
 	if (!bitmap_andnot(missing, needed, fit->on, CGPERF_MAX_EVENTS))
 		return true;
@@ -32,7 +32,7 @@ static bool put_on(struct cgperf_fit *fit, const unsigned long *needed)
 /* Returns whether anything came off. */
 static bool keep_only(struct cgperf_fit *fit, const unsigned long *kept)
 {
-	CGPERF_SET(spare);
+	DECLARE_EVENT_SET(spare);
 
 	if (!bitmap_andnot(spare, fit->on, kept, CGPERF_MAX_EVENTS))
 		return false;
@@ -54,7 +54,7 @@ static bool place(struct cgperf_fit *fit, const unsigned long *needed)
 
 static void fit_group(struct cgperf_fit *fit, const struct cgperf_recipe *recipe)
 {
-	CGPERF_SET(needed);
+	DECLARE_EVENT_SET(needed);
 
 	bitmap_copy(needed, fit->picked, CGPERF_MAX_EVENTS);
 	for (unsigned int i = 0; i < recipe->nr_members; i++)

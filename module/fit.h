@@ -19,8 +19,8 @@ struct cgperf_fit {
 	const struct cgperf_mover *mover;
 	void *pmu;
 	unsigned int room;		/* never more than this many at once */
-	CGPERF_SET(on);			/* kept current as counters move */
-	CGPERF_SET(picked);		/* those of @on that a chosen group needs */
+	DECLARE_EVENT_SET(on);		/* kept current as counters move */
+	DECLARE_EVENT_SET(picked);	/* those of @on that a chosen group needs */
 	unsigned int refusals[2];	/* by the mover, of flexible and of pinned groups */
 	bool crowded;			/* some group was left out */
 };

@@ -29,7 +29,7 @@ static DECLARE_WORK(refresh_work, refresh);
 /* Start or stop each of @cpus, as @paused and its own state now ask. */
 static void update(const struct cpumask *cpus)
 {
-	static const CGPERF_SET(none);
+	static const DECLARE_EVENT_SET(none);
 	unsigned int id;
 
 	lockdep_assert_held(&cgperf_count_lock);

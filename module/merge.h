@@ -25,6 +25,6 @@ const struct cgperf_group *cgperf_merge_next(struct cgperf_merge *merge);
 void cgperf_merge_events(const struct cgperf_merge *merge, unsigned long *events);
 
 #define cgperf_merge_for_each(group, merge) \
-	while (((group) = cgperf_merge_next(merge)))
+	for ((group) = cgperf_merge_next(merge); (group); (group) = cgperf_merge_next(merge))
 
 #endif /* CGPERF_MERGE_H */

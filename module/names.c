@@ -130,12 +130,14 @@ struct cgperf_node *cgperf_names_resolve(struct cgperf_ledger *ledger, struct cg
 		if (node == top)
 			return top;
 
-		if (!node && !is_forgotten(ledger, kn))
+		if (!node && !is_forgotten(ledger, kn)) {
 			unnamed = unnamed ?: kn;
-		else if (!node && (ledger->names_full || ledger->memory_full))
-			return NULL;	/* it may never have had a node after all */
-		else
-			unnamed = NULL;
+			continue;
+		}
+		/* Past a limit, it may never have had a node after all. */
+		if (!node && (ledger->names_full || ledger->memory_full))
+			return NULL;
+		unnamed = NULL;
 	}
 }
 
@@ -172,10 +174,9 @@ out:
 static void name_trees(struct cgperf_session *session)
 {
 	struct cgperf_target *target;
-	struct cgperf_batch *batch;
 
-	cgperf_for_each_target(target, batch, session)
-		if (batch->breakdown & CGPERF_BREAKDOWN_CGROUP)
+	cgperf_for_each_target(target, session)
+		if (target->batch->breakdown & CGPERF_BREAKDOWN_CGROUP)
 			name_descendants(&session->ledger, target->node);
 }
 

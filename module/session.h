@@ -31,7 +31,7 @@ struct cgperf_session {
 	struct list_head batches;
 	u32 nr_targets, nr_groups;
 	u32 breakdowns;
-	CGPERF_SET(used);		/* the events of its groups */
+	DECLARE_EVENT_SET(used);	/* the events of its groups */
 	unsigned int nr_choices;
 	struct cgperf_choice choices[CGPERF_MAX_EVENTS];
 

@@ -39,7 +39,7 @@ static noinline void leave_out_stopped(struct cgperf_cpu *cpu)
 	struct cgperf_owner owner = cpu->slot->owner;
 	struct cgperf_table *table = cpu->table;
 	struct cgperf_slot *slot = NULL;
-	CGPERF_SET(set);
+	DECLARE_EVENT_SET(set);
 
 	bitmap_copy(set, plan->set, CGPERF_MAX_EVENTS);
 	for (unsigned int i = 0; i < plan->nr; i++)
@@ -142,7 +142,7 @@ static struct cgperf_slot *make_plan(struct cgperf_cpu *cpu, struct task_struct 
 	struct cgperf_sighting thread;
 	struct cgperf_merge merge;
 	struct cgperf_slot *slot;
-	CGPERF_SET(set);
+	DECLARE_EVENT_SET(set);
 
 	cgperf_merge_start(&merge, &table->view, deepest->kn);
 	cgperf_merge_events(&merge, set);

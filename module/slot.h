@@ -18,7 +18,7 @@ struct cgperf_plan {
 	u16 nr_hardware;
 	bool partial;			/* some group is short of a counter */
 	struct cgperf_plan *next;	/* in its bucket */
-	CGPERF_SET(set);
+	DECLARE_EVENT_SET(set);
 	/* All @nr, in order of id; then the hardware ones again. */
 	struct cgperf_counter *counters[];
 };

@@ -15,7 +15,7 @@
 static int put_counters(struct cgperf_dump *dump, const struct cgperf_cpu *cpu)
 {
 	u32 wanted = bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS), fast = 0;
-	u32 on = data_race(bitmap_weight_and(cpu->on, cpu->hardware, CGPERF_MAX_EVENTS));
+	u32 on = bitmap_weight_and(cpu->on, cpu->hardware, CGPERF_MAX_EVENTS);
 	enum cgperf_way way = on == wanted ? CGPERF_WAY_FIXED : CGPERF_WAY_TIMER;
 	struct sk_buff *skb = cgperf_dump_begin(dump, CGPERF_A_CPU, 0);
 	unsigned int id;
@@ -137,9 +137,8 @@ static int put_session(struct cgperf_dump *dump, struct cgperf_session *session,
 {
 	struct times *times = kvcalloc(session->nr_groups, sizeof(*times), GFP_KERNEL);
 	const struct cgperf_account *account;
-	const struct cgperf_target *target;
-	const struct cgperf_batch *batch;
 	const struct cgperf_node *node;
+	struct cgperf_target *target;
 	int err = 0;
 
 	if (!times)
@@ -153,7 +152,8 @@ static int put_session(struct cgperf_dump *dump, struct cgperf_session *session,
 	}
 	mutex_unlock(&cgperf_count_lock);
 
-	cgperf_for_each_target(target, batch, session) {
+	cgperf_for_each_target(target, session) {
+		const struct cgperf_batch *batch = target->batch;
 		struct kernfs_node *kn = target->node->kn;
 
 		if (err || (kn && !visible_path(kn, path)))

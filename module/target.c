@@ -12,9 +12,18 @@
 static u64 next_index;
 static unsigned int nr_groups;
 
-#define for_each_group_attr(attr, info, rest) \
-	nlmsg_for_each_attr(attr, (info)->nlhdr, GENL_HDRLEN, rest) \
-		if (nla_type(attr) != CGPERF_A_GROUP) {} else
+/* The request's next GROUP after @attr, or NULL. Its policy has checked every length. */
+static const struct nlattr *next_group(const struct genl_info *info, const struct nlattr *attr)
+{
+	int rest = (void *)info->nlhdr + info->nlhdr->nlmsg_len - (void *)attr;
+
+	attr = nla_next(attr, &rest);
+	return nla_find(attr, rest, CGPERF_A_GROUP);
+}
+
+#define for_each_group_attr(attr, info) \
+	for ((attr) = nlmsg_find_attr((info)->nlhdr, GENL_HDRLEN, CGPERF_A_GROUP); (attr); \
+	     (attr) = next_group(info, attr))
 
 static int refuse_memory(struct netlink_ext_ack *extack)
 {
@@ -50,7 +59,6 @@ static int measure_group(struct cgperf_batch *shape, const struct nlattr *group,
 static int measure(struct cgperf_batch *shape, const struct genl_info *info)
 {
 	const struct nlattr *cgroups = info->attrs[CGPERF_A_CGROUPS], *attr;
-	int rest;
 
 	if (!cgroups || nla_len(cgroups) % sizeof(u64) || !info->attrs[CGPERF_A_GROUP]) {
 		NL_SET_ERR_MSG(info->extack, "a group and an array of 64-bit cgroup ids are needed");
@@ -58,7 +66,7 @@ static int measure(struct cgperf_batch *shape, const struct genl_info *info)
 	}
 	shape->nr_targets = nla_len(cgroups) / sizeof(u64);
 
-	for_each_group_attr(attr, info, rest) {
+	for_each_group_attr(attr, info) {
 		int err = measure_group(shape, attr, info->extack);
 
 		if (err)
@@ -103,9 +111,8 @@ static int read_recipes(struct cgperf_batch *batch, const struct genl_info *info
 	struct cgperf_member *member = batch->members;
 	const struct nlattr *attr;
 	unsigned int offset = 0;
-	int rest;
 
-	for_each_group_attr(attr, info, rest) {
+	for_each_group_attr(attr, info) {
 		const struct nlattr *events = nla_find_nested(attr, CGPERF_A_GROUP_EVENTS);
 		const u32 *ids = nla_data(events);
 

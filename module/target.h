@@ -32,10 +32,20 @@ struct cgperf_batch {
 	size_t size;			/* of all this, which is one allocation */
 };
 
-#define cgperf_for_each_target(target, batch, session) \
-	list_for_each_entry(batch, &(session)->batches, link) \
-		for ((target) = (batch)->targets; \
-		     (target) < (batch)->targets + (batch)->nr_targets; (target)++)
+/* The target after @target in a list of @batches, none of them empty; NULL begins and ends. */
+static inline struct cgperf_target *cgperf_next_target(const struct list_head *batches,
+						       struct cgperf_target *target)
+{
+	const struct list_head *next = target ? target->batch->link.next : batches->next;
+
+	if (target && target + 1 < target->batch->targets + target->batch->nr_targets)
+		return target + 1;
+	return next == batches ? NULL : list_entry(next, struct cgperf_batch, link)->targets;
+}
+
+#define cgperf_for_each_target(target, session) \
+	for ((target) = cgperf_next_target(&(session)->batches, NULL); (target); \
+	     (target) = cgperf_next_target(&(session)->batches, target))
 
 /* Where a CPU on @side puts the target's counts while its table is full. */
 static inline u64 *cgperf_target_spill(const struct cgperf_target *target, unsigned int side)

@@ -10,7 +10,7 @@ struct cgperf_target;
 struct kernfs_node;
 
 /* A set of events, or of one CPU's counters for them, by event id. */
-#define CGPERF_SET(name)	DECLARE_BITMAP(name, CGPERF_MAX_EVENTS)
+#define DECLARE_EVENT_SET(name)	DECLARE_BITMAP(name, CGPERF_MAX_EVENTS)
 
 /* The key of system-wide groups, and of the root cgroup's. */
 #define CGPERF_SYSTEM_WIDE	0

@@ -60,7 +60,7 @@ static bool enable_all(const struct cgperf_cpu *cpu, const unsigned long *set)
 static bool timer_add(void *arg, const unsigned long *set)
 {
 	struct cgperf_cpu *cpu = arg;
-	CGPERF_SET(before) = {};
+	DECLARE_EVENT_SET(before) = {};
 	unsigned int id;
 
 	if (!bitmap_subset(set, cpu->hardware, CGPERF_MAX_EVENTS))

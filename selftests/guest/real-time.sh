@@ -35,12 +35,14 @@ test_a_cpu_that_comes_online_during_a_start() {
 	taskset -p 4 2 >/dev/null
 	hog 2 1
 	cgperf stat -x, -o rows -C 1,2 -e page-faults,testpmu/one/ -G a,a -- \
-		work sleep 300 cpu 1 join a faults 1000 join / &
+		work sleep 1000 cpu 1 join a faults 1000 join / &
 	wait_for waits_for_a_thread $!
-	echo 1 >/sys/devices/system/cpu/cpu1/online
+	# Its later steps may need kthreadd too.
+	echo 1 >/sys/devices/system/cpu/cpu1/online &
+	sleep 1
 	kill "$hog"
 	taskset -p 7 2 >/dev/null
 	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
-	wait $!
+	wait
 	check_range "$(csv rows page-faults a)" 1000 1010
 }

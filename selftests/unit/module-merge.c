@@ -26,10 +26,10 @@ static void tree_lists_each_cgroups_groups_by_age(void **state)
 /* Returns how many iterators it took. */
 static unsigned int check_merge(struct kernfs_node *kn)
 {
-	CGPERF_SET(expected) = {};
+	DECLARE_EVENT_SET(expected) = {};
 	struct cgperf_merge merge;
 	unsigned int iterators;
-	CGPERF_SET(events);
+	DECLARE_EVENT_SET(events);
 
 	cgperf_merge_start(&merge, &world.view, kn);
 	iterators = merge.nr;

@@ -28,7 +28,7 @@ static struct world {
 	struct cgperf_recipe recipes[MAX_GROUPS];
 	struct cgperf_member members[MAX_GROUPS][MAX_MEMBERS];
 	unsigned long cpus[MAX_GROUPS];
-	CGPERF_SET(foreign);
+	DECLARE_EVENT_SET(foreign);
 	struct cgperf_tree tree;
 	struct cgperf_view view;
 } world;

@@ -37,18 +37,17 @@ static inline unsigned int bitmap_weight(const unsigned long *map, unsigned int 
 	return weight;
 }
 
-/* Each returns whether any bit of the result is set. */
-#define BITMAP_OPERATION(name, word) \
-static inline bool name(unsigned long *to, const unsigned long *a, const unsigned long *b, \
-			unsigned int bits) \
-{ \
-	for (unsigned int i = 0; i < bits / 64; i++) \
-		to[i] = (word); \
-	return bitmap_weight(to, bits); \
+/* Returns whether any bit of the result is set. */
+static inline bool combine(unsigned long *to, const unsigned long *a, const unsigned long *b,
+			   unsigned int bits, char operation)
+{
+	for (unsigned int i = 0; i < bits / 64; i++)
+		to[i] = operation == '|' ? a[i] | b[i] : a[i] & (operation == '&' ? b[i] : ~b[i]);
+	return bitmap_weight(to, bits);
 }
 
-BITMAP_OPERATION(bitmap_or, a[i] | b[i])
-BITMAP_OPERATION(bitmap_and, a[i] & b[i])
-BITMAP_OPERATION(bitmap_andnot, a[i] & ~b[i])
+#define bitmap_or(to, a, b, bits)	combine(to, a, b, bits, '|')
+#define bitmap_and(to, a, b, bits)	combine(to, a, b, bits, '&')
+#define bitmap_andnot(to, a, b, bits)	combine(to, a, b, bits, '-')
 
 #endif
