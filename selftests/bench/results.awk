@@ -106,9 +106,11 @@ function grouped(x,    text, digits) {
 END {
 	summarize()
 	while ((getline line < (here "/targets")) > 0) {
+		tree_only = sub(/# --tree$/, "", line)
 		if (line ~ /^#/ || split(line, list, " ") < 4)
 			continue
-		judge(list, "cgperf")
+		if (!tree_only)
+			judge(list, "cgperf")
 		judge(list, "cgperf-tree")
 	}
 }

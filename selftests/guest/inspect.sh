@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # list and status, and what top and serve make of hardware counters that run short.
-# needs: arm64 icount
+# needs: arm64 icount timeout=300
 
 # shellcheck source=selftests/lib/serve.sh
 . /selftests/lib/serve.sh

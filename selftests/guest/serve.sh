@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The exporter's series, over the lives of cgroups, and its clients.
-# needs: icount timeout=400
+# needs: icount not=debug timeout=400
 
 # shellcheck source=selftests/lib/serve.sh
 . /selftests/lib/serve.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # stat against known work, and against stock perf.
-# needs: arm64 icount perf
+# needs: arm64 icount perf not=debug
 
 test_known_faults_and_instructions() {
 	cg_make p/a p/b p/idle

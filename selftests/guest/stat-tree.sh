@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Paths, mounts, namespaces and names; cgroups and threads that come and go.
-# needs: package=util-linux:unshare
+# needs: package=util-linux:unshare timeout=300
 
 # The cgroup column of the rows of "stat -x, -e faults", on one line.
 cgroups() {

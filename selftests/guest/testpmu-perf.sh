@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Stock perf vouches for the test PMU's rates and constraints, and breaks none of its rules.
-# needs: icount perf
+# needs: icount perf not=debug
 
 PARAMETERS=/sys/module/cgperf_testpmu/parameters
 

@@ -72,6 +72,7 @@ void testpmu_forgive(struct perf_event *event)
 }
 
 static struct test_cpu *lock_cpu(unsigned long *flags)
+	__acquires(&cpu->lock)
 {
 	object_if(!irqs_disabled(), NULL, "interrupts_on");
 	local_irq_save(*flags);
@@ -83,6 +84,7 @@ static struct test_cpu *lock_cpu(unsigned long *flags)
 }
 
 static void unlock_cpu(struct test_cpu *cpu, unsigned long flags)
+	__releases(&cpu->lock)
 {
 	raw_spin_unlock_irqrestore(&cpu->lock, flags);
 }
