@@ -60,11 +60,12 @@ static int start_worker(struct cgperf_cpu *cpu, unsigned int boot)
 		return 0;
 	replace_worker(cpu, NULL);
 
-	thread = cgperf_worker_start(kthread_create_on_cpu(kthread_worker_fn, &cpu->worker,
-							   cpu->id, "cgperf/%u"));
+	thread = kthread_create_on_cpu(kthread_worker_fn, &cpu->worker, cpu->id, "cgperf/%u");
 	if (IS_ERR(thread))
 		return PTR_ERR(thread);
+	/* A turn may be queued already, so lock_pmu() must know of it before it runs. */
 	replace_worker(cpu, thread);
+	cgperf_worker_start(thread);
 	cpu->thread_boot = boot;
 	return 0;
 }

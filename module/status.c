@@ -11,11 +11,11 @@
 #include "session.h"
 #include "target.h"
 
-/* The CPU may be changing some of these, so each number is right only by itself. */
 static int put_counters(struct cgperf_dump *dump, const struct cgperf_cpu *cpu)
 {
 	u32 wanted = bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS), fast = 0;
-	u32 on = bitmap_weight_and(cpu->on, cpu->hardware, CGPERF_MAX_EVENTS);
+	/* The CPU may be changing this and others, so each number is right only by itself. */
+	u32 on = data_race(bitmap_weight_and(cpu->on, cpu->hardware, CGPERF_MAX_EVENTS));
 	enum cgperf_way way = on == wanted ? CGPERF_WAY_FIXED : CGPERF_WAY_TIMER;
 	struct sk_buff *skb = cgperf_dump_begin(dump, CGPERF_A_CPU, 0);
 	unsigned int id;
