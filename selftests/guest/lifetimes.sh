@@ -166,7 +166,7 @@ test_an_uncounted_cpu_is_left_alone() {
 	taskset -p 1 $$ >/dev/null
 	stat_start rows -x, -I 100 -C 0 --tree a -e testpmu/event=1/,testpmu/event=2/,cs
 	before=$(interrupts 'Function call' 1)
-	work repeat 50 [ join a spin 10 join / ]
+	work repeat 200 [ join a join / ] join a spin 100
 	intervals_pass rows 3
 	calls=$(($(interrupts 'Function call' 1) - before))
 	check_le "$(cat /sys/module/cgperf_testpmu/parameters/on)" 1 'counters on'
@@ -174,7 +174,7 @@ test_an_uncounted_cpu_is_left_alone() {
 	check_match "$(cat "/proc/$(pidof cgperf-drain)/status")" 'Cpus_allowed_list:.0$'
 	check_eq "$(sed -n '/^cpu: 1/,/^$/p' /proc/timer_list | grep -c end_turn)" 0 'timers'
 	stop rows
-	# One for each of the 100 moves would show; the kernel makes a few of its own.
-	check_le "$calls" 50 'calls to CPU 1'
+	# One for each of the 400 moves would show; the kernel makes a few of its own.
+	check_le "$calls" 200 'calls to CPU 1'
 	note "CPU 1 took $calls calls"
 }

@@ -35,7 +35,8 @@ test_samples_weigh_what_their_period_does() {
 	cg_run a hot slow-faults 2000 fast-faults 18000
 	stop rec
 	check_near "$(hits a)" 20000 5
-	check_range "$(percent a 'fast_faults hot')" 85 95
+	# It has 90% of the faults. The kernel takes some samples to adapt the period.
+	check_range "$(percent a 'fast_faults hot')" 75 95
 	check_le "$(samples a)" 3000
 }
 

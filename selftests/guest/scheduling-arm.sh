@@ -136,18 +136,14 @@ test_perf_during_and_after() {
 	perf_counts_a_loop
 }
 
-# perf_around LOOP: what perf counts over a whole run of cgperf.
-perf_around() {
-	perf stat -x, -o other -a -e instructions:u -- \
-		cgperf stat -x, -o rows -a -e "$GROUP_X,$GROUP_Y,cpu-clock" --for-each-cgroup a -- \
-		work join a loop "$1" join /
-	csv other instructions:u
-}
-
+# The CPU is never idle, so the truth is an instruction for each nanosecond.
 test_perf_before() {
 	cg_make a
-	overhead=$(perf_around 0)
-	check_near $(($(perf_around 100000000) - overhead)) 100000000 1 "perf's count"
+	work spin forever &
+	perf stat -x, -o other -a -e instructions,cpu-clock -- \
+		cgperf stat -x, -o rows -a -e "$GROUP_X,$GROUP_Y,cpu-clock" --for-each-cgroup a -- \
+		work join a loop 50000000 join /
+	check_near "$(csv other instructions)" "$(csv other cpu-clock '' runtime)" 1 "perf's count"
 	check_true instructions a 1
 }
 

@@ -17,9 +17,10 @@ cost() {
 	echo $(($(now) - began))
 }
 
+# The sleep lets stat close the pipe through which it starts the command.
 descriptors() {
 	# shellcheck disable=SC2016 # for the command to expand
-	cgperf stat -o /dev/null -a -e $EVENTS "$@" sh -c 'ls /proc/$PPID/fd | wc -l'
+	cgperf stat -o /dev/null -a -e $EVENTS "$@" sh -c 'sleep 1; ls /proc/$PPID/fd | wc -l'
 }
 
 check_rounds_cost_the_same() {
