@@ -36,6 +36,21 @@ test_auto_does_not_swap_on_other_drivers() {
 	check_eq "$(pmu on)" 0 'counters left on'
 }
 
+# This PMU's rates are steady, so a tracepoint in one of the groups shows the load.
+test_a_load_in_step_with_the_turns() {
+	use_pmu swap=on rotate_us=500
+	cg_make a
+	reads=syscalls:sys_enter_read
+	stat_start rows -x, -a -e "${GROUP_X%?},$reads},$GROUP_Y" --for-each-cgroup a
+	stat_start truth -x, -a -e $reads -G a
+	work join a alternate 1 1500 join /
+	stop truth
+	stop rows
+	check_range "$(percent rows $reads a)" 45 55
+	check_near "$(csv rows $reads a)" "$(csv truth $reads a)" 5
+	note "$(csv rows $reads a) reads, of $(csv truth $reads a)"
+}
+
 test_only_counters_that_differ_move() {
 	use_pmu swap=on
 	cg_make a b

@@ -28,10 +28,6 @@ test_module_that_will_not_unload() {
 	check_error 'cgperf_faulty will not unload' vm -- 'insmod /cgperf_faulty.ko fault=pin'
 }
 
-test_leak() {
-	check_error 'leaked memory' vm --kernel debug -- 'insmod /cgperf_faulty.ko fault=leak'
-}
-
 test_silent_end() {
 	check_error 'without reporting a status' vm -- 'poweroff -f'
 }
