@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf record */
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <sys/epoll.h>
 #include <sys/signalfd.h>
 
 #include "commands.h"
@@ -45,6 +45,7 @@ static int choose_tree(struct folder *folder, const char *typed)
 /* They stay blocked to the end, so a second Ctrl-C cannot cost the profile. */
 static int catch_signals(struct recording *recording)
 {
+	struct epoll_event readable = { .events = EPOLLIN };
 	sigset_t *awaited = &recording->workload.awaited;
 	struct sigaction hangup;
 
@@ -54,7 +55,10 @@ static int catch_signals(struct recording *recording)
 		sigaddset(awaited, SIGHUP);
 	sigprocmask(SIG_BLOCK, awaited, NULL);
 	recording->signals = signalfd(-1, awaited, SFD_CLOEXEC);
-	return recording->signals < 0 ? pr_err("cannot wait for signals: %s", strerror(errno)) : 0;
+	if (recording->signals < 0 ||
+	    epoll_ctl(recording->sampler.epoll, EPOLL_CTL_ADD, recording->signals, &readable))
+		return pr_err("cannot wait for signals: %s", strerror(errno));
+	return 0;
 }
 
 static void update_kernel_symbols(struct recording *recording)
@@ -77,11 +81,8 @@ static void tidy(struct recording *recording)
 
 static void sample_until_stopped(struct recording *recording)
 {
-	struct pollfd waits[] = {
-		{ .fd = recording->signals, .events = POLLIN },
-		{ .fd = recording->sampler.epoll, .events = POLLIN },
-	};
 	u64 tidied = monotonic_ns();
+	struct epoll_event ready;
 
 	while (workload_wait(&recording->workload, 0) == WAKEUP_DEADLINE) {
 		sampler_read(&recording->sampler, fold_record, &recording->folder);
@@ -89,7 +90,7 @@ static void sample_until_stopped(struct recording *recording)
 			tidy(recording);
 			tidied = monotonic_ns();
 		}
-		poll(waits, ARRAY_SIZE(waits), READ_EVERY_MS);
+		epoll_wait(recording->sampler.epoll, &ready, 1, READ_EVERY_MS);
 	}
 }
 

@@ -81,7 +81,8 @@ static const char *open_hint(int error)
 
 static int add_ring(struct sampler *sampler, u32 cpu)
 {
-	struct epoll_event readable = { .events = EPOLLIN };
+	/* On an edge, since newer kernels poll a pinned event with no counter as a lasting error. */
+	struct epoll_event readable = { .events = EPOLLIN | EPOLLET };
 	int fd = open_event(&sampler->attr, cpu);
 
 	/* The CPU has just gone offline. */

@@ -74,7 +74,7 @@ struct sampler {
 	u64 time_running;
 	bool evicted;		/* it is pinned, and once found no counter */
 
-	int epoll;		/* readable when a ring is a quarter full */
+	int epoll;		/* wakes when a ring is a quarter full */
 	bool started;
 	struct ring *rings;
 	size_t ring_count;
