@@ -133,6 +133,13 @@ static void a_number_that_holds_the_separator_is_quoted(void **state)
 			    "m-\n\"-2.00\"-\n");
 }
 
+static void a_separator_does_not_make_a_row_a_comment(void **state)
+{
+	stalls();
+	assert_contains(run_stat(STALLS "-x#"), "\n\"\"###");
+	assert_null(strstr(fake.out, "\n#"));
+}
+
 const char *__lsan_default_suppressions(void);
 
 /* glibc's newlocale() loses its copy of LOCPATH. */
@@ -195,6 +202,7 @@ int main(void)
 		FAKE_TEST(names_come_out_of_real_parsers_unchanged),
 		FAKE_TEST(a_name_does_not_run_into_a_long_separator),
 		FAKE_TEST(a_number_that_holds_the_separator_is_quoted),
+		FAKE_TEST(a_separator_does_not_make_a_row_a_comment),
 		FAKE_TEST(only_text_follows_the_locale),
 		cmocka_unit_test(numbers_are_written_as_printf_would),
 	};

@@ -6,6 +6,9 @@
 
 static void separate(const struct table *table)
 {
+	/* After an empty first field, it would make the line a comment. */
+	if (*table->options->separator == '#' && output_line_is_empty(table->out))
+		output_text(table->out, "\"\"");
 	for (const char *at = table->options->separator; *at; at++)
 		output_bytes(table->out, at, 1);
 }

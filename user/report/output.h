@@ -41,6 +41,11 @@ static inline void output_text(struct output *out, const char *text)
 	output_bytes(out, text, strlen(text));
 }
 
+static inline bool output_line_is_empty(const struct output *out)
+{
+	return !out->used || out->buffer[out->used - 1] == '\n';
+}
+
 void output_printf(struct output *out, const char *format, ...) __printf(2, 3);
 void output_spaces(struct output *out, size_t count);
 void output_u64(struct output *out, u64 value);
