@@ -158,6 +158,8 @@ static void overflow_is_labelled_counted_and_warned_of(void **state)
 			    "50,,r1,p/[overflow],1,100.00,,\n"
 			    "# audit r1 rows=55 advance=60\n");
 	assert_contains(fake.err, "max_cgroups");
+	assert_contains(run_stat("--timeout 10 -e r1 -j --tree p --audit"),
+			"}\n{\"audit\" : \"r1\", \"rows\" : 55, \"advance\" : 60}\n");
 	assert_string_equal(run_stat(ONCE "--tree p --self --top 1"),
 			    "5,,r1,p/a,1,100.00,,\n50,,r1,p/[overflow],1,100.00,,\n");
 	assert_string_equal(run_stat(ONCE "-G p -C 0 -A"),

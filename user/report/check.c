@@ -9,6 +9,7 @@ static struct reading total(const struct node *node, size_t event, enum scope sc
 
 void report_audit(struct report *report)
 {
+	struct output *out = report->table.out;
 	const struct run *run = report->run;
 
 	for (size_t event = 0; event < run->events->nr; event++) {
@@ -18,8 +19,11 @@ void report_audit(struct report *report)
 			continue;
 		for (size_t i = 0; i < run->nr_nodes; i++)
 			sum += total(run->nodes[i], event, SCOPE_OWN).count;
-		output_printf(report->table.out, "# audit %s rows=%llu advance=%llu\n",
-			      report->labels[event], sum, run->counters[event].advance);
+		if (report->options->format == FORMAT_JSON)
+			json_audit(out, report->labels[event], sum, run->counters[event].advance);
+		else
+			output_printf(out, "# audit %s rows=%llu advance=%llu\n",
+				      report->labels[event], sum, run->counters[event].advance);
 	}
 }
 

@@ -150,4 +150,11 @@ static void json_figures(const struct table *table, const struct row *row)
 	output_end_line(out);
 }
 
+void json_audit(struct output *out, const char *label, u64 rows, u64 advance)
+{
+	output_text(out, "{");
+	string(out, "audit", label);
+	output_printf(out, "\"rows\" : %llu, \"advance\" : %llu}\n", rows, advance);
+}
+
 const struct printer json_printer = { .row = json_row, .figures = json_figures };

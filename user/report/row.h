@@ -70,6 +70,9 @@ struct printer {
 
 extern const struct printer text_printer, csv_printer, json_printer;
 
+/* A line of --audit. The other formats have comments for it. */
+void json_audit(struct output *out, const char *label, u64 rows, u64 advance);
+
 /* Whether the node was named as a tree. */
 bool report_is_top(const struct report_options *options, const struct node *node);
 
