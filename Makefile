@@ -17,7 +17,9 @@ module:
 		exit 1; }
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
+# If "sudo make install" made build/man, its user could no longer clean.
 tool:
+	@mkdir -p build/man
 	$(MAKE) -C user O=$(CURDIR)/build
 
 include user/packaging/install.mk

@@ -16,11 +16,13 @@ test_from_a_clone() {
 	set -- -s -C clone KDIR="$headers" DESTDIR="$PWD/stage"
 	clone
 	make "$@" -j2
+	find clone -type d | sort >directories
 	make_key
 	"$headers/scripts/sign-file" sha256 mok.key mok.der clone/cgperf.ko
 	(umask 077 && make "$@" install)
 	make "$@" modules_install
 	check_eq "$(git -C clone status --short)" ''
+	check_eq "$(find clone -type d | sort | comm -13 directories -)" '' 'what root would own'
 
 	check_files stage /usr/local
 	check_eq "$(find stage/usr ! -perm -o=r)" '' 'what others cannot read'
