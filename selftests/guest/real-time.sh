@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The module beside real-time tasks that never yield their CPU.
 # Later kernels give starved tasks some time, so a hog cannot hold up kthreadd there.
-# needs: smp=4 only=6.1
+# needs: smp=4 only=6.1 package=util-linux:chrt
 
 # hog CPU PRIORITY: until it is killed; its pid is in $hog.
 hog() {
@@ -9,6 +9,22 @@ hog() {
 	work cpu "$1" fifo "$2" join hog spin 30000 &
 	hog=$!
 	wait_for cg_populated hog
+}
+
+ksoftirqd_of() {
+	grep -lsx "ksoftirqd/$1" /proc/[0-9]*/comm | cut -d/ -f3
+}
+
+# For a hog of priority 1 on CPU 2. Once ksoftirqd has been woken, 6.1 leaves softirqs
+# to it. If it then starves, no RCU grace period ends, and no module at all can unload.
+throttling_off() {
+	chrt -f -p 2 "$(ksoftirqd_of 2)"
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+}
+
+throttling_on() {
+	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
+	chrt -o -p 0 "$(ksoftirqd_of 2)"
 }
 
 # close_and_unload_on CPU, while a hog outranks the module's thread on CPU 2.
@@ -41,12 +57,12 @@ test_close_beside_a_hog_on_an_isolated_cpu() {
 	echo isolated >"$CG/hog/cpuset.cpus.partition"
 	insmod /cgperf_testpmu.ko
 	stat_start rows -x, -C 2 -e testpmu/event=1/
-	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	throttling_off
 	work join hog fifo 1 spin 30000 &
 	wait_for grep -q '^policy.* 1$' /proc/$!/sched
 	stop rows
 	wait_for unload cgperf
-	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
+	throttling_on
 	echo -cpuset >"$CG/cgroup.subtree_control"
 	check cg_populated hog
 }
@@ -61,7 +77,7 @@ test_a_cpu_that_comes_online_during_a_start() {
 	keep_to_cpu 0
 	insmod /cgperf_testpmu.ko
 	echo 0 >/sys/devices/system/cpu/cpu1/online
-	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	throttling_off
 	taskset -p 4 2 >/dev/null
 	hog 2 1
 	cgperf stat -x, -o rows -C 1,2 -e page-faults,testpmu/one/ -G a,a -- \
@@ -72,7 +88,7 @@ test_a_cpu_that_comes_online_during_a_start() {
 	sleep 1
 	kill "$hog"
 	taskset -p f 2 >/dev/null
-	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
+	throttling_on
 	wait
 	check_range "$(csv rows page-faults a)" 1000 1010
 }
