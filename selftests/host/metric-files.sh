@@ -4,8 +4,7 @@
 # Print a directory with perf's JSON for x86 and arm64, from the kernel's source package.
 perf_json() {
 	# shellcheck disable=SC2016 # for bash to expand
-	bash -c '. "$TOP/selftests/vm/cache.sh"; . "$TOP/selftests/vm/debian.sh"
-		source=$(linux_source 6.12)
+	with_cache 'source=$(linux_source 6.12)
 		cached "$CACHE/perf-json" "unpacking the metrics of perf" \
 			tar -xf "$source/linux.tar.xz" --strip-components=5 --wildcards \
 			"*/perf/pmu-events/arch/x86" "*/perf/pmu-events/arch/arm64"

@@ -46,9 +46,8 @@ test_wrong_options() {
 # Prometheus is only unpacked, since its package would start a server.
 promtool() {
 	# shellcheck disable=SC2016 # for bash to expand
-	bash -c '. "$TOP/selftests/vm/cache.sh"; . "$TOP/selftests/vm/debian.sh"
-		root=$(package_root "$HOST_ARCH" prometheus)
-		"$root/usr/bin/promtool" "$@"' promtool "$@"
+	with_cache 'root=$(package_root "$HOST_ARCH" prometheus)
+		"$root/usr/bin/promtool" "$@"' "$@"
 }
 
 test_recording_rules() {

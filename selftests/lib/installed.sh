@@ -8,9 +8,8 @@ PATH=$PATH:/usr/sbin:/sbin
 
 # kernel_headers KERNEL: print where they are, for this machine's architecture.
 kernel_headers() {
-	bash -c '. "$TOP"/selftests/vm/cache.sh; . "$TOP"/selftests/vm/debian.sh
-		. "$TOP"/selftests/vm/kernel.sh
-		use_kernel "$HOST_ARCH" "$1"; echo "$KERNEL_BUILD"' run-tests "$1"
+	# shellcheck disable=SC2016 # for bash to expand
+	with_cache 'use_kernel "$HOST_ARCH" "$1"; echo "$KERNEL_BUILD"' "$1"
 }
 
 # kernel_release HEADERS

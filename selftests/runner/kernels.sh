@@ -11,12 +11,12 @@ test_no_warning_on_any_kernel() {
 
 # build MAKE-ARGUMENT...
 build() {
-	bash -c 'for part in cache debian kernel build; do . "$TOP/selftests/vm/$part.sh"; done
-		need vm
+	# shellcheck disable=SC2016 # for bash to expand
+	with_cache 'need vm
 		need_compiler x86_64
 		use_kernel x86_64 6.12
 		sync_sources "$PWD/sources"
-		kbuild x86_64 -C "$KERNEL_BUILD" M="$PWD/sources" "$@"' build "$@"
+		kbuild x86_64 -C "$KERNEL_BUILD" M="$PWD/sources" "$@"' "$@"
 }
 
 test_a_missing_option_stops_the_build_by_name() {

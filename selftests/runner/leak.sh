@@ -4,8 +4,7 @@
 
 # Given as a directory, like a user's own tree, in which kmemleak is off by default.
 test_leak() {
-	tree=$(bash -c 'for part in cache debian kernel; do . "$TOP/selftests/vm/$part.sh"; done
-		debug_kernel')
+	tree=$(with_cache debug_kernel)
 	check_error 'leaked memory' "$TOP/selftests/run-vm" --icount --kernel "$tree" -- \
 		'insmod /cgperf_faulty.ko fault=leak'
 }
