@@ -75,6 +75,21 @@ test_another_mount_namespace() {
 	check_stack ';main;f$'
 }
 
+# chmod copies a file up, and Linux 6.1 then maps it under another inode than stat() shows.
+test_an_image_on_overlayfs() {
+	grep -qw overlay /proc/filesystems || insmod /overlay.ko || skip 'no overlayfs'
+	mkdir image upper scratch root
+	cp /usr/hot/hot /usr/hot/libhot.so image
+	mount -t overlay -o lowerdir=image,upperdir=upper,workdir=scratch overlay root
+	profile root/hot f 50
+	check_stack ';main;f$'
+	chmod 700 root/hot
+	check test -e upper/hot
+	profile root/hot f 50
+	umount root
+	check_stack ';main;f$'
+}
+
 test_a_container_that_ended_unseen_gets_no_false_names() {
 	make_container
 	cg_make a
@@ -87,20 +102,38 @@ test_a_container_that_ended_unseen_gets_no_false_names() {
 	check_match "$(cat rec.err)" 'some frames have no symbols.* /usr/hot/hot'
 }
 
-test_an_older_process_whose_file_is_deleted() {
+# hold_deleted: start a program in the cgroup a, and delete its file. It waits for "release".
+hold_deleted() {
 	cg_make a
 	cp /usr/hot/hot .
 	mkfifo go
 	cg_run a ./hot hold 0 f 50 <>go >said &
-	older=$!
+	held=$!
 	wait_for test -s said
 	rm hot
-	start rec record
+}
+
+release() {
 	echo >go
-	wait $older
+	wait $held
 	stop rec
 	check_stack ';main;f$'
 	check_match "$(cgperf report --cgroup a)" '  f hot$'
+}
+
+test_an_older_process_whose_file_is_deleted() {
+	hold_deleted
+	start rec record
+	release
+}
+
+# On arm64 the code is in the first segment, whose first mapping is longer than its last.
+test_a_newer_process_whose_file_is_deleted() {
+	start rec record
+	kill -STOP "$(cat rec.pid)"
+	hold_deleted
+	kill -CONT "$(cat rec.pid)"
+	release
 }
 
 test_a_file_that_is_written_again() {

@@ -30,7 +30,8 @@ unpack_debian_kernel() {
 	ln -s "usr/src/$headers" build
 	mv boot/vmlinuz-* image
 	mkdir drivers
-	find . -path '*/kernel/drivers/*' -name 'virtio*.ko*' -exec mv -t drivers {} +
+	find . \( -path '*/kernel/drivers/*' -name 'virtio*.ko*' -o -name 'overlay.ko*' \) \
+		-exec mv -t drivers {} +
 	find drivers -name '*.xz' -exec unxz {} +
 	rm -rf boot lib/modules usr/lib/modules
 }
@@ -75,7 +76,7 @@ use_kernel_tree() {
 	local bus=VIRTIO_PCI option
 
 	KERNEL_IMAGE=$2/${IMAGE_PATH[$1]} KERNEL_BUILD=$2
-	KERNEL_DRIVERS=("$2/drivers/virtio" "$2/drivers/char")
+	KERNEL_DRIVERS=("$2/drivers/virtio" "$2/drivers/char" "$2/fs/overlayfs")
 	[ -f "$KERNEL_IMAGE" ] || die "no $KERNEL_IMAGE: build that kernel, or give its --arch"
 	[ "$1" = x86_64 ] || bus=VIRTIO_MMIO
 	for option in MODULE_UNLOAD BLK_DEV_INITRD DEVTMPFS TMPFS VIRTIO_CONSOLE "$bus"; do
@@ -103,11 +104,11 @@ use_kernel() {
 	esac
 }
 
-# port_drivers ARCH: print the modules to load; the others are built in.
-port_drivers() {
+# kernel_modules NAME...: print their files; the others are built in, or absent.
+kernel_modules() {
 	local name dir
 
-	for name in ${PORT_DRIVERS[$1]} virtio_console; do
+	for name; do
 		for dir in "${KERNEL_DRIVERS[@]}"; do
 			[ ! -f "$dir/$name.ko" ] || echo "$dir/$name.ko"
 		done

@@ -76,8 +76,12 @@ add_base() {
 	for file in "$SYSROOT"/lib{,64}/ld-linux*; do
 		add_file "$file" "${file#"$SYSROOT"}"
 	done
-	for file in $(port_drivers "$arch"); do
+	# shellcheck disable=SC2086 # a list of words
+	for file in $(kernel_modules ${PORT_DRIVERS[$arch]} virtio_console); do
 		add_file "$file" "/lib/drivers/$((order++))-${file##*/}"
+	done
+	for file in $(kernel_modules overlay); do
+		add_file "$file" /overlay.ko
 	done
 	printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/sh >"$ROOTFS/etc/passwd"
 	printf '%s\n' root:x:0: nogroup:x:65534: >"$ROOTFS/etc/group"

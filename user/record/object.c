@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,26 +70,43 @@ static bool leads_to(const char *link, const char *path)
 	return length >= tail && !memcmp(target + length - tail, path, tail);
 }
 
+/*
+ * This reaches even a deleted file, but takes more privilege, and time. The end is
+ * left open: a loader maps a file's first segment over all its span, and then cuts it.
+ */
+static bool open_mapped(struct source *source, const struct mapping *mapping, pid_t pid,
+			bool is_owner)
+{
+	char *pattern = xasprintf("/proc/%d/map_files/%llx-*", pid, mapping->start);
+	bool found = false;
+	glob_t links = {};
+
+	if (!glob(pattern, GLOB_NOSORT, NULL, &links)) {
+		const char *link = links.gl_pathv[0];
+		/* Linux 6.1 maps a file that overlayfs has copied up under another inode. */
+		u64 inode = is_owner && leads_to(link, mapping->path) ? 0 : mapping->inode;
+
+		found = try_open(source, AT_FDCWD, link, inode);
+	}
+	globfree(&links);
+	free(pattern);
+	return found;
+}
+
 static bool open_through(struct source *source, const struct mapping *mapping, pid_t pid,
 			 bool is_owner)
 {
 	char *root = xasprintf("/proc/%d/root", pid);
-	/* This reaches even a deleted file, but takes more privilege. */
-	char *mapped = xasprintf("/proc/%d/map_files/%llx-%llx", pid, mapping->start, mapping->end);
-	/* On Linux 6.1, a file that overlayfs has copied up is mapped under another inode. */
-	u64 inode = is_owner && leads_to(mapped, mapping->path) ? 0 : mapping->inode;
 
 	source->root = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
-
-	bool found = source->root >= 0 &&
-		     (try_open(source, AT_FDCWD, mapped, inode) ||
-		      try_open(source, source->root, mapping->path, mapping->inode));
-
-	if (!found && source->root >= 0)
-		close(source->root);
-	free(mapped);
 	free(root);
-	return found;
+	if (source->root < 0)
+		return false;
+	if (try_open(source, source->root, mapping->path, mapping->inode) ||
+	    open_mapped(source, mapping, pid, is_owner))
+		return true;
+	close(source->root);
+	return false;
 }
 
 static bool open_source(struct source *source, const struct mapping *mapping,
