@@ -117,6 +117,7 @@ static void test_pmu_terms(void **state)
 	check_event("cpu_core/ldlat=30,mem-loads/", 4, 0x1cd, 30, GUEST);
 	check_event("cpu_core/open,umask=010/", 4, 0xa01, 0, GUEST);
 	check_event("msr/config=5,config1=6/", 11, 5, 6, 0);
+	assert_int_equal(parse("msr/config2=7/", 1)->config2, 7);
 	check_event("TSC", 11, 0, 0, 0);
 	assert_string_equal(parse("cs,msr/tsc,name='a,b'/,cs", 3)[1].label, "a,b");
 	assert_string_equal(parse("msr/heat/", 1)->unit, "C");
