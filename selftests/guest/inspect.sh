@@ -57,6 +57,12 @@ status_while() {
 	cat report
 }
 
+test_each_config_reaches_the_module() {
+	insmod /cgperf_testpmu.ko
+	check_contains "$(status_while testpmu/event=2,mask=3,config2=5/)" \
+		testpmu/config=0x2,config1=0x3,config2=0x5/
+}
+
 test_status_says_why_a_group_does_not_count() {
 	check_match "$(status_while "$THREE_GROUPS")" 'takes turns: 12 events share [46] counters'
 	check_match "$(cat report)" '^0 +switch +12 '
