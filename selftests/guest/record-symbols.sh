@@ -115,7 +115,7 @@ hold_deleted() {
 
 release() {
 	echo >go
-	wait $held
+	wait "$held"
 	stop rec
 	check_stack ';main;f$'
 	check_match "$(cgperf report --cgroup a)" '  f hot$'
