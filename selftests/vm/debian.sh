@@ -70,22 +70,22 @@ apt_sources() {
 
 apt_refresh() {
 	[ -z "$(find "$APT_STATE" -name fresh -mmin -60)" ] || return 0
-	apt_sources "$1" >"$APT_STATE/sources.list"
+	apt_sources "$1" | sed "s/^deb /$2 /" >"$APT_STATE/sources.list"
 	apt-get "${APT[@]}" --error-on=any update
 	touch "$APT_STATE/fresh"
 }
 
-# apt_open ARCH [SUITE]: set APT to the options for a private, up-to-date apt state.
+# apt_open ARCH [SUITE [deb-src]]: set APT to the options for a private, up-to-date apt state.
 apt_open() {
-	local deb=${DEB_ARCH[$1]} suite=${2:-bookworm}
+	local deb=${DEB_ARCH[$1]} suite=${2:-bookworm} kind=${3:-deb}
 
-	APT_STATE=$CACHE/apt/$suite-$deb
+	APT_STATE=$CACHE/apt/$suite-$deb-$kind
 	APT=(-q "-oAPT::Architecture=$deb" "-oAPT::Architectures=$deb" -oAcquire::Retries=3
 		"-oDir::Etc::SourceList=$APT_STATE/sources.list" -oDir::Etc::SourceParts=/dev/null
 		"-oDir::State::Lists=$APT_STATE/lists" -oDir::State::status=/dev/null
 		"-oDir::Cache=$APT_STATE" -oDebug::NoLocking=1 "-oAPT::Sandbox::User=$(id -un)")
 	mkdir -p "$APT_STATE/lists/partial"
-	locked "$APT_STATE" apt_refresh "$suite"
+	locked "$APT_STATE" apt_refresh "$suite" "$kind"
 }
 
 # dependency PACKAGE PATTERN: the first dependency that matches. Meta-packages lead to versions.
