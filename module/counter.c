@@ -56,7 +56,7 @@ struct cgperf_counter *cgperf_counter_create(struct cgperf_cpu *cpu,
 	counter->swappable = event->swappable;
 	if (counter->hardware)
 		counter->may_be_fast = READ_ONCE(cgperf_params.fast_read) &&
-				       cgperf_fast_read_applies(perf);
+				       cgperf_is_core_pmu(perf->pmu);
 	else if (perf)
 		perf_event_enable(perf);
 	return counter;
@@ -68,7 +68,7 @@ struct cgperf_counter *cgperf_counter_create(struct cgperf_cpu *cpu,
  */
 void cgperf_counter_check_fast(struct cgperf_counter *counter)
 {
-	u64 before, driver, after;
+	u64 mask, before, driver, after;
 
 	lockdep_assert_irqs_disabled();
 
@@ -76,10 +76,14 @@ void cgperf_counter_check_fast(struct cgperf_counter *counter)
 		return;
 	counter->may_be_fast = false;
 
-	before = cgperf_fast_read(counter->event);
+	mask = cgperf_register_mask(counter->event);
+	if (!mask)
+		return;
+	before = cgperf_register_read(counter->event, mask);
 	driver = cgperf_driver_read(counter->event);
-	after = cgperf_fast_read(counter->event);
-	counter->fast = before <= driver && driver <= after && after - before < BIT(28);
+	after = cgperf_register_read(counter->event, mask);
+	if (before <= driver && driver <= after && after - before < BIT(28))
+		counter->fast_mask = mask;
 }
 
 void cgperf_counters_release(struct list_head *counters)

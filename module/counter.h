@@ -2,7 +2,8 @@
 #ifndef CGPERF_COUNTER_H
 #define CGPERF_COUNTER_H
 
-#include "fast_read.h"
+#include "event.h"
+#include "read.h"
 
 struct cgperf_cpu;
 
@@ -11,9 +12,9 @@ struct cgperf_counter {
 	u64 last;			/* its value when last read */
 	struct perf_event *event;	/* NULL if the switch keeps the count */
 	const u64 *source;		/* where the count is, if it needs no reading */
+	u64 fast_mask;			/* its register's bits; 0 unless it is read from there */
 	u16 id;
-	bool fast;			/* read from its register */
-	bool may_be_fast;		/* once that has been checked */
+	bool may_be_fast;		/* its register has yet to be checked */
 	bool hardware;
 	bool swappable;
 
@@ -26,8 +27,8 @@ struct cgperf_counter {
 /* The counter must be on: a driver would read whoever has its register now. */
 static __always_inline u64 cgperf_counter_read(const struct cgperf_counter *counter)
 {
-	if (IS_ENABLED(CONFIG_ARM64) && likely(counter->fast))
-		return cgperf_fast_read(counter->event);
+	if (likely(counter->fast_mask))
+		return cgperf_register_read(counter->event, counter->fast_mask);
 	if (counter->source)
 		return READ_ONCE(*counter->source);
 	return cgperf_driver_read(counter->event);

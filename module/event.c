@@ -8,6 +8,7 @@
 #include "control.h"
 #include "event.h"
 #include "params.h"
+#include "read.h"
 
 static struct cgperf_event *events[CGPERF_MAX_EVENTS];
 
@@ -56,19 +57,12 @@ static struct perf_event *open_anywhere(const struct cgperf_event_key *key,
 	return ERR_PTR(-EOPNOTSUPP);
 }
 
-bool cgperf_is_pmuv3(const struct pmu *pmu)
-{
-	return IS_ENABLED(CONFIG_ARM64) && pmu->name &&
-	       (str_has_prefix(pmu->name, "armv8_") || str_has_prefix(pmu->name, "armv9_"));
-}
-
 /* AMD's event 3 takes two counters, which its driver miscounts after a failed commit. */
 static bool takes_counter_pair(const struct perf_event *perf)
 {
 #ifdef CONFIG_X86
-	return (boot_cpu_data.x86_vendor == X86_VENDOR_AMD ||
-		boot_cpu_data.x86_vendor == X86_VENDOR_HYGON) &&
-	       perf->pmu->type == PERF_TYPE_RAW && (perf->hw.config & 0xf000000ffULL) == 3;
+	return cgperf_is_amd() && cgperf_is_core_pmu(perf->pmu) &&
+	       (perf->hw.config & 0xf000000ffULL) == 3;
 #else
 	return false;
 #endif
@@ -89,9 +83,9 @@ static bool may_swap(const struct perf_event *perf)
 {
 	enum cgperf_swap swap = READ_ONCE(cgperf_params.swap);
 
-	if (swap == CGPERF_SWAP_AUTO)
-		return cgperf_is_pmuv3(perf->pmu);
-	return swap == CGPERF_SWAP_ON && !takes_counter_pair(perf);
+	if (swap == CGPERF_SWAP_OFF || takes_counter_pair(perf))
+		return false;
+	return swap == CGPERF_SWAP_ON || cgperf_is_core_pmu(perf->pmu);
 }
 
 static int classify(struct cgperf_event *event, struct perf_event *perf)

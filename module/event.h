@@ -51,6 +51,5 @@ struct cgperf_event *cgperf_event_get(struct cgperf_event_key key, const struct 
 void cgperf_event_put(struct cgperf_event *event);
 const struct cgperf_event *cgperf_event_of(unsigned int id);
 struct perf_event *cgperf_event_open(const struct cgperf_event *event, unsigned int cpu);
-bool cgperf_is_pmuv3(const struct pmu *pmu);
 
 #endif /* CGPERF_EVENT_H */

@@ -4,6 +4,7 @@
 
 #include <linux/module.h>
 
+#include "../include/cgperf-version.h"
 #include "cpu.h"
 #include "drain.h"
 #include "hotplug.h"
@@ -55,3 +56,4 @@ module_exit(cgperf_exit);
 
 MODULE_DESCRIPTION("Count CPU events for every cgroup");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(CGPERF_VERSION);

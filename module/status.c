@@ -23,7 +23,7 @@ static int put_counters(struct cgperf_dump *dump, const struct cgperf_cpu *cpu)
 	if (!skb)
 		return -ENOMEM;
 	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
-		fast += READ_ONCE(cpu->counters[id]->fast);
+		fast += !!READ_ONCE(cpu->counters[id]->fast_mask);
 
 	return cgperf_dump_end(dump,
 		nla_put_u32(skb, CGPERF_A_CPU_ID, cpu->id) ||

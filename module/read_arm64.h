@@ -1,27 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Reading an Arm PMUv3 counter from its register. Unlike the driver's read, this
- * changes nothing in the event, so the two can be mixed freely.
- */
-#ifndef CGPERF_FAST_READ_H
-#define CGPERF_FAST_READ_H
+/* Reading an Arm PMUv3 counter from its register. Include read.h, not this. */
+#ifndef CGPERF_READ_ARM64_H
+#define CGPERF_READ_ARM64_H
 
-#include "compat.h"
-#include "event.h"
-
-static inline u64 cgperf_driver_read(struct perf_event *event)
-{
-	event->pmu->read(event);
-	return local64_read(&event->count);
-}
-
-#if defined(CONFIG_ARM64) && defined(CONFIG_ARM_PMU)
 #include <linux/perf/arm_pmu.h>
 
-/* A 64-bit event may be two chained counters, so those are left to the driver. */
-static inline bool cgperf_fast_read_applies(const struct perf_event *event)
+#include "compat.h"
+
+/* Whether the PMUv3 driver is behind @pmu. */
+static inline bool cgperf_is_core_pmu(const struct pmu *pmu)
 {
-	return cgperf_is_pmuv3(event->pmu) && !(event->hw.flags & ARMPMU_EVT_64BIT);
+	return pmu->name &&
+	       (str_has_prefix(pmu->name, "armv8_") || str_has_prefix(pmu->name, "armv9_"));
+}
+
+/*
+ * The bits that @event's register has, or 0 if only the driver can read it: a 64-bit
+ * event may be two chained counters.
+ */
+static inline u64 cgperf_register_mask(const struct perf_event *event)
+{
+#ifdef CONFIG_ARM_PMU
+	if (!(event->hw.flags & ARMPMU_EVT_64BIT))
+		return U32_MAX;
+#endif
+	return 0;
 }
 
 /*
@@ -49,8 +52,8 @@ static __always_inline u32 cgperf_pmuv3_register(unsigned long number)
 	return value;
 }
 
-/* Interrupts off, and @event on this CPU's PMU. The core may move it, so never keep hw.idx. */
-static __always_inline u64 cgperf_fast_read(struct perf_event *event)
+/* The perf core may move the event, so never keep its index. @mask is always 32 bits. */
+static __always_inline u64 cgperf_register_read(struct perf_event *event, u64 mask)
 {
 	unsigned int number = cgperf_pmuv3_number(event->hw.idx);
 	u64 count, start;
@@ -71,16 +74,5 @@ static __always_inline u64 cgperf_fast_read(struct perf_event *event)
 
 	return count + (u32)(now - start);
 }
-#else
-static inline bool cgperf_fast_read_applies(const struct perf_event *event)
-{
-	return false;
-}
 
-static inline u64 cgperf_fast_read(struct perf_event *event)
-{
-	return cgperf_driver_read(event);
-}
-#endif
-
-#endif /* CGPERF_FAST_READ_H */
+#endif /* CGPERF_READ_ARM64_H */
