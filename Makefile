@@ -31,8 +31,9 @@ clean:
 demo:
 	@selftests/run-vm --arch arm64 --icount --copy selftests/demo -- demo
 
+# DEBUG_KERNEL=1 adds the tests that need the sanitizer kernel, and builds that.
 check:
-	@selftests/run-tests
+	@selftests/run-tests $(if $(DEBUG_KERNEL),--debug)
 
 check-all:
 	@selftests/run-tests --all
