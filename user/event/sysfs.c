@@ -120,3 +120,9 @@ size_t pmu_count_cores(void)
 		cores += pmu->core;
 	return cores;
 }
+
+char *module_version(void)
+{
+	return sysfs_read("module/cgperf/version") ?:
+	       xstrdup("unknown (this module is too old to have a version)");
+}

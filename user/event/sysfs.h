@@ -38,4 +38,7 @@ size_t pmu_count_cores(void);
 /* Every PMU, sorted by name. The list is read once. */
 const struct pmu *pmu_all(size_t *count);
 
+/* The loaded module's version, or words that say it has none. The caller frees it. */
+char *module_version(void);
+
 #endif /* CGPERF_EVENT_SYSFS_H */

@@ -33,6 +33,7 @@ struct status {
 static void print_parameters(void)
 {
 	glob_t files = sysfs_glob("module/cgperf/parameters/*");
+	char *version = module_version();
 
 	fputs("\nModule:", stdout);
 	for (size_t i = 0; i < files.gl_pathc; i++) {
@@ -42,7 +43,8 @@ static void print_parameters(void)
 			printf(" %s=%s", basename(files.gl_pathv[i]), value);
 		free(value);
 	}
-	putchar('\n');
+	printf("\nModule version: %s\n", version);
+	free(version);
 	globfree(&files);
 }
 
