@@ -121,6 +121,15 @@ size_t pmu_count_cores(void)
 	return cores;
 }
 
+bool watchdog_holds_counter(void)
+{
+	char *setting = read_line("/proc/sys/kernel/nmi_watchdog");
+	bool on = setting && !strcmp(setting, "1");
+
+	free(setting);
+	return on && pmu_count_cores();
+}
+
 char *module_version(void)
 {
 	return sysfs_read("module/cgperf/version") ?:

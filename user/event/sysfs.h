@@ -38,6 +38,11 @@ size_t pmu_count_cores(void);
 /* Every PMU, sorted by name. The list is read once. */
 const struct pmu *pmu_all(size_t *count);
 
+/* Whether the NMI watchdog keeps one of each CPU's counters, and what to say if it does. */
+bool watchdog_holds_counter(void);
+#define WATCHDOG_ADVICE \
+	"the NMI watchdog holds a counter; 'echo 0 >/proc/sys/kernel/nmi_watchdog' frees it"
+
 /* The loaded module's version, or words that say it has none. The caller frees it. */
 char *module_version(void);
 

@@ -144,10 +144,12 @@ static void print_shortage(const struct status *status, const struct reply_attac
 {
 	const struct reply_cpu *most = &status->most;
 
-	if (most->budget && group->hardware > most->budget)
+	if (most->budget && group->hardware > most->budget) {
 		printf("needs %u counters at once, and max_counters allows %u\n", group->hardware,
 		       most->budget);
-	else if (!status->crowded)
+		return;
+	}
+	if (!status->crowded)
 		puts("was short of counters earlier, or ran on CPUs that lack its events");
 	else if (group->hardware > most->room)
 		printf("needs %u counter%s at once: the PMU has too few, or other users hold them\n",
@@ -159,6 +161,8 @@ static void print_shortage(const struct status *status, const struct reply_attac
 	else
 		printf("takes turns: %u events share %u counter%s\n", most->wanted, most->room,
 		       most->room == 1 ? "" : "s");
+	if (status->crowded && !group->running && watchdog_holds_counter())
+		printf("  %8s    %s\n", "", WATCHDOG_ADVICE);
 }
 
 static void print_reason(const struct status *status, const struct reply_attached *group)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the totals say about the counting itself. */
+#include "event/sysfs.h"
 #include "report/internal.h"
 
 static struct reading total(const struct node *node, size_t event, enum scope scope)
@@ -43,6 +44,7 @@ static bool never_ran(const struct run *run, size_t event)
 void report_warn(struct report *report)
 {
 	const struct event_list *events = report->run->events;
+	bool warned = false;
 
 	for (size_t i = 0; i < events->nr; i++) {
 		size_t leader = events->events[i].leader;
@@ -51,6 +53,7 @@ void report_warn(struct report *report)
 		if (report->warned[leader] || !never_ran(report->run, i))
 			continue;
 		report->warned[leader] = true;
+		warned = true;
 		if (size > 1)
 			pr_warn("the group of '%s' was not counted: its %zu events never had counters all at once; split it, or see 'cgperf status'",
 				events->events[leader].label, size);
@@ -58,4 +61,6 @@ void report_warn(struct report *report)
 			pr_warn("'%s' was not counted: no counter was free; see 'cgperf status'",
 				events->events[i].label);
 	}
+	if (warned && watchdog_holds_counter())
+		pr_warn(WATCHDOG_ADVICE);
 }
