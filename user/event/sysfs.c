@@ -112,6 +112,23 @@ const struct pmu *pmu_find_type(u32 type)
 	return NULL;
 }
 
+const struct pmu *pmu_of_cpu(u32 cpu)
+{
+	size_t count;
+
+	for (const struct pmu *pmu = pmu_all(&count); count--; pmu++) {
+		char *text = sysfs_read(SYSFS_PMUS "/%s/cpus", pmu->name);
+		struct cpu_list cpus = {};
+		bool covers = !text || (parse_cpu_list(text, &cpus) && cpu_list_has(&cpus, cpu));
+
+		free(cpus.cpus);
+		free(text);
+		if (pmu->core && covers)
+			return pmu;
+	}
+	return NULL;
+}
+
 size_t pmu_count_cores(void)
 {
 	size_t count, cores = 0;

@@ -32,6 +32,9 @@ struct pmu {
 const struct pmu *pmu_find(const char *name);
 const struct pmu *pmu_find_type(u32 type);
 
+/* The PMU of that CPU's kind of core, or NULL. */
+const struct pmu *pmu_of_cpu(u32 cpu);
+
 /* The kinds of core that have a PMU. */
 size_t pmu_count_cores(void);
 

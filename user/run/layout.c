@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <linux/perf_event.h>
 
+#include "event/sysfs.h"
 #include "run/internal.h"
 
 struct layout *layout_get(struct run *run, const bool *chosen)
@@ -89,18 +90,34 @@ static bool within_budget(size_t count)
 	return !limited || count <= budget;
 }
 
+/* The watchdog counts cycles. Where cores differ, the top of the config names the PMU. */
+static struct event watchdog_event(int cpu)
+{
+	const struct pmu *pmu = pmu_count_cores() > 1 ? pmu_of_cpu(cpu) : NULL;
+
+	return (struct event){
+		.type = PERF_TYPE_HARDWARE,
+		.config = PERF_COUNT_HW_CPU_CYCLES | (u64)(pmu ? pmu->type : 0) << 32,
+	};
+}
+
 static bool can_count_whole(const struct run *run, size_t leader, size_t end)
 {
-	const struct event **hardware = xcalloc(end - leader, sizeof(*hardware));
+	const struct event **hardware = xcalloc(end - leader + 1, sizeof(*hardware));
 	int cpu = run->cpus->count ? (int)run->cpus->cpus[0] : sched_getcpu();
+	struct event watchdog = watchdog_event(cpu);
 	size_t count = 0;
 
 	for (size_t i = leader; i < end; i++)
 		if (run->counters[i].supported && needs_counter(&run->events->events[i]))
 			hardware[count++] = &run->events->events[i];
 
+	/* The driver judges a group as if the PMU were empty, so the watchdog joins the trial. */
+	hardware[count] = &watchdog;
+
 	bool fits = end - leader <= CGPERF_MAX_GROUP_EVENTS &&
-		    (count < 2 || (within_budget(count) && driver_accepts(hardware, count, cpu)));
+		    (count < 2 || (within_budget(count) &&
+				   driver_accepts(hardware, count + watchdog_holds_counter(), cpu)));
 
 	free(hardware);
 	return fits;
