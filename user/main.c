@@ -30,6 +30,7 @@ static const struct command {
 	{ "diff",	cmd_diff,	"compare two profiles, or two cgroups" },
 	{ "list",	cmd_list,	"show the events and metrics of this machine" },
 	{ "status",	cmd_status,	"show the PMUs, and how each attached group fares" },
+	{ "selftest",	cmd_selftest,	"check that known work is counted rightly here" },
 	{ "help",	cmd_help,	"show this list, or a command's options" },
 	{ "version",	cmd_version,	"show the version" },
 	{ "--help",	cmd_help,	NULL },
