@@ -31,7 +31,7 @@ function figures(machine, name,    t, q, key) {
 			key = machine SUBSEP name SUBSEP tools[t] SUBSEP quantities[q]
 			if (key in median)
 				item(place(key) ", \"unit\": " \
-				     string(quantities[q] ~ /memory/ ? "bytes" : unit[machine]) \
+				     string(unit_of(machine, quantities[q])) \
 				     sprintf(", \"median\": %.0f, \"least\": %.0f, \"most\": %.0f",
 					     median[key], least[key], most[key]) \
 				     ", \"samples\": " nr_samples[key])

@@ -2,15 +2,20 @@
 #
 # Reads what measure printed, and judges it by the targets. table.awk, json.awk
 # and chart.awk are each run after it. A figure's key is machine, case, tool and
-# quantity; "added" is "switch" less that of no tool.
+# quantity. "added" is "switch" less that of no tool; "rdpmc" is "all-rdpmc" less that
+# of no tool, and so are the other accesses to registers.
 
 BEGIN {
 	nr_tools = split("none perf perf-bpf cgperf cgperf-tree", tools, " ")
 	split("no tool,perf,perf BPF,cgperf,cgperf --tree", list, ",")
 	for (i = 1; i <= nr_tools; i++)
 		tool_title[tools[i]] = list[i]
-	nr_quantities = split("switch added run interval busy-interval kernel-memory tool-memory",
-			      quantities, " ")
+	nr_quantities = split("switch added rdpmc rdmsr wrmsr run interval busy-interval " \
+			      "kernel-memory tool-memory", quantities, " ")
+	added_by_tool["switch"] = "added"
+	added_by_tool["all-rdpmc"] = "rdpmc"
+	added_by_tool["all-rdmsr"] = "rdmsr"
+	added_by_tool["all-wrmsr"] = "wrmsr"
 	while ((getline line < (here "/cases")) > 0)
 		if (line !~ /^#/ && split(line, list, /\t+/) == 2)
 			case_title[cases[++nr_cases] = list[1]] = list[2]
@@ -67,9 +72,10 @@ function summarize(    key, keys, part, base) {
 	for (key in keys) {
 		set_figure(key, key, 0)
 		split(key, part, SUBSEP)
-		base = part[1] SUBSEP part[2] SUBSEP "none" SUBSEP "switch"
-		if (part[4] == "switch" && key != base && (base in keys))
-			set_figure(part[1] SUBSEP part[2] SUBSEP part[3] SUBSEP "added", key, middle(base))
+		base = part[1] SUBSEP part[2] SUBSEP "none" SUBSEP part[4]
+		if ((part[4] in added_by_tool) && key != base && (base in keys))
+			set_figure(part[1] SUBSEP part[2] SUBSEP part[3] SUBSEP added_by_tool[part[4]],
+				   key, middle(base))
 	}
 }
 
@@ -95,6 +101,10 @@ function judge(field, tool,    key, of, ratio, limit, n) {
 	nr_missed += target_verdict[n] == "missed"
 }
 
+function unit_of(machine, quantity) {
+	return quantity ~ /memory/ ? "bytes" : quantity ~ /^(rd|wr)/ ? "accesses" : unit[machine]
+}
+
 # 1234567 as 1,234,567.
 function grouped(x,    text, digits) {
 	digits = sprintf("%.0f", x < 0 ? -x : x)
@@ -109,8 +119,11 @@ END {
 		tree_only = sub(/# --tree$/, "", line)
 		if (line ~ /^#/ || split(line, list, " ") < 4)
 			continue
-		if (!tree_only)
-			judge(list, "cgperf")
-		judge(list, "cgperf-tree")
+		for (m = split(list[1], named, ","); m; m--) {
+			list[1] = named[m]
+			if (!tree_only)
+				judge(list, "cgperf")
+			judge(list, "cgperf-tree")
+		}
 	}
 }

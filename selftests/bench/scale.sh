@@ -67,6 +67,7 @@ measure_scale() {
 
 # The first visit fills the kernel's caches of names, which no tool should pay for.
 scale() {
+	[ -z "$registers" ] || { gap skipped cgperf "the PMU plays no part: see x86_64"; return; }
 	nr_cgroups=$1
 	work mkdirs "$PREFIX" "$nr_cgroups"
 	work visit "$PREFIX" "$nr_cgroups"

@@ -21,7 +21,7 @@ play() {
 	for _ in $(seq "$samples"); do
 		# Let RCU finish with whatever came before.
 		[ "$mode" = native ] || sleep 1
-		work cpu 0 pingpong "$players" "$rounds"
+		work cpu 0 ${registers:+"$registers"} pingpong "$players" "$rounds"
 	done >games
 	[ "$tool" != none ] || cp games plain-games
 }
@@ -43,6 +43,14 @@ start_run() {
 	fi
 }
 
+# sample_games QUANTITY FIELD: that field of the games, for each switch.
+sample_games() {
+	awk -v field="$2" '{ printf "%.2f\n", $field / $2 }' games | sort -n | head -n "$keep" |
+		while read -r cost; do
+			sample "$1" "$cost"
+		done
+}
+
 measure_switch() {
 	[ "$tool" != none ] || runs=0
 	[ -z "$beside" ] || start beside perf stat -x, -C 0 -e "$beside" -o beside
@@ -59,9 +67,11 @@ measure_switch() {
 		counted='' events=$beside
 		check_counted beside
 	fi
-	awk '{ printf "%.2f\n", $1 / $2 }' games | sort -n | head -n "$keep" | while read -r cost; do
-		sample switch "$cost"
-	done
+	sample_games switch 1
+	[ -n "$registers" ] || return 0
+	sample_games all-rdpmc 3
+	sample_games all-rdmsr 4
+	sample_games all-wrmsr 5
 }
 
 # compare [TOOL REASON]...: measure no tool, and each chosen one but those named.

@@ -41,6 +41,26 @@ function switch_table(machine,    c, rows) {
 	}
 }
 
+function accesses(machine, name, tool,    key) {
+	key = machine SUBSEP name SUBSEP tool SUBSEP
+	if (!((key "rdpmc") in median))
+		return "-"
+	return median[key "rdpmc"] "/" median[key "rdmsr"] "/" median[key "wrmsr"]
+}
+
+function register_table(machine,    c, t, rows) {
+	for (c = 1; c <= nr_cases; c++) {
+		if (!((machine, cases[c], "none", "all-rdpmc") in median))
+			continue
+		if (!rows++)
+			heading("RDPMC/RDMSR/WRMSR added", 2)
+		printf "%-36s", case_title[cases[c]]
+		for (t = 2; t <= nr_tools; t++)
+			printf " %" width "s", accesses(machine, cases[c], tools[t])
+		printf "\n"
+	}
+}
+
 function scale_table(machine, name,    millions) {
 	millions = unit[machine] == "nanoseconds" ? "CPU ms" : "millions"
 	heading(case_title[name], 2)
@@ -57,6 +77,7 @@ function print_machine(machine,    c) {
 	if (unit[machine] == "nanoseconds")
 		print "Each figure is the median, then the spread from least to most."
 	switch_table(machine)
+	register_table(machine)
 	for (c = 1; c <= nr_cases; c++)
 		if (((machine, cases[c]) in measured) && cases[c] ~ /^scale/)
 			scale_table(machine, cases[c])

@@ -25,6 +25,16 @@ test_a_target_is_met_up_to_its_limit() {
 	check_match "$(cat out)" '^MISSED .* cgperf-tree .* 301, '
 }
 
+test_accesses_to_registers_are_those_added() {
+	echo 'machine amd instructions made up' >samples
+	printf 'sample amd cgroups-2 %s\n' 'none all-rdpmc 0' 'none all-rdmsr 1' 'none all-wrmsr 2' \
+		'cgperf all-rdpmc 4' 'cgperf all-rdmsr 1' 'cgperf all-wrmsr 3' >>samples
+	check_status 1 render table >out
+	check_match "$(cat out)" '^2 cgroups .* 4/0/1 '
+	check_match "$(cat out)" '^met .* rdpmc  *4, '
+	check_match "$(cat out)" '^MISSED .* wrmsr  *1, '
+}
+
 test_a_failed_measurement_fails_the_run() {
 	samples instructions none=3000 cgperf=3300
 	printf '%s\n' 'failed arm64 cgroups-2 perf did not count: "a\b"' >>samples

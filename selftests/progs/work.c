@@ -49,6 +49,7 @@ static const struct command {
 	{ "sleep", "MS", do_sleep, "sleep" },
 	{ "alternate", "PERIOD_MS MS", do_alternate, "half of each period in the kernel, for MS" },
 	{ "pingpong", "cgroup,... ROUNDS", do_pingpong, "yield in turn; print ns and switches" },
+	{ "registers", "", do_registers, "have pingpong print RDPMCs, RDMSRs and WRMSRs too" },
 	{ "repeat", "N []", do_repeat, "run the list N times" },
 	{ "threads", "N []", do_threads, "run it in N threads at once, and wait" },
 	{ "short-threads", "N []", do_short_threads, "in N threads, one after another" },

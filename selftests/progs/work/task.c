@@ -145,10 +145,41 @@ void do_wait(const struct step *step)
 	reap(-1);
 }
 
+enum { RDPMC, RDMSR, WRMSR, NR_ACCESSES };
+
+static bool show_accesses;
+
+void do_registers(const struct step *step)
+{
+	show_accesses = true;
+}
+
+/* A total that run-vm's x86 PMU keeps for this CPU: see vm/qemu/pmu_helper.c. */
+static long pmu_total(int index)
+{
+#ifdef __x86_64__
+	unsigned int low = 0x504d5500 + index, high;
+
+	asm volatile("cpuid" : "+a"(low), "=d"(high) : : "rbx", "rcx");
+	return (long)high << 32 | low;
+#else
+	errx(1, "only an x86 guest counts accesses to registers");
+#endif
+}
+
+/* The PMU's MSRs and all others are counted apart. */
+static void add_accesses(long *accesses, long sign)
+{
+	accesses[RDPMC] += sign * pmu_total(2);
+	accesses[RDMSR] += sign * (pmu_total(3) + pmu_total(5));
+	accesses[WRMSR] += sign * (pmu_total(4) + pmu_total(6));
+}
+
 struct game {
 	pthread_barrier_t ready;
 	long rounds;
 	long ns;
+	long accesses[NR_ACCESSES];
 };
 
 static void yield(long times)
@@ -165,11 +196,16 @@ static void play(struct game *game, const char *cgroup, bool keeps_time)
 	pthread_barrier_wait(&game->ready);
 	yield(WARM_UP_ROUNDS);
 
+	if (keeps_time && show_accesses)
+		add_accesses(game->accesses, -1);
+
 	long start = now_ns(CLOCK_MONOTONIC);
 
 	yield(game->rounds);
 	if (keeps_time)
 		game->ns = now_ns(CLOCK_MONOTONIC) - start;
+	if (keeps_time && show_accesses)
+		add_accesses(game->accesses, 1);
 	yield(WARM_UP_ROUNDS);
 	_exit(0);
 }
@@ -210,6 +246,9 @@ void do_pingpong(const struct step *step)
 	}
 	reap(-1);
 	set_priority(0, 0);
-	dprintf(STDOUT_FILENO, "%ld %ld\n", game->ns, game->rounds * players);
+	dprintf(STDOUT_FILENO, "%ld %ld", game->ns, game->rounds * players);
+	for (int i = 0; show_accesses && i < NR_ACCESSES; i++)
+		dprintf(STDOUT_FILENO, " %ld", game->accesses[i]);
+	dprintf(STDOUT_FILENO, "\n");
 	munmap(game, sizeof(*game));
 }

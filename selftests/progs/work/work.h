@@ -46,6 +46,7 @@ void do_short_threads(const struct step *step);
 void do_fork(const struct step *step);
 void do_clone_into(const struct step *step);
 void do_wait(const struct step *step);
+void do_registers(const struct step *step);
 void do_pingpong(const struct step *step);
 
 #endif
