@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each cgperf command that the manual or the README shows runs, in order, and succeeds.
-# needs: arm64 icount not=debug timeout=300
+# needs: pmu icount not=debug timeout=300
 
 # The cgroups that examples may name. Each has a task that works now and then.
 CGROUPS='system.slice/web.service system.slice/db.service user.slice kubepods.slice/pod1'

@@ -1,18 +1,32 @@
 # SPDX-License-Identifier: GPL-2.0
 # list and status, and what top and serve make of hardware counters that run short.
-# needs: arm64 icount timeout=300
+# needs: pmu icount timeout=300
 
 # shellcheck source=selftests/lib/serve.sh
 . /selftests/lib/serve.sh
+# shellcheck source=selftests/lib/driver.sh
+. /selftests/lib/driver.sh
 
-# No two of these fit the six general counters together.
+# No two of these fit together.
 THREE_GROUPS='{instructions,r21,r22,r23},{instructions:u,r24,r25,r26},{instructions:k,r27,r28,r29}'
+case $DRIVER in
+arm) PMU='armv8[a-z0-9_]*' COUNTERS='6  0' ;;
+intel) PMU=cpu COUNTERS='4  all' ;;
+amd) PMU=cpu COUNTERS='6  all' ;;
+esac
 
 test_list_has_what_counts() {
-	check_eq "$(cgperf list --raw-dump hw cache | xargs)" 'cycles instructions'
-	check_match "$(cgperf list pmu)" '^  armv8[a-z0-9_]*/inst_retired/ OR inst_retired +\[Kernel PMU'
+	if [ "$DRIVER" = arm ]; then
+		check_eq "$(cgperf list --raw-dump hw cache | xargs)" 'cycles instructions'
+		check_match "$(cgperf list pmu)" "^  $PMU/inst_retired/ OR inst_retired +\[Kernel PMU"
+		check_contains "$(cgperf list metric branch_miss)" \
+			'Not on this machine: it lacks branch-misses'
+	else
+		check_contains "$(cgperf list --raw-dump hw cache | xargs)" ' branch-misses '
+		check_match "$(cgperf list pmu)" "^  $PMU/branch-misses/ .*\[Kernel PMU"
+		check_contains "$(cgperf list metric l1_prefetch)" 'Not on this machine: it lacks L1-'
+	fi
 	check_eq "$(cgperf list --raw-dump 'sched:sched_sw*ch')" sched:sched_switch
-	check_contains "$(cgperf list metric branch_miss)" 'Not on this machine: it lacks branch-misses'
 	check_not test "$(cgperf list metric insn_per_cycle | grep 'Not on')"
 	check_error 'no such event or metric' cgperf list bananas
 
@@ -24,7 +38,7 @@ test_list_has_what_counts() {
 test_status_of_an_idle_module() {
 	insmod /cgperf_testpmu.ko counters=3
 	cgperf status >report
-	check_match "$(cat report)" '^armv8[a-z0-9_]* +[0-9]+ +6  0$'
+	check_match "$(cat report)" "^$PMU +[0-9]+ +$COUNTERS\$"
 	check_match "$(cat report)" '^testpmu +[0-9]+ +3  all$'
 	check_match "$(cat report)" '^Module: .*swap=auto'
 	check_contains "$(cat report)" 'No group is attached.'
@@ -64,7 +78,7 @@ test_each_config_reaches_the_module() {
 }
 
 test_status_says_why_a_group_does_not_count() {
-	check_match "$(status_while "$THREE_GROUPS")" 'takes turns: 12 events share [46] counters'
+	check_match "$(status_while "$THREE_GROUPS")" 'takes turns: 12 events share [4-6] counters'
 	check_match "$(cat report)" '^0 +switch +12 '
 	check_contains "$(status_while '{r21,r22,r23,r24}:D,{r25,r26,r27,r28}')" 'has had no turn'
 	check_contains "$(status_while '{r21,r22,r23,r24}:D,{r25,r26,r27,r28}:D')" 'older pinned'
@@ -105,7 +119,7 @@ test_top_shows_ipc_and_coverage() {
 	work join p/a repeat forever [ spin 1 sleep 9 ] &
 	cgperf top --tree p -I 500 --interval-count 1 >plain
 	check_eq "$(sed -n 2p plain | xargs)" 'CPU% IPC CS/s FAULT/s COVER% CGROUP'
-	check_eq "$(awk '$NF == "a" { print $2, $5 }' plain)" '1.00 100.0'
+	check_eq "$(awk '$NF == "a" { print $2, $5 }' plain)" "$(echo 1.00 0.50 | cut -d ' ' -f $CPI) 100.0"
 	check_eq "$(awk '$NF == "idle" { print $1, $2, $5 }' plain)" '0.0 - -'
 
 	cgperf top --tree p -e '{r21,r22,r23,r24}:D,{r25,r26,r27,r28}' --interval-count 1 >plain

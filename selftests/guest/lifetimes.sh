@@ -98,17 +98,6 @@ test_a_cpu_that_was_offline_at_the_start() {
 	check_range "$(csv rows page-faults a)" 1000 1010
 }
 
-suspend_and_resume() {
-	if [ "$(uname -m)" = x86_64 ]; then
-		echo +2 >/sys/class/rtc/rtc0/wakealarm
-	else
-		[ -e /sys/power/pm_test ] || skip 'this guest has nothing to wake it'
-		echo 0 >/sys/module/suspend/parameters/pm_test_delay
-		echo freezer >/sys/power/pm_test
-	fi
-	echo mem >/sys/power/state
-}
-
 test_suspend() {
 	cg_make a
 	insmod /cgperf_testpmu.ko counters=1

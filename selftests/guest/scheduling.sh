@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
-# More events than counters, on the real PMUv3 driver.
+# More events than counters, on the real drivers.
 # The debug kernel is too slow for these shares of time; the stress test swaps there.
-# needs: arm64 icount perf not=debug timeout=300
+# needs: pmu each-driver icount perf not=debug timeout=400
+
+# shellcheck source=selftests/lib/driver.sh
+. /selftests/lib/driver.sh
 
 RATE=1000000
 X=instructions GROUP_X='{instructions,instructions:u,instructions:k,r23}'
-Y=r08 GROUP_Y='{r08,r08:u,r24,r3c}'
-Z=r08:uk GROUP_Z='{r08:uk,r23:u,r24:u,r3c:u}'
+Y=$INSN GROUP_Y="{$INSN,$INSN:u,r24,r25}"
+Z=$INSN:uk GROUP_Z="{$INSN:uk,r23:u,r24:u,r25:u}"
 
 use_pmu() {
 	reload_module "$@"
@@ -17,47 +20,50 @@ use_pmu() {
 
 test_auto_swaps_on_this_driver() {
 	cg_make c0 c1
-	stat_start rows -x, -a -e "$GROUP_X,{cycles:u,cycles:k,r24,r3c}" -G c0,c0,c0,c0,c1,c1,c1,c1
+	stat_start rows -x, -a -e "$GROUP_X,{cycles:u,cycles:k,r24,r25}" -G c0,c0,c0,c0,c1,c1,c1,c1
 	check_eq "$(on_cpu WAY)" switch
 	work fork [ join c0 loop 200000000 ] fork [ join c1 loop 100000000 ] wait
 	stop rows
 	check_ge "$(percent rows instructions:u c0)" 99.5
 	check_ge "$(percent rows cycles:u c1)" 99.5
 	check_near "$(csv rows instructions:u c0)" 200000000 1
-	check_near "$(csv rows cycles:u c1)" 100000000 1
+	check_near "$(csv rows cycles:u c1)" $((100000000 * CPI)) 1
 }
 
 test_equal_events_share_a_counter() {
 	cg_make a
-	stat_start rows -x, -a -e "$GROUP_X,{instructions:u,r24},{r23,r24,r3c}" --for-each-cgroup a
-	check_eq "$(on_cpu WAY) $(on_cpu WANTED) $(on_cpu ON)" 'fixed 6 6'
+	stat_start rows -x, -a -e "$GROUP_X,{instructions:u,r24},{r23,r24}" --for-each-cgroup a
+	check_eq "$(on_cpu WAY) $(on_cpu WANTED) $(on_cpu ON)" 'fixed 5 5'
 	work join a spin 20 join /
 	stop rows
-	check_eq "$(percent rows r3c a)" 100.00
+	check_eq "$(percent rows r24 a)" 100.00
 }
 
 # Half of each period is in the kernel. With a fixed period, one group would see one half.
 test_a_load_in_step_with_the_turns() {
 	use_pmu rotate_us=500
 	cg_make a
-	stat_start rows -x, -a -e "$GROUP_X,$GROUP_Y,cycles:u" --for-each-cgroup a
+	stat_start rows -x, -a -e "{$INSN:u,$(raw_events $((GENERAL - 2)))}" \
+		-e "{$INSN:uh,$(raw_events $((GENERAL - 2)) 11)}" --for-each-cgroup a
 	stat_start truth -x, -a -e cycles:uD -G a
 	work join a alternate 1 1500 join /
 	stop truth
 	stop rows
 	check_eq "$(percent truth cycles:uD a)" 100.00
-	check_near "$(csv rows instructions:u a)" "$(csv truth cycles:uD a)" 5
-	check_near "$(csv rows r08:u a)" "$(csv truth cycles:uD a)" 5
-	note "$(csv rows instructions:u a) and $(csv rows r08:u a), of $(csv truth cycles:uD a)"
+	truth=$(($(csv truth cycles:uD a) / CPI))
+	check_le "$(percent rows $INSN:u a)" 60
+	check_near "$(csv rows $INSN:u a)" $truth 5
+	check_near "$(csv rows $INSN:uh a)" $truth 5
+	note "$(csv rows $INSN:u a) and $(csv rows $INSN:uh a), of $truth"
 }
 
 times_are_ordered() {
 	cgperf stat -x, -o rows --no-scale -I 2 --interval-count 1000 -a \
-		-e instructions,instructions:u,instructions:k,r23,r24,r3c,r23:u,r24:u
+		-e instructions,instructions:u,instructions:k,r23,r24,r25,r23:u,r24:u
 	check_eq "$(grep -c ',r24:u,' rows)" 1000 'intervals'
 	# An interval's times are differences: one that went backwards would be huge.
 	check_eq "$(awk -F, '/^ / { running[$4] += $5
-		if ($6 > 100 || $2 + 0 > $5 + 50000 || running[$4] > $1 * 1e9 + 1) print }' rows)" ''
+		if ($6 > 100 || $4 == "instructions" && $2 + 0 > $5 + 50000 || running[$4] > $1 * 1e9 + 1) print }' rows)" ''
 }
 
 test_running_never_passes_enabled() {
@@ -82,38 +88,36 @@ test_a_group_counts_whole_or_not_at_all() {
 
 budget() {
 	cg_make a
-	echo 4 >/sys/module/cgperf/parameters/max_counters
+	echo $((GENERAL - 2)) >/sys/module/cgperf/parameters/max_counters
 	stat_start rows -x, -a -e "$1" --for-each-cgroup a
-	perf stat -x, -o other -a -e r08:D,r08:uD -- work join a loop 50000000 join /
-	check_le "$(on_cpu ROOM)" 4
+	perf stat -x, -o other -a -e $INSN:D,$INSN:uD -- work join a loop 50000000 join /
+	check_le "$(on_cpu ROOM)" $((GENERAL - 2))
 	stop rows
-	check_eq "$(csv other r08:uD '' percent)" 100.00
-	check_near "$(csv other r08:uD)" 50000000 2
-	check_range "$(percent rows instructions a)" 25 95
+	check_eq "$(csv other $INSN:uD '' percent)" 100.00
+	check_near "$(csv other $INSN:uD)" 50000000 2
+	check_range "$(percent rows r21 a)" 25 95
 }
 
 test_a_budget_leaves_counters_free() {
-	for_each_way budget "$GROUP_X,$GROUP_Y"
-	# These six would all fit.
-	for_each_way budget instructions,instructions:u,instructions:k,r23,r24,r3c
+	for_each_way budget "{$(raw_events $((GENERAL - 2)))},{$(raw_events $((GENERAL - 2)) 11)}"
+	# These would all fit.
+	for_each_way budget "$(raw_events $GENERAL)"
 }
-
-PERF_ALL='r08:uD,r08:kD,r23:D,r24:D,r3c:D,r23:uD'
 
 perf_holds_all() {
 	cg_make a
-	start other perf stat -x, -o other -a -e "$PERF_ALL"
-	stat_start held -x, -a -e instructions:u,cpu-clock --for-each-cgroup a
-	stat_start rows -x, -a -e instructions:u,cpu-clock --for-each-cgroup a
+	start other perf stat -x, -o other -a -e "$(raw_events $GENERAL 21 D)"
+	stat_start held -x, -a -e $INSN:u,cpu-clock --for-each-cgroup a
+	stat_start rows -x, -a -e $INSN:u,cpu-clock --for-each-cgroup a
 	work join a loop 100000000 join /
 	stop held
 	stop other
 	work join a loop 100000000 join /
 	stop rows
-	check_eq "$(csv held instructions:u a)" '<not counted>'
-	check_range "$(percent rows instructions:u a)" 15 50
-	check_near "$(csv rows instructions:u a)" 200000000 2
-	check_eq "$(csv other r08:uD '' percent)" 100.00
+	check_eq "$(csv held $INSN:u a)" '<not counted>'
+	check_range "$(percent rows $INSN:u a)" 15 50
+	check_near "$(csv rows $INSN:u a)" 200000000 2
+	check_eq "$(csv other r21:D '' percent)" 100.00
 }
 
 test_counters_that_others_hold_are_not_shown_as_live() {
@@ -122,7 +126,7 @@ test_counters_that_others_hold_are_not_shown_as_live() {
 
 perf_counts_a_loop() {
 	perf stat -x, -o other -a -e cycles:u -- work join a loop 100000000 join /
-	check_near "$(csv other cycles:u)" 100000000 1 "perf's count"
+	check_near "$(csv other cycles:u)" $((100000000 * CPI)) 1 "perf's count"
 }
 
 test_perf_during_and_after() {
@@ -151,10 +155,10 @@ test_perf_before() {
 test_what_swapping_hides_from_perf() {
 	cg_make c0 c1
 	stat_start rows -x, -a -e "$GROUP_X,$GROUP_Y" -G c0,c0,c0,c0,c1,c1,c1,c1
-	perf stat -x, -o other -a -e cycles,cpu-clock -- work pingpong c0,c1 10000 >game
+	perf stat -x, -o other -a -e instructions,cpu-clock -- work pingpong c0,c1 10000 >game
 	stop rows
 	read -r ns switches <game
-	hidden=$(awk -F, '$3 == "cycles" { n -= $1 } $3 == "cpu-clock" { n += $4 } END { print n }' other)
+	hidden=$(awk -F, '$3 == "instructions" { n -= $1 } $3 == "cpu-clock" { n += $4 } END { print n }' other)
 	check_range "$((hidden / switches))" 500 "$((ns / switches))" 'instructions hidden by a swap'
 	note "a swap hides $((hidden / switches)) instructions, $((hidden * 100 / ns))% of a ping-pong"
 }

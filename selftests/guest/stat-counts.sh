@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # stat against known work, and against stock perf.
-# needs: arm64 icount perf not=debug
+# needs: pmu each-driver icount perf not=debug
+
+# shellcheck source=selftests/lib/driver.sh
+. /selftests/lib/driver.sh
 
 test_known_faults_and_instructions() {
 	cg_make p/a p/b p/idle
@@ -74,8 +77,8 @@ test_two_runs_share_counters_and_survive_each_others_sigkill() {
 	done
 	rmdir "$CG/a"
 	wait_for grep -qx 'nr_dying_descendants 0' "$CG/cgroup.stat"
-	perf stat -x, -o all -a -e '{r8,r8:u,r8:k,r23,r24,r3c,cycles}' -- work loop 1000000
-	check_ge "$(csv all r8:u)" 1000000 "a group that needs every counter"
+	perf stat -x, -o all -a -e "{$INSN:u,$(raw_events $((GENERAL - 1)))}" -- work loop 1000000
+	check_ge "$(csv all $INSN:u)" 1000000 "a group that needs every counter"
 }
 
 # 200 faults in 6 million instructions and 1,000 in 2 million: 1,200 in 8 for the parent.
@@ -102,14 +105,14 @@ test_each_cgroup_has_its_own_faults_per_instruction() {
 
 test_a_weak_group_is_split_only_if_it_cannot_fit() {
 	cg_make a
-	cgperf stat -x, -o rows -a -e '{r8,r8:u,r8:k,r23,r23:u,r24,r24:u,r3c}:W' -G a -- \
+	cgperf stat -x, -o rows -a -e "{$INSN:u,$(raw_events $((GENERAL + 1)))}:W" -G a -- \
 		work join a loop 100000000
-	check_near "$(csv rows r8:u a)" 100000000 5
-	check_range "$(csv rows r8:u a percent)" 50 99
-	cgperf stat -x, -o rows -a -e '{r8,r8:u,r8:k,r23}:W,{r23:u,r24,r24:u,r3c}' -G a -- \
+	check_near "$(csv rows $INSN:u a)" 100000000 5
+	check_range "$(csv rows $INSN:u a percent)" 50 99
+	cgperf stat -x, -o rows -a -e "{$INSN,$(raw_events 3)}:W,{$(raw_events 4 11)}" -G a -- \
 		work join a loop 50000000
-	check_eq "$(csv rows r8 a runtime)" "$(csv rows r23 a runtime)"
-	check_range "$(csv rows r8 a percent)" 30 70
+	check_eq "$(csv rows $INSN a runtime)" "$(csv rows r23 a runtime)"
+	check_range "$(csv rows $INSN a percent)" 30 70
 }
 
 test_tool_events() {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # One table of command lines, through stat and through stock perf.
-# needs: arm64 icount smp=2 perf not=debug timeout=300
+# needs: pmu icount smp=2 perf not=debug timeout=300
 
 command_lines() {
 	cat <<-'END'

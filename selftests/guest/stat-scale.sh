@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Thousands of cgroups: what stat takes in instructions, descriptors and system calls.
-# needs: arm64 icount not=debug timeout=600
+# needs: pmu icount not=debug timeout=600
 
 EVENTS=cycles,instructions,instructions:u,instructions:k
 

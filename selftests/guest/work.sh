@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The other tests trust "work". Here stock perf vouches for it.
-# needs: arm64 icount perf not=debug
+# needs: pmu icount perf not=debug
 
 # perf_count EVENT WORK...: what perf counts in the cgroup a.
 perf_count() {

@@ -47,3 +47,14 @@ intervals_in() {
 has_intervals() {
 	[ "$(intervals_in "$1")" -ge "$2" ]
 }
+
+suspend_and_resume() {
+	if [ "$(uname -m)" = x86_64 ]; then
+		echo +2 >/sys/class/rtc/rtc0/wakealarm
+	else
+		[ -e /sys/power/pm_test ] || skip 'this guest has nothing to wake it'
+		echo 0 >/sys/module/suspend/parameters/pm_test_delay
+		echo freezer >/sys/power/pm_test
+	fi
+	echo mem >/sys/power/state
+}

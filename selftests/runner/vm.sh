@@ -38,4 +38,6 @@ test_bad_options() {
 	check_error 'build that kernel' vm --kernel .
 	check_error 'not a file' vm --copy nothing
 	check_error 'cannot go with --kvm' vm --kvm
+	check_error 'takes one of' vm --pmu pentium
+	check_error 'is for x86_64' vm --pmu intel
 }

@@ -22,7 +22,7 @@ pick_cgroup() {
 
 # pick_events N: set $events to N hardware events of this round's PMU, or software ones.
 pick_events() {
-	events='' pmu=arm
+	events='' pmu=cpu
 	[ ! -s pmu.name ] || read -r pmu <pmu.name
 	for _ in $(seq "$1"); do
 		if [ "$pmu" = testpmu ]; then

@@ -35,7 +35,7 @@ supervise() {
 witness() {
 	read -r pmu <pmu.name
 	# Cycles, or ten a microsecond.
-	if [ "$pmu" = arm ]; then event='0 0'; else event="$TESTPMU 10"; fi
+	if [ "$pmu" = cpu ]; then event='0 0'; else event="$TESTPMU 10"; fi
 	roll 1000000
 	# shellcheck disable=SC2086 # two words
 	supervise "$1" 30000 protocol audit "$roll" 1000 "$2" $event
