@@ -59,3 +59,11 @@ test_signals() {
 		check_clean
 	done
 }
+
+test_status_shows_the_version() {
+	check_contains "$(cgperf status)" "Module version: $(cgperf version | cut -d' ' -f2)"
+	mount -t tmpfs none /sys/module/cgperf
+	cgperf status >said || :
+	umount /sys/module/cgperf
+	check_contains "$(cat said)" 'Module version: unknown (this module is too old'
+}

@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0
+# What the tool says and does when the NMI watchdog holds one of an x86 PMU's counters.
+# needs: x86_64 pmu
+
+WATCHDOG=/proc/sys/kernel/nmi_watchdog
+ADVICE='the NMI watchdog holds a counter'
+
+# Sets $full to events that need every counter, the watchdog's too. On Intel that is
+# the fixed counter for cycles.
+set_up() {
+	check_eq "$(cat $WATCHDOG)" 1 nmi_watchdog
+	if grep -q GenuineIntel /proc/cpuinfo; then
+		general=4 full=cycles,r21,r22,r23,r24
+	else
+		general=6 full=cycles,r21,r22,r23,r24,r25
+	fi
+	cg_make a
+}
+
+# count EVENTS: leaves stat's rows in "rows", its warnings in "rows.err", and the status in "report".
+count() {
+	stat_start rows -x, -a -e "$1" --for-each-cgroup a
+	work join a spin 100
+	cgperf status >report
+	stop rows
+}
+
+test_the_advice_works() {
+	set_up
+	count "{$full}"
+	check_eq "$(csv rows r21 a)" '<not counted>'
+	check_contains "$(cat rows.err)" "$ADVICE"
+	check_contains "$(grep -A1 'counters at once' report)" "$ADVICE"
+
+	sh -c "$(grep "$ADVICE" rows.err | cut -d"'" -f2)"
+	count "{$full}"
+	echo 1 >$WATCHDOG
+	check_ge "$(csv rows r21 a percent)" 99
+	check_eq "$(cat rows.err)" ''
+}
+
+test_no_advice_when_it_is_off() {
+	set_up
+	echo 0 >$WATCHDOG
+	count "{$full,r26}"
+	echo 1 >$WATCHDOG
+	check_contains "$(cat rows.err)" 'was not counted'
+	check_contains "$(cat report)" 'counters at once'
+	check_status 1 grep watchdog rows.err report
+}
+
+test_no_advice_for_groups_that_take_turns() {
+	set_up
+	count "$full"
+	check_contains "$(cat report)" 'takes turns'
+	check_status 1 grep watchdog rows.err report
+}
+
+test_a_weak_group_is_split_only_if_it_must_be() {
+	set_up
+	count "{$full}:W"
+	check_range "$(csv rows r21 a percent)" 30 99
+	check_status 1 grep -F '{' report
+
+	count "{${full%,*}}:W"
+	check_match "$(cat report)" '\{cycles,.*\}'
+	echo 0 >$WATCHDOG
+	count "{$full}:W"
+	echo 1 >$WATCHDOG
+	check_match "$(cat report)" '\{cycles,.*\}'
+	check_ge "$(csv rows r21 a percent)" 99
+}
+
+test_status_and_list() {
+	set_up
+	check_match "$(cgperf status)" "^cpu +4 +$general  all\$"
+	check_match "$(cgperf list pmu)" '^  cpu/instructions/'
+
+	cgperf list --raw-dump hw cache pmu | paste -sd, >events
+	cgperf stat -x, -o rows -a -e "$(cat events)" -- work spin 300
+	check_ge "$(grep -c '^[0-9]' rows)" 15
+	check_status 1 grep 'not supported' rows
+}
