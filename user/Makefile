@@ -10,7 +10,7 @@ CFLAGS		?= -O2 -g
 
 packages := libmnl libnl-genl-3.0 jansson libdw libelf ncursesw libmicrohttpd zlib
 
-tool_cflags := -std=gnu11 -D_GNU_SOURCE -I$(CURDIR) -I$(abspath ../include/uapi) \
+tool_cflags := -std=gnu11 -D_GNU_SOURCE -I$(CURDIR) $(addprefix -I,$(abspath ../include ../include/uapi)) \
 	$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(packages)))
 tool_libs := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(packages)) -lpfm -liberty -lm
 warnings := -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes \

@@ -2,7 +2,7 @@
 #ifndef CGPERF_COMMANDS_H
 #define CGPERF_COMMANDS_H
 
-#define CGPERF_VERSION	"0.1.0"
+#include <cgperf-version.h>
 
 /* A command line that cannot be used; perf's option parser gives the same. */
 #define EXIT_USAGE	129
