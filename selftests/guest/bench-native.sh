@@ -21,7 +21,7 @@ test_loads_the_module_only_when_asked() {
 	check_match "$(cat out/results.json)" '"cgperf", "quantity": "added".*"samples": 3'
 	check grep -q '</svg>' out/results.svg
 	check_not test -e /sys/module/cgperf
-	check_eq "$(find "$CG" -mindepth 1 -type d)" '' "cgroups left behind"
+	check_silent find "$CG" -mindepth 1 -type d
 }
 
 test_leaves_a_loaded_module_alone() {
@@ -29,5 +29,5 @@ test_leaves_a_loaded_module_alone() {
 	check_match "$(cat table)" '^skipped .* idle .* needs --load'
 	check_match "$(cat table)" '^start to exit, CPU ms .* [1-9][0-9.]*$'
 	check test -e /sys/module/cgperf
-	check_eq "$(find "$CG" -mindepth 1 -type d)" '' "cgroups left behind"
+	check_silent find "$CG" -mindepth 1 -type d
 }

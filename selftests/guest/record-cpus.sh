@@ -20,7 +20,7 @@ test_no_controller_has_been_enabled() {
 	check_match "$(tr '\n' ' ' <err)" 'would all name the root cgroup.* status 1'
 	cgperf record -e page-faults:u -c 1 -- work join a faults 100
 	check_range "$(hits a)" 100 105
-	check_eq "$(cat "$CG/cgroup.subtree_control")" ''
+	check_silent cat "$CG/cgroup.subtree_control"
 	mount -o remount,bind,ro "$CG"
 	cgperf record -e page-faults:u -o again -- true || :
 	mount -o remount,bind,rw "$CG"

@@ -62,8 +62,9 @@ times_are_ordered() {
 		-e instructions,instructions:u,instructions:k,r23,r24,r25,r23:u,r24:u
 	check_eq "$(grep -c ',r24:u,' rows)" 1000 'intervals'
 	# An interval's times are differences: one that went backwards would be huge.
-	check_eq "$(awk -F, '/^ / { running[$4] += $5
-		if ($6 > 100 || $4 == "instructions" && $2 + 0 > $5 + 50000 || running[$4] > $1 * 1e9 + 1) print }' rows)" ''
+	# shellcheck disable=SC2016 # for awk
+	check_silent awk -F, '/^ / { running[$4] += $5
+		if ($6 > 100 || $4 == "instructions" && $2 + 0 > $5 + 50000 || running[$4] > $1 * 1e9 + 1) print }' rows
 }
 
 test_running_never_passes_enabled() {

@@ -80,7 +80,7 @@ test_series_for_each_cpu() {
 	get_page
 	check_range "$(total page-faults /a 0)" 1000 1020
 	check_range "$(total page-faults /a 1)" 3000 3020
-	check_eq "$(total page-faults /a)" ''
+	check_silent total page-faults /a
 }
 
 # As the systemd unit runs it.

@@ -16,10 +16,11 @@ test_known_faults() {
 		$(($(total page-faults /p/a) + $(total page-faults /p/late)))
 	check_eq "$(ratio page-faults /p/a)" 1
 	check_eq "$(total page-faults /p/idle),$(ratio page-faults /p/idle)" 0,
-	check_eq "$(total page-faults /)" ''
+	check_silent total page-faults /
 	check_eq "$(sample cgperf_cgroups)" 4
 	check_range "$(sample cgperf_snapshot_duration_seconds)" 0.000001 0.1
-	check_eq "$(grep -v '^#' page | awk 'NF != 2')" '' 'samples with a timestamp'
+	# No sample has a timestamp.
+	check_silent awk '!/^#/ && NF != 2' page
 	stop_serving
 }
 
@@ -36,7 +37,7 @@ test_a_path_made_again_carries_on() {
 	check_eq "$(sample cgperf_removed_cgroups)" 1
 	sleep 15
 	get_page
-	check_eq "$(total page-faults /a0)" ''
+	check_silent total page-faults /a0
 	check_ge "$(total page-faults /)" 3000
 }
 
@@ -116,7 +117,7 @@ test_idle_clients_give_way() {
 	check_eq "$(sample cgperf_clients_cut_total)" $((500 + 1 - 64))
 	check_le "$(server_memory)" $((before + 128 * 20)) KiB
 	sleep 31
-	check_le "$(find "/proc/$server/fd" | wc -l)" 12 descriptors
+	check_range "$(find "/proc/$server/fd" | wc -l)" 5 12 descriptors
 }
 
 test_slow_clients_hold_few_pages() {

@@ -76,7 +76,7 @@ test_command_lines_give_the_same_rows_as_perf() {
 		done <pairs
 		lines=$((lines + 1))
 	done <table
-	check_eq "$(cat differences)" ""
+	check_silent cat differences
 	check_ge $lines 20
 	check_ge $values 45
 	note "$lines command lines, $values values"

@@ -12,6 +12,8 @@ run_threads() {
 	sleep 1
 	tool=$(field_kb RssAnon "/proc/$(cat rows.pid)/status")
 	kernel=$(field_kb SUnreclaim /proc/meminfo)
+	check_ge "$tool" 1 "the tool's memory"
+	check_ge "$kernel" 1 "the kernel's memory"
 }
 
 # A thread takes over 150 bytes on each side, so the last 40,000 would leave 6 MB.
@@ -28,5 +30,5 @@ test_fifty_thousand_short_threads() {
 
 	# Each exits once, and so do the two processes.
 	check_eq "$(cut -d, -f3 rows | grep -cx 1)" 50002
-	check_eq "$(cat rows.err)" ""
+	check_silent cat rows.err
 }

@@ -36,7 +36,7 @@ test_the_advice_works() {
 	count "{$full}"
 	echo 1 >$WATCHDOG
 	check_ge "$(csv rows r21 a percent)" 99
-	check_eq "$(cat rows.err)" ''
+	check_silent cat rows.err
 }
 
 test_no_advice_when_it_is_off() {

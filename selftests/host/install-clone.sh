@@ -21,11 +21,14 @@ test_from_a_clone() {
 	"$headers/scripts/sign-file" sha256 mok.key mok.der clone/cgperf.ko
 	(umask 077 && make "$@" install)
 	make "$@" modules_install
-	check_eq "$(git -C clone status --short)" ''
-	check_eq "$(find clone -type d | sort | comm -13 directories -)" '' 'what root would own'
+	check_silent git -C clone status --short
+	# Root would own any new directory.
+	find clone -type d | sort >now
+	check test -s now
+	check_silent comm -13 directories now
 
 	check_files stage /usr/local
-	check_eq "$(find stage/usr ! -perm -o=r)" '' 'what others cannot read'
+	check_silent find stage/usr ! -perm -o=r
 	check_eq "$(modinfo -F signer "stage/$module")" cgperf
 	check grep -q '^ExecStart=/usr/local/bin/cgperf ' \
 		stage/usr/local/lib/systemd/system/cgperf.service

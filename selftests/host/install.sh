@@ -15,6 +15,6 @@ test_prefix_and_destdir() {
 	check_eq "$('a stage/opt/c/bin/cgperf' version)" "$(cgperf version)"
 	check grep -q '^ExecStart=/opt/c/bin/cgperf ' 'a stage/opt/c/lib/systemd/system/cgperf.service'
 	make "$@" uninstall
-	check_eq "$(find 'a stage' ! -type d)" ''
+	check_silent find 'a stage' ! -type d
 	check_error 'No kernel headers in /nonexistent' make "$@" modules_install
 }

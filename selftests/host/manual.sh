@@ -26,7 +26,8 @@ complete_line() {
 		[[ $1 != *" " ]] || COMP_WORDS+=("")
 		COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
 		_cgperf cgperf
-		printf "%s\n" "${COMPREPLY[@]}"' bash "$1" | sort -u
+		for word in "${COMPREPLY[@]}"; do printf "%s\n" "$word"; done' bash "$1" >offered &&
+		sort -u offered
 }
 
 test_commands() {
@@ -44,17 +45,23 @@ test_options() {
 		page_options "$command" >in-page
 		complete_line "cgperf $command -" >in-completion
 		check grep -qx -e --help in-help
-		check_eq "$(diff in-help in-page)" '' "cgperf-$command.rst, against the help"
-		check_eq "$(diff in-help in-completion)" '' "$command's completion, against the help"
+		check_eq "$(cat in-page)" "$(cat in-help)" "cgperf-$command.rst, against the help"
+		check_eq "$(cat in-completion)" "$(cat in-help)" "$command's completion, against the help"
 	done
 }
 
-# The unknown options that follow keep the command from running.
+# is_unknown COMMAND OPTION. The unknown options that follow keep the command from running.
+is_unknown() {
+	cgperf "$1" "$2" --nonesuch --nonesuch >said 2>&1 || check_eq $? 129 "status of $*"
+	grep -E "(unrecognized|invalid|ambiguous) option (-- '${2#-}'|'$2')" said
+}
+
 test_each_option_in_the_help_is_known() {
 	for command in $(commands); do
+		check is_unknown "$command" --bogus
+		check is_unknown "$command" -Z
 		for option in $(help_options "$command"); do
-			cgperf "$command" "$option" --nonesuch --nonesuch >said 2>&1 || :
-			check_not grep -E "(unrecognized|invalid|ambiguous) option (-- '${option#-}'|'$option')" said
+			check_not is_unknown "$command" "$option"
 		done
 	done
 }
@@ -66,7 +73,7 @@ test_each_known_option_is_in_the_help() {
 	grep -rh -e '^	{ "[a-z-]*",.*_argument' -e '^	\(FLAG\|VALUE\)("' "$TOP/user" |
 		cut -d'"' -f2 | sed 's/^/--/' | sort -u >known
 	check_ge "$(wc -l <known)" 40
-	check_eq "$(comm -23 known in-help)" ''
+	check_silent comm -23 known in-help
 }
 
 libraries() { grep -oE '(lib|zlib)[a-z0-9-]*-dev' | sort -u; }
@@ -84,7 +91,7 @@ test_completion_of_arguments() {
 	check_eq "$(complete_line 'cgperf report -i be')" before.data
 	check_eq "$(complete_line 'cgperf report --input=be')" before.data
 	check_eq "$(complete_line 'cgperf diff be')" before.data
-	check_eq "$(complete_line 'cgperf report --top ')" ''
+	check_silent complete_line 'cgperf report --top '
 	check_eq "$(complete_line 'cgperf stat -e cpu-clock,duration_t')" cpu-clock,duration_time
 	check_match "$(complete_line 'cgperf stat -a -- slee')" '^sleep$'
 }

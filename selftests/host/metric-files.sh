@@ -19,7 +19,7 @@ test_every_expression_of_perf_parses() {
 	done <files
 	xargs cat <files | jq -s 'add | map(select(.MetricExpr))' >all.json
 	jq -r '.[] | .MetricName // .ArchStdEvent' all.json >names
-	check_eq "$(grep -vxFf listed names || :)" '' 'metrics that are not listed'
+	check_not grep -vxFf listed names
 	check_ge "$(wc -l <names)" 4000
 
 	# cgperf has no use for thresholds, but they are in the same grammar.

@@ -32,7 +32,7 @@ test_from_the_packages_alone() {
 	done
 	check grep -q 'dkms/common.postinst' module/postinst
 	check_not grep -E 'modprobe|insmod|(systemctl|invoke) .*start' -r tool module
-	check_eq "$(find root -name '*.wants' -o -name modules-load.d)" ''
+	check_silent find root -name '*.wants' -o -name modules-load.d
 	check_files root /usr
 	check grep -q '^ExecStart=/usr/bin/cgperf ' root/lib/systemd/system/cgperf.service
 

@@ -92,7 +92,8 @@ test_names_stay_text() {
 	check_eq "$(json | jq -r '.cgroups[1] | .cgroup, .streams[0].frames[0][]')" \
 		"$(printf '%s\n' 'a"\\x1b[2J\xff' /bin/é 'x;y "z"\x1b]0;')"
 	check_eq "$(cgperf report --folded)" 'x:y "z"\x1b]0: 1'
-	check_eq "$(cgperf report | tr -dc '\033')" ''
+	cgperf report >text
+	check_not grep "$(printf '\033')" text
 }
 
 test_no_samples() {
@@ -118,7 +119,7 @@ test_version_1_sample() {
 refused() {
 	check_error "$1" cgperf report -i bad >out
 	check_error "$1" cgperf diff "$SAMPLE" bad >>out
-	check_eq "$(cat out)" ''
+	check_silent cat out
 }
 
 test_truncated() {

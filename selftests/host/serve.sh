@@ -58,7 +58,8 @@ test_recording_rules() {
 test_systemd_unit() {
 	command -v systemd-analyze >/dev/null || skip 'there is no systemd-analyze'
 	sed "s|/usr/bin/cgperf|$(command -v cgperf)|" "$TOP/user/serve/cgperf.service" >cgperf.service
-	check_eq "$(systemd-analyze verify --man=no ./cgperf.service 2>&1 | grep cgperf || :)" ''
+	check systemd-analyze verify --man=no ./cgperf.service >said 2>&1
+	check_not grep cgperf said
 	check_eq "$(grep Capabilit cgperf.service | xargs)" \
 		'AmbientCapabilities=CAP_PERFMON CapabilityBoundingSet=CAP_PERFMON'
 }

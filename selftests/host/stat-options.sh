@@ -68,7 +68,7 @@ test_help_and_the_manual_name_the_same_options() {
 	check_ge "$(wc -l <help)" 35
 	check_eq "$(grep '^-' "$TOP/Documentation/cgperf-stat.rst" | options)" "$(cat help)"
 	while read -r option; do
-		cgperf stat "$option" --help --help >out 2>&1 || :
+		cgperf stat "$option" --help --help >out 2>&1 || check_match $? '^(129|234)$' "$option"
 		check_not grep -q "unknown or ambiguous\|perf's option" out
 	done <help
 }

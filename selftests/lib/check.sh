@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
 #
-# Checks, for host and guest tests. A failed check ends its case. Each takes a
-# last, optional argument that says what the value is.
+# Checks, for host and guest tests. A failed check ends its case. Those that take
+# values have a last, optional argument that says what the value is.
+#
+# The shell drops the status of a $(...) in an argument, and a command that fails
+# usually prints nothing. So no check accepts an empty text: use check_silent.
 
 # The verdict is kept in files, so that it also gets out of a pipeline or $(...).
 fail() {
@@ -27,18 +30,28 @@ checked() {
 # check COMMAND...
 check() {
 	checked
+	[ $# != 0 ] || fail "check needs a command"
 	"$@" || fail "failed: $*"
 }
 
-# check_not COMMAND...
+# check_not COMMAND...: it answers "no" with status 1. Any other status is trouble,
+# such as a missing command, a crash, or a file that grep cannot read.
 check_not() {
+	check_status 1 "$@"
+}
+
+# check_silent COMMAND...: it succeeds, and prints neither output nor errors.
+check_silent() {
 	checked
-	! "$@" || fail "should have failed: $*"
+	[ $# != 0 ] || fail "check_silent needs a command"
+	"$@" >"$CASE_STATE/printed" 2>&1 || fail "status $?: $*: $(cat "$CASE_STATE/printed")"
+	[ ! -s "$CASE_STATE/printed" ] || fail "should print nothing: $*: $(cat "$CASE_STATE/printed")"
 }
 
 # check_eq ACTUAL EXPECTED
 check_eq() {
 	checked
+	[ "$2" ] || fail "${3:-value}: got '$1', and the expected value is empty; see check_silent"
 	[ "$1" = "$2" ] || fail "${3:-value}: got '$1', expected '$2'"
 }
 
@@ -70,22 +83,24 @@ check_le() {
 	numbers_satisfy 'a <= b' "$1" "$2" 0 || fail "${3:-value}: got '$1', expected at most $2"
 }
 
-# check_near ACTUAL EXPECTED PERCENT
+# check_near ACTUAL EXPECTED PERCENT: two counters that both stood still do not agree.
 check_near() {
-	numbers_satisfy '(a > b ? a - b : b - a) * 100 <= (b < 0 ? -b : b) * c' "$1" "$2" "$3" ||
-		fail "${4:-value}: got '$1', expected $2 within $3%"
+	numbers_satisfy 'b && (a > b ? a - b : b - a) * 100 <= (b < 0 ? -b : b) * c' "$1" "$2" "$3" ||
+		fail "${4:-value}: got '$1', expected $2 within $3%, and not 0"
 }
 
 # check_contains TEXT PART
 check_contains() {
 	checked
+	[ "$2" ] || fail "${3:-text}: the part to look for is empty"
 	case $1 in *"$2"*) ;; *) fail "${3:-text}: no '$2' in: $1" ;; esac
 }
 
 # check_match TEXT REGEX: some line matches the extended regular expression.
 check_match() {
 	checked
-	printf '%s\n' "$1" | grep -Eq -e "$2" || fail "${3:-text}: no match for /$2/ in: $1"
+	[ "$2" ] || fail "${3:-text}: the pattern is empty"
+	printf '%s' "$1" | grep -Eq -e "$2" || fail "${3:-text}: no match for /$2/ in: $1"
 }
 
 # check_status STATUS COMMAND...
@@ -102,6 +117,7 @@ check_error() {
 	shift
 	{ error=$("$@" 2>&1 >&3 3>&-) || _status=$?; } 3>&1
 	[ "$_status" != 0 ] || fail "should have failed: $*"
+	case $_status in 126 | 127) fail "could not be run: $*: $error" ;; esac
 	# 129 is not SIGHUP here, but a command line that cannot be used.
 	[ "$_status" -le 129 ] || [ "$_status" -gt 192 ] || fail "killed by a signal: $*: $error"
 	check_contains "$error" "$_expected" "error from $*"

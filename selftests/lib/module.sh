@@ -4,9 +4,20 @@
 # Helpers for the guest tests of the module's own behaviour.
 
 # check_conserved FILE: in "stat --audit --tree /", the rows add up to each counter's advance.
+# Both sums come from the same reads, so a wrong read or owner needs another check.
 check_conserved() {
 	check_match "$(cat "$1")" '^# audit .* rows=[1-9]'
-	check_eq "$(awk '$2 == "audit" && substr($4, 6) "" != substr($5, 9)' "$1")" '' 'lost counts'
+	# shellcheck disable=SC2016 # for awk
+	check_silent awk '$2 == "audit" && substr($4, 6) "" != substr($5, 9)' "$1"
+}
+
+# below_root FILE EVENT: its sum over the rows of "stat -x, --self" but the root's own.
+below_root() {
+	awk -F, -v event="$2" '{
+		for (i = 3; i < NF; i++)
+			if ($i == event && $(i + 1) != "/")
+				sum += $(i - 2)
+	} END { print sum }' "$1"
 }
 
 # on_cpu COLUMN: that column of the first CPU's line in "cgperf status".
