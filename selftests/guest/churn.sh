@@ -26,6 +26,8 @@ test_all_are_named_and_memory_comes_back() {
 	stat_start rows -x, -I 100000 --tree p -e page-faults
 	round a
 	kernel=$(unreclaimable_kb) tool=$(anonymous_kb rows)
+	check_ge "$kernel" 1 'kB of kernel memory at first'
+	check_ge "$tool" 1 'kB of the tool at first'
 	round b
 	round c
 	kernel=$(($(unreclaimable_kb) - kernel)) tool=$(($(anonymous_kb rows) - tool))
@@ -42,9 +44,11 @@ test_all_are_named_and_memory_comes_back() {
 test_a_session_out_of_memory() {
 	reload_module session_mb=1
 	cg_make p
-	cgperf stat -x, -o rows --audit --per-thread --tree / -e "$(repeated 60 cs),cpu-clock" -- \
-		work join p short-threads 800 [ ] 2>warnings
+	cgperf stat -x, -o rows --audit --per-thread --tree / -e "$(repeated 59 cs),cpu-clock" \
+		-e sched:sched_process_exit -- work join p short-threads 800 [ ] 2>warnings
 	check_contains "$(cat rows warnings)" parameters/session_mb
 	check_contains "$(cat rows)" '[overflow]'
+	# Each thread exits once, and so does the process.
+	check_eq "$(below_root rows sched:sched_process_exit)" 801 exits
 	check_conserved rows
 }

@@ -31,15 +31,22 @@ test_a_removed_subtree_stays_in_its_ancestors() {
 }
 
 # A task runs on after it has left its cgroup's list, and so after the cgroup can go.
+# Its known work in that time is the one SIGCHLD that it sends.
 test_last_moments_are_not_lost() {
-	stat_start rows -x, -I 50 --audit --tree / -e cpu-clock,cs,page-faults
+	cg_make p
+	mkfifo joined
+	stat_start rows -x, -I 50 --audit --tree / -e cpu-clock,cs,page-faults,signal:signal_generate
 	for i in $(seq 8); do
-		cg_make "job$i"
-		cg_run "job$i" true &
-		wait_for rmdir "$CG/job$i" 2>/dev/null
-		wait $! || true
-	done 2>/dev/null
+		work mkdir "p/job$i" join "p/job$i" faults 100 print yes >joined &
+		read -r _ <joined
+		wait_for rmdir "$CG/p/job$i" 2>/dev/null
+		check wait $!
+	done
 	stop rows
+	for i in $(seq 8); do
+		check_range "$(csv_sum rows page-faults "p/job$i")" 100 110 "faults of job$i"
+	done
+	check_eq "$(csv_sum rows signal:signal_generate p)" 8 signals
 	check_conserved rows
 }
 
@@ -115,13 +122,15 @@ test_suspend() {
 	check_eq "$(cat /sys/module/cgperf_testpmu/parameters/violations)" 0
 }
 
+YIELDS=syscalls:sys_enter_sched_yield
+
 # overflows PARAMETER WORK...: the work passes that limit, and nothing is lost.
 overflows() {
 	name=$1
 	shift
 	cg_make p
-	cgperf stat -x, -o rows --audit --self --tree / -e page-faults,cpu-clock -- work "$@" \
-		2>warnings
+	cgperf stat -x, -o rows --audit --self --tree / -e page-faults,cpu-clock,$YIELDS -- \
+		work "$@" 2>warnings
 	check_contains "$(cat rows warnings)" "parameters/$name"
 	check_match "$(cat rows)" '[1-9].*\[overflow\]|\[overflow\].*[1-9]'
 	check_conserved rows
@@ -132,6 +141,7 @@ test_too_many_names() {
 	overflows max_cgroups churn p/c 30 10
 	check_eq "$(grep -c ',page-faults,p/c[0-9]*,' rows)" 8 'named cgroups'
 	check_ge "$(csv rows page-faults '[overflow]')" 220
+	check_range "$(below_root rows page-faults)" 300 330
 }
 
 # The players never sleep, so they keep the demoted drain off the one CPU.
@@ -140,6 +150,8 @@ test_full_slot_tables() {
 	reload_module slot_kb=4
 	work mkdir p mkdirs p/c 70 promote "$(pidof cgperf-drain)" 0
 	overflows slot_kb pingpong "$(seq 0 69 | sed 's|^|p/c|' | paste -sd,)" 1
+	# A player yields once in the game, and three times before and after.
+	check_eq "$(below_root rows $YIELDS)" $((70 * 7)) yields
 }
 
 test_a_small_table_is_drained_in_time() {
@@ -158,13 +170,17 @@ test_an_uncounted_cpu_is_left_alone() {
 	work cpu 1 spin forever &
 	stat_start rows -x, -I 100 -C 0 --tree a -e testpmu/event=1/,testpmu/event=2/,cs
 	before=$(interrupts 'Function call' 1)
+	check_ge "$before" 0 'calls so far'
 	work repeat 200 [ join a join / ] join a spin 100
 	intervals_pass rows 3
 	calls=$(($(interrupts 'Function call' 1) - before))
 	check_le "$(cat /sys/module/cgperf_testpmu/parameters/on)" 1 'counters on'
 	check_eq "$(grep -h '^cgperf/' /proc/[0-9]*/comm 2>/dev/null)" cgperf/0 'workers'
 	check_match "$(cat "/proc/$(pidof cgperf-drain)/status")" 'Cpus_allowed_list:.0$'
-	check_eq "$(sed -n '/^cpu: 1/,/^$/p' /proc/timer_list | grep -c end_turn)" 0 'timers'
+	sed -n '/^cpu: 1/,/^$/p' /proc/timer_list >timers
+	check grep -q 'active timers' timers
+	check grep -q ' end_turn.*\[cgperf\]' /proc/kallsyms
+	check_not grep end_turn timers
 	stop rows
 	# One for each of the 400 moves would show; the kernel makes a few of its own.
 	check_le "$calls" 200 'calls to CPU 1'
