@@ -4,7 +4,7 @@
 
 # The cgroups that examples may name. Each has a task that works now and then.
 CGROUPS='system.slice/web.service system.slice/db.service user.slice kubepods.slice/pod1'
-# An example that is still running after this many seconds is one that has no end.
+# The seconds that an example has to end, or to show a sign of life.
 PATIENCE=12
 
 # examples FILE: the commands in its literal blocks, which in the README are just indented.
@@ -22,19 +22,47 @@ examples() {
 	}' "$1"
 }
 
-run_example() {
-	setsid sh -c "$1
+ended() { [ ! -e "/proc/$example/cwd" ]; }
+has_a_snapshot() { grep -q '^# /: [0-9]* cgroups' said; }
+
+has_a_page() {
+	timeout 1 wget -qO page http://127.0.0.1:9724/metrics 2>/dev/null &&
+		grep -q '^container_perf_events_total.* [1-9]' page
+}
+
+# soon COMMAND...: it succeeds within PATIENCE seconds.
+soon() {
+	for _ in $(seq $PATIENCE); do
+		! "$@" || return 0
+		sleep 1
+	done
+	"$@"
+}
+
+# run_until_stopped COMMAND SIGN-OF-LIFE
+run_until_stopped() {
+	sh -c "exec $1" >said 2>&1 </dev/null &
+	example=$!
+	soon "$2" || fail "no sign of life: $1: $(tail -n 10 said)"
+	sleep 2
+	! ended || fail "it did not wait to be stopped: $1: $(tail -n 10 said)"
+	kill -TERM $example
+}
+
+run_to_its_end() {
+	sh -c "$1
 		status=\$?; wait; exit \$status" >said 2>&1 </dev/null &
 	example=$!
-	for _ in $(seq $PATIENCE); do
-		[ ! -e /proc/$example/cwd ] || sleep 1
-	done
-	if [ -e /proc/$example/cwd ]; then
-		kill -TERM -$example
-		wait $example || :
-	else
-		wait $example || fail "status $?: $1: $(tail -n 10 said)"
-	fi
+}
+
+run_example() {
+	case $1 in
+	'cgperf top') run_until_stopped "$1" has_a_snapshot ;;
+	'cgperf serve') run_until_stopped "$1" has_a_page ;;
+	*) run_to_its_end "$1" ;;
+	esac
+	soon ended || fail "it does not end: $1: $(tail -n 10 said)"
+	wait $example || fail "status $?: $1: $(tail -n 10 said)"
 	check_not grep -E 'cgperf: (warning: )?(cannot|no cgroup)' said
 }
 
