@@ -154,6 +154,7 @@ test_signals_end_it_and_the_command() {
 		rm -f cgperf.data
 		start_faults
 		work join a faults 100
+		check_not no_waiter
 		kill -$signal "$(pid)"
 		check wait "$(pid)"
 		check_range "$(hits a)" 100 105

@@ -145,5 +145,5 @@ test_a_task_that_never_leaves_its_cpu_shows_in_every_interval() {
 	while read -r clock; do
 		check_ge "$clock" 0.01
 	done <clocks
-	check_contains "$(csv rows cs a | xargs)" 0 "switches in each interval"
+	check_match "$(csv rows cs a)" '^0$' "switches in each interval"
 }

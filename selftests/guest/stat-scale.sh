@@ -25,10 +25,10 @@ descriptors() {
 }
 
 check_rounds_cost_the_same() {
-	for round in $(seq 20); do
+	for _ in $(seq 20); do
 		cost --tree p/small true >>rounds
 	done
-	check_eq "$round" 20
+	check_eq "$(wc -l <rounds)" 20
 	sort -n rounds >sorted
 	check_near "$(tail -n 1 sorted)" "$(head -n 1 sorted)" 25 "the slowest round"
 	note "20 rounds at 1,000 cgroups: $(head -n 1 sorted) to $(tail -n 1 sorted) instructions"

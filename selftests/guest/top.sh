@@ -27,7 +27,7 @@ shows() {
 }
 
 lacks() {
-	! shows "$1"
+	! shows "$1" && [ -s screen ]
 }
 
 # see REGEX, see_no REGEX: wait for the screen to match, or not to.
@@ -118,13 +118,15 @@ test_no_color() {
 	terminal 'cgperf top'
 	check_contains "$(pane capture-pane -pe)" "${ESC}[36m"
 	terminal 'NO_COLOR=1 cgperf top'
-	check_eq "$(pane capture-pane -pe | grep -c "${ESC}\[[34][0-8]")" 0
+	pane capture-pane -pe >screen
+	check_not grep "${ESC}\[[34][0-8]" screen
 }
 
 # ended STATUS
 ended() {
 	see '^ended'
 	check_eq "$(cat status)" "$1"
+	check test -s before
 	check cmp before after
 	check_eq "$(pane display -p '#{alternate_on} #{cursor_flag}')" '0 1'
 }
@@ -194,7 +196,7 @@ test_ten_thousand_cgroups() {
 	sleep 3
 	updated=$(used)
 	check_le $((sorted - start)) 50 'M instructions to sort again'
-	check_le $((updated - sorted)) 100 'M instructions for an update'
+	check_range $((updated - sorted)) 1 100 'M instructions for an update'
 	keys End
 	see ' c9999$'
 	note "10000 cgroups: a key that sorts $((sorted - start)) M instructions, an update $((updated - sorted)) M"
