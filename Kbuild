@@ -1,11 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := cgperf.o
 
+# One line for each layer, lowest first: see module/layers.
 cgperf-y := $(addprefix module/, \
-	main.o params.o netlink.o dump.o session.o target.o nesting.o event.o \
-	tree.o merge.o fit.o turns.o control.o hotplug.o cpu.o counter.o \
-	probes.o slice.o slot.o way.o way_switch.o way_timer.o rotate.o \
-	drain.o credit.o ledger.o names.o threads.o snapshot.o status.o)
+	$(addprefix base/, params.o) \
+	$(addprefix pmu/, event.o counter.o) \
+	$(addprefix groups/, tree.o merge.o fit.o turns.o) \
+	$(addprefix ledger/, ledger.o cgroups.o threads.o) \
+	$(addprefix cpu/, slot.o credit.o timer.o way.o swap.o slice.o multiplex.o probes.o setup.o) \
+	$(addprefix session/, session.o nesting.o attach.o drain.o control.o hotplug.o) \
+	$(addprefix netlink/, dump.o snapshot.o status.o netlink.o) \
+	main.o)
 
 # "make clean" reads no configuration.
 ifdef CONFIG_MODULES
@@ -17,7 +22,7 @@ endif
 # Stable kernels carry backports, so compat.h goes by features, not versions.
 cgperf-has = $(shell grep -qsw $(1) $(srctree)/include/linux/$(2) && echo -DHAVE_$(3))
 
-ccflags-y := -I$(src)/include/uapi
+ccflags-y := -I$(src)/module -I$(src)/include -I$(src)/include/uapi
 ccflags-y += $(call cgperf-has,hrtimer_setup,hrtimer.h,HRTIMER_SETUP)
 ccflags-y += $(call cgperf-has,__parent,kernfs.h,KERNFS_RCU_PARENT)
 ccflags-y += $(call cgperf-has,ARMV8_PMU_CYCLE_IDX,perf/arm_pmuv3.h,PMUV3_CYCLE_IDX)

@@ -4,12 +4,12 @@
 
 #include <linux/module.h>
 
-#include "../include/cgperf-version.h"
-#include "cpu.h"
-#include "drain.h"
-#include "hotplug.h"
-#include "netlink.h"
-#include "probes.h"
+#include "cgperf-version.h"
+#include "cpu/cpu.h"
+#include "session/drain.h"
+#include "session/hotplug.h"
+#include "netlink/netlink.h"
+#include "cpu/probes.h"
 
 static int __init cgperf_init(void)
 {

@@ -20,7 +20,7 @@ $(O)/progs/%: progs/%.c $$(wildcard progs/$$*/*.[ch] progs/*.h ../include/uapi/*
 
 $(O)/unit/%: unit/%.c $(O)/libcgperf.a
 	@mkdir -p $(@D)
-	$(CC) -Iunit/shim $(TEST_CFLAGS) $(TOOL_CFLAGS) $(CFLAGS) -o $@ $< $(TOOL_LIBS) -lcmocka
+	$(CC) -Iunit/shim -I../module $(TEST_CFLAGS) $(TOOL_CFLAGS) $(CFLAGS) -o $@ $< $(TOOL_LIBS) -lcmocka
 
 $(O)/fuzz/%: fuzz/%.c $(O)/libcgperf.a
 	@mkdir -p $(@D)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module's fit and rotation, on a made-up PMU whose counters have constraints. */
 #include "shim/world.h"
-#include "../../module/fit.c"
-#include "../../module/turns.c"
+#include "../../module/groups/fit.c"
+#include "../../module/groups/turns.c"
 
 #define SEEDS	1500
 
@@ -27,9 +27,9 @@ static unsigned int events_of(const struct cgperf_group *group)
 {
 	unsigned int events = 0;
 
-	for (unsigned int m = 0; m < group->recipe->nr_members; m++)
-		if (group->recipe->members[m].hardware)
-			events |= 1 << group->recipe->members[m].id / EVENT_ID(1);
+	for (unsigned int m = 0; m < group->attr->nr_members; m++)
+		if (group->attr->members[m].hardware)
+			events |= 1 << group->attr->members[m].id / EVENT_ID(1);
 	return events;
 }
 
@@ -74,8 +74,8 @@ static void take_off(void *room, const unsigned long *set)
 /* Fill the PMU for @kn, from whatever is on it, and return the events picked. */
 static unsigned int fill(struct kernfs_node *kn, unsigned int room, unsigned int turn)
 {
-	static const struct cgperf_mover mover = { add, take_off };
-	struct cgperf_fit fit = { .mover = &mover, .pmu = &room, .room = room };
+	static const struct cgperf_pmu_ops ops = { add, take_off };
+	struct cgperf_fit fit = { .ops = &ops, .pmu = &room, .capacity = room };
 	struct cgperf_merge merge;
 
 	for (unsigned int event = 0; event < NR_HARDWARE; event++)
@@ -108,7 +108,7 @@ static unsigned int pinned_events(const struct kernfs_node *kn, unsigned int roo
 	unsigned int events = 0;
 
 	for_each_group(group)
-		if (applies(group, kn) && group->recipe->pinned &&
+		if (applies(group, kn) && group->attr->pinned &&
 		    fits(events | events_of(group), room))
 			events |= events_of(group);
 	return events;
@@ -143,7 +143,7 @@ static void no_group_that_could_fit_starves(void **state)
 		unsigned int pinned = pinned_events(kn, room), counted[MAX_GROUPS] = {};
 
 		for_each_group(group)
-			turns += applies(group, kn) && !group->recipe->pinned && events_of(group);
+			turns += applies(group, kn) && !group->attr->pinned && events_of(group);
 		for (unsigned int turn = first; turn < first + turns; turn++) {
 			unsigned int picked = fill(kn, room, turn);
 
@@ -151,7 +151,7 @@ static void no_group_that_could_fit_starves(void **state)
 				counted[group - world.groups] += !(events_of(group) & ~picked);
 		}
 		for_each_group(group) {
-			if (!turns || !applies(group, kn) || group->recipe->pinned ||
+			if (!turns || !applies(group, kn) || group->attr->pinned ||
 			    !fits(pinned | events_of(group), room))
 				continue;
 			expect(counted[group - world.groups]);

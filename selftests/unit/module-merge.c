@@ -38,8 +38,8 @@ static unsigned int check_merge(struct kernfs_node *kn)
 		if (!applies(group, kn))
 			continue;
 		expect(cgperf_merge_next(&merge) == group);
-		for (unsigned int m = 0; m < group->recipe->nr_members; m++)
-			__set_bit(group->recipe->members[m].id, expected);
+		for (unsigned int m = 0; m < group->attr->nr_members; m++)
+			__set_bit(group->attr->members[m].id, expected);
 	}
 	expect(!cgperf_merge_next(&merge));
 	expect(!memcmp(events, expected, sizeof(events)));

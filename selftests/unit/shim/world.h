@@ -9,8 +9,8 @@
 #include <kernel.h>
 #include <cmocka.h>
 
-#include "../../../module/tree.c"
-#include "../../../module/merge.c"
+#include "../../../module/groups/tree.c"
+#include "../../../module/groups/merge.c"
 
 #define MAX_CGROUPS	60
 #define MAX_GROUPS	120
@@ -25,10 +25,10 @@ static struct world {
 	unsigned int nr_cgroups, nr_groups;
 	struct kernfs_node cgroups[MAX_CGROUPS];	/* the first is the root */
 	struct cgperf_group groups[MAX_GROUPS];		/* oldest first */
-	struct cgperf_recipe recipes[MAX_GROUPS];
+	struct cgperf_group_attr attrs[MAX_GROUPS];
 	struct cgperf_member members[MAX_GROUPS][MAX_MEMBERS];
 	unsigned long cpus[MAX_GROUPS];
-	DECLARE_EVENT_SET(foreign);
+	DECLARE_EVENT_SET(unsupported);
 	struct cgperf_tree tree;
 	struct cgperf_view view;
 } world;
@@ -67,23 +67,23 @@ static inline unsigned int nesting(void)
 	return most;
 }
 
-static inline void make_recipe(unsigned int i)
+static inline void make_attr(unsigned int i)
 {
-	struct cgperf_recipe *recipe = &world.recipes[i];
+	struct cgperf_group_attr *attr = &world.attrs[i];
 
 	world.cpus[i] = below(8) ? 3 : 1 + below(2);
-	*recipe = (struct cgperf_recipe){
+	*attr = (struct cgperf_group_attr){
 		.cpus = &world.cpus[i],
 		.members = world.members[i],
 		.nr_members = 1 + below(MAX_MEMBERS),
 		.pinned = !below(8),
 	};
-	for (unsigned int m = 0; m < recipe->nr_members; m++) {
+	for (unsigned int m = 0; m < attr->nr_members; m++) {
 		unsigned int event = below(NR_EVENTS);
 
 		world.members[i][m].id = EVENT_ID(event);
 		world.members[i][m].hardware = event < NR_HARDWARE;
-		recipe->nr_hardware += event < NR_HARDWARE;
+		attr->nr_hardware += event < NR_HARDWARE;
 	}
 }
 
@@ -91,11 +91,11 @@ static inline void make_group(u64 index)
 {
 	unsigned int i = world.nr_groups++, cgroup = below(world.nr_cgroups);
 
-	make_recipe(i);
+	make_attr(i);
 	world.groups[i] = (struct cgperf_group){
 		.cgroup_id = cgroup ? world.cgroups[cgroup].id : CGPERF_SYSTEM_WIDE,
 		.index = index,
-		.recipe = &world.recipes[i],
+		.attr = &world.attrs[i],
 		.kn = cgroup ? &world.cgroups[cgroup] : NULL,
 	};
 	if (nesting() > CGPERF_MAX_NESTING)
@@ -127,17 +127,17 @@ static inline void make_world(unsigned int seed, unsigned int max_groups)
 			cgperf_tree_insert(&world.tree, &world.groups[i]);
 	}
 	if (!below(4))
-		__set_bit(EVENT_ID(below(NR_HARDWARE)), world.foreign);
-	world.view = (struct cgperf_view){ &world.tree, below(2), world.foreign };
+		__set_bit(EVENT_ID(below(NR_HARDWARE)), world.unsupported);
+	world.view = (struct cgperf_view){ &world.tree, below(2), world.unsupported };
 }
 
 /* The model of the merge: whether the group counts for @kn on the view's CPU. */
 static inline bool applies(const struct cgperf_group *group, const struct kernfs_node *kn)
 {
-	for (unsigned int m = 0; m < group->recipe->nr_members; m++)
-		if (test_bit(group->recipe->members[m].id, world.foreign))
+	for (unsigned int m = 0; m < group->attr->nr_members; m++)
+		if (test_bit(group->attr->members[m].id, world.unsupported))
 			return false;
-	return covers(group, kn) && test_bit(world.view.cpu, group->recipe->cpus);
+	return covers(group, kn) && test_bit(world.view.cpu, group->attr->cpus);
 }
 
 #define for_each_group(group) \

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Giving a CPU what it needs to count, and taking it away again. */
+#include <linux/vmalloc.h>
+
+#include "session/control.h"
+#include "cpu/cpu.h"
+#include "cpu/timer.h"
+#include "cpu/slice.h"
+#include "cpu/way.h"
+#include "base/worker.h"
+
+struct cgperf_cpu __percpu *cgperf_cpus __read_mostly;
+
+/* Counters that no CPU uses any more, until they can be released. Under cgperf_count_lock. */
+static LIST_HEAD(dropped);
+
+int __init cgperf_cpus_init(void)
+{
+	unsigned int id;
+
+	cgperf_cpus = alloc_percpu(struct cgperf_cpu);
+	if (!cgperf_cpus)
+		return -ENOMEM;
+
+	for_each_possible_cpu(id) {
+		struct cgperf_cpu *cpu = cgperf_cpu(id);
+
+		cpu->id = id;
+		cpu->same_owner = CGPERF_NOBODY;
+		cpu->generation = 1;
+		INIT_CSD(&cpu->moved_csd, cgperf_slice_recheck, cpu);
+		mutex_init(&cpu->pmu_lock);
+		kthread_init_worker(&cpu->worker);
+		kthread_init_work(&cpu->turn_work, cgperf_multiplex_take_turn);
+		cgperf_timer_init(cpu);
+	}
+	return 0;
+}
+
+void cgperf_cpus_exit(void)
+{
+	free_percpu(cgperf_cpus);
+}
+
+static void replace_worker(struct cgperf_cpu *cpu, struct task_struct *thread)
+{
+	mutex_lock(&cgperf_count_lock);
+	swap(cpu->thread, thread);
+	mutex_unlock(&cgperf_count_lock);
+	if (thread)
+		cgperf_worker_stop(thread);
+}
+
+/* A thread loses its CPU when that goes offline, so each boot gets a new one. */
+static int start_worker(struct cgperf_cpu *cpu, unsigned int boot)
+{
+	struct task_struct *thread;
+
+	if (cpu->thread && cpu->thread_boot == boot)
+		return 0;
+	replace_worker(cpu, NULL);
+
+	thread = kthread_create_on_cpu(kthread_worker_fn, &cpu->worker, cpu->id, "cgperf/%u");
+	if (IS_ERR(thread))
+		return PTR_ERR(thread);
+	/* A turn may be queued already, so lock_pmu() must know of it before it runs. */
+	replace_worker(cpu, thread);
+	cgperf_worker_start(thread);
+	cpu->thread_boot = boot;
+	return 0;
+}
+
+/* The worker may have been preempted in mid-turn. It can finish that from any CPU. */
+static void lock_pmu(struct cgperf_cpu *cpu)
+{
+	bool rescue = cpu->thread && cpu->plugged;
+
+	lockdep_assert_held(&cgperf_count_lock);
+
+	if (mutex_trylock(&cpu->pmu_lock))
+		return;
+	if (rescue)
+		cgperf_worker_rescue(cpu->thread);
+	mutex_lock(&cpu->pmu_lock);
+	if (rescue)
+		cgperf_worker_send_back(cpu->thread, cpu->id);
+}
+
+int cgperf_cpu_alloc_tables(struct cgperf_cpu *cpu)
+{
+	lockdep_assert_held(&cgperf_count_lock);
+
+	for (unsigned int side = 0; side < ARRAY_SIZE(cpu->tables); side++) {
+		if (!cpu->tables[side])
+			cpu->tables[side] = cgperf_table_alloc(cpu->id, side, cpu->unsupported);
+		if (!cpu->tables[side])
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static void free_tables(struct cgperf_cpu *cpu)
+{
+	for (unsigned int side = 0; side < ARRAY_SIZE(cpu->tables); side++) {
+		vfree(cpu->tables[side]);
+		cpu->tables[side] = NULL;
+	}
+}
+
+/* Create a counter for each of @missing, and leave in it the events that the CPU lacks. */
+static int create_counters(struct cgperf_cpu *cpu, unsigned int boot, unsigned long *missing,
+			   struct list_head *created)
+{
+	int first_err = 0;
+	unsigned int id;
+
+	for_each_set_bit(id, missing, CGPERF_MAX_EVENTS) {
+		const struct cgperf_event *event = cgperf_event_of(id);
+		int err = event->source == CGPERF_SOURCE_HARDWARE ? start_worker(cpu, boot) : 0;
+		struct cgperf_counter *counter = err ? ERR_PTR(err) :
+						 cgperf_counter_create(cpu, event);
+
+		if (!IS_ERR(counter))
+			list_add_tail(&counter->link, created);
+		else if (cgperf_event_is_absent(PTR_ERR(counter)))
+			continue;
+		else
+			first_err = first_err ?: PTR_ERR(counter);
+		__clear_bit(id, missing);
+	}
+	return first_err;
+}
+
+static void install(struct cgperf_cpu *cpu, void *created)
+{
+	struct cgperf_counter *counter;
+
+	list_for_each_entry(counter, (struct list_head *)created, link) {
+		cpu->counters[counter->id] = counter;
+		__set_bit(counter->id, cpu->installed);
+		if (counter->hardware) {
+			__set_bit(counter->id, cpu->hardware);
+		} else {
+			cgperf_counter_resume(counter, cgperf_counter_read(counter));
+			__set_bit(counter->id, cpu->on);
+		}
+	}
+}
+
+static void uninstall(struct cgperf_cpu *cpu, void *set)
+{
+	const unsigned long *unwanted = set;
+
+	/* The core does not know that these are on, and would free them as they count. */
+	if (cpu->swapping)
+		cgperf_swap_ops.remove(cpu, unwanted);
+	bitmap_andnot(cpu->on, cpu->on, unwanted, CGPERF_MAX_EVENTS);
+	bitmap_andnot(cpu->hardware, cpu->hardware, unwanted, CGPERF_MAX_EVENTS);
+	bitmap_andnot(cpu->installed, cpu->installed, unwanted, CGPERF_MAX_EVENTS);
+}
+
+/*
+ * Give the CPU a counter for each of @events. Where one cannot be made, its
+ * groups are enabled there but do not run, so coverage shows the gap.
+ */
+int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
+{
+	unsigned int boot, nr_hardware;
+	DECLARE_EVENT_SET(missing);
+	LIST_HEAD(created);
+	bool needed;
+	int err;
+
+	mutex_lock(&cgperf_count_lock);
+	boot = cpu->boots;
+	bitmap_andnot(missing, events, cpu->unsupported, CGPERF_MAX_EVENTS);
+	needed = bitmap_andnot(missing, missing, cpu->installed, CGPERF_MAX_EVENTS) && cpu->online;
+	mutex_unlock(&cgperf_count_lock);
+	if (!needed)
+		return 0;
+
+	err = create_counters(cpu, boot, missing, &created);
+
+	mutex_lock(&cgperf_count_lock);
+	if (!cpu->online || cpu->boots != boot) {
+		/* Going offline has killed them. The CPU's return brings us back here. */
+		list_splice(&created, &dropped);
+		err = 0;
+	} else {
+		lock_pmu(cpu);
+		nr_hardware = bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS);
+		bitmap_or(cpu->unsupported, cpu->unsupported, missing, CGPERF_MAX_EVENTS);
+		cgperf_slice_call(cpu, install, &created);
+		if (bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS) != nr_hardware)
+			cgperf_way_choose(cpu);
+		mutex_unlock(&cpu->pmu_lock);
+	}
+	mutex_unlock(&cgperf_count_lock);
+	return err;
+}
+
+/*
+ * The one way by which a counter leaves a CPU, be it for a session's end, for
+ * going offline, for suspend or for reboot. No slot may refer to those that go:
+ * the caller has drained since the CPU stopped, or since they were last wanted.
+ *
+ * Taking @pmu_lock also waits out a turn that began with the previous tree.
+ */
+void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept)
+{
+	DECLARE_EVENT_SET(unwanted);
+	unsigned int id;
+
+	lockdep_assert_held(&cgperf_count_lock);
+
+	lock_pmu(cpu);
+	if (bitmap_andnot(unwanted, cpu->installed, kept, CGPERF_MAX_EVENTS)) {
+		bool frees_pmu = bitmap_intersects(unwanted, cpu->hardware, CGPERF_MAX_EVENTS);
+
+		cgperf_slice_call(cpu, uninstall, unwanted);
+		for_each_set_bit(id, unwanted, CGPERF_MAX_EVENTS) {
+			struct cgperf_counter *counter = cpu->counters[id];
+
+			if (counter->hardware)
+				perf_event_disable(counter->event);
+			list_add_tail(&counter->link, &dropped);
+			cpu->counters[id] = NULL;
+		}
+		if (frees_pmu)
+			cgperf_way_choose(cpu);
+	}
+	mutex_unlock(&cpu->pmu_lock);
+}
+
+/* Free what the CPU has beyond @events, and its tables too unless it is @counted. */
+void cgperf_cpu_trim(struct cgperf_cpu *cpu, const unsigned long *events, bool counted)
+{
+	LIST_HEAD(unused);
+	bool needs_thread;
+
+	mutex_lock(&cgperf_count_lock);
+	cgperf_cpu_drop(cpu, events);
+	bitmap_and(cpu->unsupported, cpu->unsupported, events, CGPERF_MAX_EVENTS);
+	if (!counted)
+		free_tables(cpu);
+	needs_thread = !bitmap_empty(cpu->hardware, CGPERF_MAX_EVENTS);
+	list_splice_init(&dropped, &unused);
+	mutex_unlock(&cgperf_count_lock);
+
+	if (!needs_thread)
+		replace_worker(cpu, NULL);
+	cgperf_counters_release(&unused);
+}

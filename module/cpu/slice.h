@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_SLICE_H
+#define CGPERF_SLICE_H
+
+#include "cpu/cpu.h"
+
+void cgperf_slice_switch(void *cpus, bool preempt, struct task_struct *prev,
+			 struct task_struct *next, unsigned int prev_state);
+void cgperf_slice_recheck(void *cpu);
+void cgperf_slice_flip(struct cgperf_cpu *cpu, struct cgperf_table *table);
+
+typedef void cgperf_change_fn(struct cgperf_cpu *cpu, void *arg);
+
+void cgperf_slice_change(struct cgperf_cpu *cpu, cgperf_change_fn *change, void *arg);
+void cgperf_slice_call(struct cgperf_cpu *cpu, cgperf_change_fn *change, void *arg);
+
+#endif /* CGPERF_SLICE_H */

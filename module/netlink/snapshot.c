@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A snapshot: bring the session's ledger up to date, and write all of it out. */
+#include "base/compat.h"
+#include "session/control.h"
+#include "session/drain.h"
+#include "netlink/dump.h"
+#include "session/session.h"
+#include "ledger/target.h"
+
+static int put_header(struct cgperf_dump *dump, const struct cgperf_ledger *ledger, u64 elapsed)
+{
+	struct sk_buff *skb = cgperf_dump_begin(dump, CGPERF_A_HEADER, 0);
+
+	if (!skb)
+		return -ENOMEM;
+	return cgperf_dump_end(dump,
+		cgperf_put_u64(skb, CGPERF_A_HEADER_SEQ, ledger->seq) ||
+		cgperf_put_u64(skb, CGPERF_A_HEADER_ELAPSED, elapsed) ||
+		cgperf_put_u64(skb, CGPERF_A_HEADER_SLOTS_FULL, ledger->slots_full) ||
+		cgperf_put_u64(skb, CGPERF_A_HEADER_NAMES_FULL, ledger->names_full) ||
+		cgperf_put_u64(skb, CGPERF_A_HEADER_MEMORY_FULL, ledger->memory_full));
+}
+
+static int put_counter(struct cgperf_dump *dump, u32 id, u64 advance)
+{
+	struct sk_buff *skb = cgperf_dump_begin(dump, CGPERF_A_COUNTER, 0);
+
+	if (!skb)
+		return -ENOMEM;
+	return cgperf_dump_end(dump,
+		nla_put_u32(skb, CGPERF_A_COUNTER_EVENT_ID, id) ||
+		cgperf_put_u64(skb, CGPERF_A_COUNTER_ADVANCE, advance));
+}
+
+static int put_thread(struct cgperf_dump *dump, const struct cgperf_thread *thread)
+{
+	struct sk_buff *skb = cgperf_dump_begin(dump, CGPERF_A_THREAD, sizeof(thread->name));
+
+	if (!skb)
+		return -ENOMEM;
+	return cgperf_dump_end(dump,
+		cgperf_put_u64(skb, CGPERF_A_THREAD_SERIAL, thread->serial) ||
+		nla_put_u32(skb, CGPERF_A_THREAD_TID, thread->tid) ||
+		nla_put_string(skb, CGPERF_A_THREAD_NAME, thread->name) ||
+		(thread->gone && nla_put_flag(skb, CGPERF_A_THREAD_GONE)));
+}
+
+/* Without its parent it has no name, since that may be outside the reader's namespace. */
+static int put_cgroup(struct cgperf_dump *dump, const struct cgperf_cgroup *cgroup,
+		      const struct cgperf_cgroup *parent)
+{
+	const char *name = parent ? cgperf_kn_name(cgroup->kn) : "";
+	struct sk_buff *skb = cgperf_dump_begin(dump, CGPERF_A_CGROUP, strlen(name));
+
+	if (!skb)
+		return -ENOMEM;
+	return cgperf_dump_end(dump,
+		cgperf_put_u64(skb, CGPERF_A_CGROUP_ID, cgroup->id) ||
+		(parent && cgperf_put_u64(skb, CGPERF_A_CGROUP_PARENT, parent->id)) ||
+		(parent && nla_put_string(skb, CGPERF_A_CGROUP_NAME, name)) ||
+		(cgroup->gone && nla_put_flag(skb, CGPERF_A_CGROUP_GONE)));
+}
+
+static int put_row(struct cgperf_dump *dump, const struct cgperf_cgroup *cgroup,
+		   const struct cgperf_row *row)
+{
+	const struct cgperf_row_key *key = &row->key;
+	size_t size = key->target->attach->nr_values * sizeof(*row->values);
+	struct sk_buff *skb;
+
+	if (!memchr_inv(row->values, 0, size))
+		return 0;
+	skb = cgperf_dump_begin(dump, CGPERF_A_ROW, size);
+	if (!skb)
+		return -ENOMEM;
+	return cgperf_dump_end(dump,
+		nla_put_u32(skb, CGPERF_A_ROW_TARGET, key->target->number) ||
+		cgperf_put_u64(skb, CGPERF_A_ROW_CGROUP, cgroup->id) ||
+		nla_put_u32(skb, CGPERF_A_ROW_KIND, key->kind) ||
+		(key->cpu != CGPERF_ALL_CPUS && nla_put_u32(skb, CGPERF_A_ROW_CPU, key->cpu)) ||
+		(key->thread && cgperf_put_u64(skb, CGPERF_A_ROW_THREAD, key->thread->serial)) ||
+		nla_put(skb, CGPERF_A_ROW_VALUES, size, row->values));
+}
+
+static int put_ledger(struct cgperf_dump *dump, const struct cgperf_session *session, u64 elapsed)
+{
+	const struct cgperf_ledger *ledger = &session->ledger;
+	int err = put_header(dump, ledger, elapsed);
+	const struct cgperf_row *row;
+	const struct cgperf_thread *thread;
+	const struct cgperf_cgroup *cgroup;
+
+	for (u32 id = 0; id < session->nr_events; id++)
+		err = err ?: put_counter(dump, id, session->events[id].advance);
+	cgperf_rb_for_each(thread, &ledger->threads)
+		err = err ?: put_thread(dump, thread);
+	cgperf_rb_for_each(cgroup, &ledger->cgroups) {
+		err = err ?: put_cgroup(dump, cgroup, cgperf_cgroup_parent(ledger, cgroup));
+		cgperf_rb_for_each(row, &cgroup->rows)
+			err = err ?: put_row(dump, cgroup, row);
+	}
+	return err;
+}
+
+/*
+ * A drain comes after the search for what has gone, so that its rows are whole.
+ * Another comes before, so that what came and went since the last is found too.
+ */
+static void update_ledger(struct cgperf_session *session)
+{
+	if (session->breakdowns & (CGPERF_BREAKDOWN_CGROUP | CGPERF_BREAKDOWN_THREAD))
+		cgperf_drain();
+	cgperf_cgroups_update(session);
+	cgperf_threads_update(&session->ledger);
+	cgperf_drain();
+	session->ledger.seq++;
+}
+
+int cgperf_snapshot(struct cgperf_dump *dump, struct cgperf_session *session,
+		    struct netlink_ext_ack *extack)
+{
+	int err = -ENODATA;
+
+	mutex_lock(&cgperf_count_lock);
+	if (list_empty(&session->counting)) {
+		NL_SET_ERR_MSG(extack, "the session has not started");
+	} else {
+		update_ledger(session);
+		err = put_ledger(dump, session, cgperf_drained_at - session->began);
+	}
+	mutex_unlock(&cgperf_count_lock);
+	return err;
+}

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading an Arm PMUv3 counter from its register. Include read.h, not this. */
+#ifndef CGPERF_READ_ARM64_H
+#define CGPERF_READ_ARM64_H
+
+#include <linux/perf/arm_pmu.h>
+
+#include "base/compat.h"
+
+/* Whether the PMUv3 driver is behind @pmu. */
+static inline bool cgperf_is_core_pmu(const struct pmu *pmu)
+{
+	return pmu->name &&
+	       (str_has_prefix(pmu->name, "armv8_") || str_has_prefix(pmu->name, "armv9_"));
+}
+
+/*
+ * The bits that @event's register has, or 0 if only the driver can read it: a 64-bit
+ * event may be two chained counters.
+ */
+static inline u64 cgperf_register_mask(const struct perf_event *event)
+{
+#ifdef CONFIG_ARM_PMU
+	if (!(event->hw.flags & ARMPMU_EVT_64BIT))
+		return U32_MAX;
+#endif
+	return 0;
+}
+
+/*
+ * The register is part of the opcode, so branch into a table of 16-byte entries,
+ * each with a BTI landing pad. PMXEVCNTR_EL0 would need a barrier instead.
+ */
+static __always_inline u32 cgperf_pmuv3_register(unsigned long number)
+{
+	u64 value;
+
+	asm volatile("	adr	%0, 1f\n"
+		     "	add	%0, %0, %1, lsl #4\n"
+		     "	br	%0\n"
+		     "1:\n"
+		     "	.irp	n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
+		     "	hint	#36\n"
+		     "	mrs	%0, pmevcntr\\n\\()_el0\n"
+		     "	b	2f\n"
+		     "	nop\n"
+		     "	.endr\n"
+		     "	hint	#36\n"
+		     "	mrs	%0, pmccntr_el0\n"
+		     "2:\n"
+		     : "=&r" (value) : "r" (number) : "memory");
+	return value;
+}
+
+/* The perf core may move the event, so never keep its index. @mask is always 32 bits. */
+static __always_inline u64 cgperf_register_read(struct perf_event *event, u64 mask)
+{
+	unsigned int number = cgperf_pmuv3_number(event->hw.idx);
+	u64 count, start;
+	u32 now;
+
+	/* The fixed instruction counter is not in the table. */
+	if (unlikely(number > 31))
+		return cgperf_driver_read(event);
+
+	/* An overflow that comes as a pseudo-NMI moves both. */
+	do {
+		count = local64_read(&event->count);
+		start = local64_read(&event->hw.prev_count);
+		now = cgperf_pmuv3_register(number);
+	} while (IS_ENABLED(CONFIG_ARM64_PSEUDO_NMI) &&
+		 unlikely(count != local64_read(&event->count) ||
+			  start != local64_read(&event->hw.prev_count)));
+
+	return count + (u32)(now - start);
+}
+
+#endif /* CGPERF_READ_ARM64_H */

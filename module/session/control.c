@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Starting and stopping sessions. Each builds a new tree, and then takes the same
+ * three steps: provide counters, publish the tree, and trim what is left over.
+ */
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+
+#include "session/control.h"
+#include "cpu/cpu.h"
+#include "session/drain.h"
+#include "cpu/probes.h"
+#include "session/session.h"
+#include "ledger/target.h"
+
+DEFINE_MUTEX(cgperf_config_lock);
+DEFINE_MUTEX(cgperf_count_lock);
+
+struct cgperf_tree *cgperf_published;
+struct cpumask cgperf_counted;
+LIST_HEAD(cgperf_counting);
+
+static void free_tree(struct cgperf_tree *tree)
+{
+	struct cgperf_group *group, *next;
+
+	if (!tree)
+		return;
+	rbtree_postorder_for_each_entry_safe(group, next, &tree->groups, node) {
+		kfree(group);
+		cond_resched();
+	}
+	kfree(tree);
+}
+
+static int add_groups(struct cgperf_tree *tree, struct cgperf_target *target, gfp_t gfp)
+{
+	const struct cgperf_attach *attach = target->attach;
+	struct kernfs_node *kn = cgperf_target_anchor(target);
+	u64 index = attach->first_index + (u64)(target - attach->targets) * attach->nr_groups;
+
+	for (unsigned int i = 0; i < attach->nr_groups; i++) {
+		struct cgperf_group *group = kmalloc(sizeof(*group), gfp);
+
+		if (!group)
+			return -ENOMEM;
+		*group = (struct cgperf_group){
+			.cgroup_id = kn ? kn->id : CGPERF_SYSTEM_WIDE,
+			.index = index + i,
+			.attr = &attach->groups[i],
+			.target = target,
+			.kn = kn,
+		};
+		cgperf_tree_insert(tree, group);
+	}
+	tree->depth = max(tree->depth, attach->depth);
+	tree->breakdowns |= attach->breakdown;
+	cond_resched();
+	return 0;
+}
+
+static struct cgperf_tree *build_tree(gfp_t gfp)
+{
+	struct cgperf_tree *tree = kzalloc(sizeof(*tree), gfp);
+	struct cgperf_session *session;
+	struct cgperf_target *target;
+
+	if (!tree)
+		return NULL;
+	list_for_each_entry(session, &cgperf_sessions, link) {
+		if (!session->started)
+			continue;
+		cgperf_for_each_target(target, session) {
+			if (add_groups(tree, target, gfp)) {
+				free_tree(tree);
+				return NULL;
+			}
+		}
+	}
+	return tree;
+}
+
+static void wanted_events(unsigned int cpu, unsigned long *events)
+{
+	const struct cgperf_session *session;
+
+	bitmap_zero(events, CGPERF_MAX_EVENTS);
+	list_for_each_entry(session, &cgperf_sessions, link)
+		if (session->started && cpumask_test_cpu(cpu, &session->cpus))
+			bitmap_or(events, events, session->used, CGPERF_MAX_EVENTS);
+}
+
+static int provide(const struct cpumask *cpus)
+{
+	int first_err = 0;
+	DECLARE_EVENT_SET(events);
+	unsigned int cpu;
+
+	for_each_cpu(cpu, cpus) {
+		int err;
+
+		wanted_events(cpu, events);
+		err = cgperf_cpu_provide(cgperf_cpu(cpu), events);
+		first_err = first_err ?: err;
+	}
+	return first_err;
+}
+
+/* From its return no CPU sees the previous tree, and no slot was made under it. */
+static void publish(struct cgperf_tree *tree)
+{
+	const struct cgperf_session *session;
+	unsigned int cpu;
+
+	/* The attach probe reads the mask with no lock, so never clear a bit that stays. */
+	for_each_possible_cpu(cpu) {
+		bool counted = false;
+
+		list_for_each_entry(session, &cgperf_sessions, link)
+			counted |= session->started && cpumask_test_cpu(cpu, &session->cpus);
+		assign_bit(cpu, cpumask_bits(&cgperf_counted), counted);
+	}
+	cgperf_published = tree;
+	cgperf_drain();
+}
+
+static void trim(void)
+{
+	DECLARE_EVENT_SET(events);
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		wanted_events(cpu, events);
+		cgperf_cpu_trim(cgperf_cpu(cpu), events, cpumask_test_cpu(cpu, &cgperf_counted));
+	}
+	if (cgperf_published)
+		cgperf_drain_confine();
+	else
+		cgperf_probes_unregister();
+}
+
+static int begin_counting(struct cgperf_session *session, struct cgperf_tree *tree)
+{
+	unsigned int cpu;
+	int err = 0;
+
+	mutex_lock(&cgperf_count_lock);
+	for_each_cpu(cpu, &session->cpus)
+		if (!err && cgperf_cpu(cpu)->plugged)
+			err = cgperf_cpu_alloc_tables(cgperf_cpu(cpu));
+	if (!err) {
+		session->began = ktime_get_raw_ns();
+		publish(tree);
+		/* Only now, or it would be given what the counters advanced before. */
+		list_add_tail(&session->counting, &cgperf_counting);
+	}
+	mutex_unlock(&cgperf_count_lock);
+	return err;
+}
+
+int cgperf_control_start(struct cgperf_session *session)
+{
+	struct cgperf_tree *unused = cgperf_published, *tree;
+	int err = cgperf_cgroups_begin(session);
+
+	cgperf_assert_may_open_events();
+
+	if (err)
+		return err;
+	session->started = true;
+	tree = build_tree(GFP_KERNEL);
+	err = tree ? cgperf_probes_register() : -ENOMEM;
+	err = err ?: provide(&session->cpus);
+	err = err ?: begin_counting(session, tree);
+	if (err) {
+		session->started = false;
+		unused = tree;
+	}
+	trim();
+	free_tree(unused);
+	return err;
+}
+
+/* A socket's close cannot fail, so neither can this. */
+void cgperf_control_stop(struct cgperf_session *session)
+{
+	struct cgperf_tree *unused = cgperf_published, *tree = NULL;
+
+	cgperf_assert_may_open_events();
+
+	session->started = false;
+	if (!list_is_singular(&cgperf_counting))
+		tree = build_tree(GFP_KERNEL | __GFP_NOFAIL);
+
+	mutex_lock(&cgperf_count_lock);
+	publish(tree);
+	list_del_init(&session->counting);
+	mutex_unlock(&cgperf_count_lock);
+
+	trim();
+	free_tree(unused);
+}
+
+/* CPUs have come or gone. One that cannot be given a counter shows as lost coverage. */
+void cgperf_control_refresh(void)
+{
+	mutex_lock(&cgperf_config_lock);
+	provide(&cgperf_counted);
+	trim();
+	mutex_unlock(&cgperf_config_lock);
+}

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The drain: every counted CPU flips to its other table, and what the retired
+ * tables hold is credited to the sessions. A reader drains, and so does a thread
+ * of ours when a table is half full.
+ */
+#include <linux/irq_work.h>
+#include <linux/timekeeping.h>
+
+#include "session/control.h"
+#include "cpu/credit.h"
+#include "session/drain.h"
+#include "cpu/slice.h"
+#include "base/worker.h"
+
+/* Under cgperf_count_lock. All CPUs are on the same side, so its spills can be told apart. */
+static unsigned int side;
+static struct cpumask flipped;
+
+u64 cgperf_drained_at;
+
+static void flip_here(void *unused)
+{
+	struct cgperf_cpu *cpu = this_cpu_ptr(cgperf_cpus);
+
+	cgperf_slice_flip(cpu, cpu->next_table);
+}
+
+/* Going offline waits for cgperf_count_lock, so each call arrives. */
+static void flip(void)
+{
+	unsigned int id;
+
+	side = !side;
+	cpumask_clear(&flipped);
+	for_each_possible_cpu(id) {
+		struct cgperf_cpu *cpu = cgperf_cpu(id);
+
+		cpu->next_table = NULL;
+		if (cpu->online && cpumask_test_cpu(id, &cgperf_counted)) {
+			cpu->next_table = cpu->tables[side];
+			cpu->next_table->view.tree = cgperf_published;
+		}
+		if (cpu->next_table || cpu->table)
+			__cpumask_set_cpu(id, &flipped);
+	}
+	on_each_cpu_mask(&flipped, flip_here, NULL, true);
+	cgperf_drained_at = ktime_get_raw_ns();
+}
+
+static void credit_slots(bool reaped)
+{
+	const struct cgperf_slot *slot;
+	unsigned int id;
+
+	for_each_cpu(id, &flipped) {
+		const struct cgperf_table *table = cgperf_cpu(id)->retired;
+
+		if (!table)
+			continue;
+		cgperf_for_each_slot(slot, table) {
+			if (reaped == (slot->owner.thread && !slot->owner.thread->pid))
+				cgperf_credit_slot(table, slot);
+			cond_resched();
+		}
+	}
+}
+
+/* This also starts and stops CPUs, and gives them the published tree. */
+void cgperf_drain(void)
+{
+	bool spilled = false;
+	unsigned int id;
+
+	lockdep_assert_held(&cgperf_count_lock);
+
+	flip();
+	/* A reaped thread has no tid, so first let its other slots make it known. */
+	credit_slots(false);
+	credit_slots(true);
+
+	for_each_cpu(id, &flipped) {
+		struct cgperf_cpu *cpu = cgperf_cpu(id);
+
+		cgperf_credit_advances(cpu);
+		if (cpu->retired) {
+			spilled |= cpu->retired->spilled;
+			cgperf_table_clear(cpu->retired);
+		}
+	}
+	if (spilled)
+		cgperf_credit_spills(!side);
+}
+
+static struct task_struct *thread;
+static struct kthread_worker worker;
+
+/* The thread holds it while it must be free to run anywhere. Others only try it. */
+static DEFINE_MUTEX(affinity_lock);
+
+/*
+ * Keep the thread off CPUs that nobody counts, unless all the others are offline.
+ * If it is at work, it goes home afterwards.
+ */
+void cgperf_drain_confine(void)
+{
+	lockdep_assert_held(&cgperf_config_lock);
+
+	if (!mutex_trylock(&affinity_lock))
+		return;
+	set_cpus_allowed_ptr(thread, &cgperf_counted);
+	mutex_unlock(&affinity_lock);
+}
+
+/*
+ * With no lock, since a hog may be waiting there. If the mask changes between the
+ * copy and the move, a hog on the old CPUs can hold us, and our confiner, until it yields.
+ */
+static void go_home(void)
+{
+	static struct cpumask home;
+
+	do {
+		cpumask_copy(&home, &cgperf_counted);
+		set_cpus_allowed_ptr(current, &home);
+	} while (!cpumask_equal(&home, &cgperf_counted));
+}
+
+static void drain_unasked(struct kthread_work *work)
+{
+	/* Preempted while others wait for cgperf_count_lock, we must be free to go elsewhere. */
+	mutex_lock(&affinity_lock);
+	set_cpus_allowed_ptr(current, cpu_possible_mask);
+	mutex_lock(&cgperf_count_lock);
+	cgperf_drain();
+	mutex_unlock(&cgperf_count_lock);
+	mutex_unlock(&affinity_lock);
+	go_home();
+
+	/* A tiny table is half full at once, and we are real-time: let others run. */
+	schedule_timeout_idle(1);
+}
+
+static DEFINE_KTHREAD_WORK(drain_work, drain_unasked);
+
+static void wake_thread(struct irq_work *work)
+{
+	kthread_queue_work(&worker, &drain_work);
+}
+
+static struct irq_work wake_work = IRQ_WORK_INIT_HARD(wake_thread);
+
+/* Any context, even under the runqueue lock. */
+void cgperf_drain_soon(void)
+{
+	irq_work_queue(&wake_work);
+}
+
+int __init cgperf_drain_init(void)
+{
+	kthread_init_worker(&worker);
+	thread = cgperf_worker_start(kthread_create(kthread_worker_fn, &worker, "cgperf-drain"));
+	return PTR_ERR_OR_ZERO(thread);
+}
+
+void cgperf_drain_exit(void)
+{
+	irq_work_sync(&wake_work);
+	cgperf_worker_stop(thread);
+}

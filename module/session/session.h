@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_SESSION_H
+#define CGPERF_SESSION_H
+
+#include "pmu/event.h"
+#include "ledger/ledger.h"
+#include "groups/tree.h"
+
+/* An event as one session asked for it. Its place in the session is its EVENT_ID. */
+struct cgperf_session_event {
+	struct cgperf_event *event;
+	bool exclude_idle;
+	u64 advance;			/* under cgperf_count_lock */
+};
+
+/*
+ * What one socket has set up. A request holds its socket open, and a dump does not
+ * refer to the session, so the session needs no reference count.
+ */
+struct cgperf_session {
+	struct list_head link;
+	struct sock *sk;		/* held, so that no other socket gets its address */
+	u32 portid;
+	bool closed;			/* under the session list's lock */
+	u64 serial;
+	struct pid *opener;
+	struct cpumask cpus;
+
+	/* Under cgperf_config_lock, and fixed once it has started. */
+	bool started;
+	struct list_head attaches;
+	u32 nr_targets, nr_groups;
+	u32 breakdowns;
+	DECLARE_EVENT_SET(used);	/* the events of its groups */
+	unsigned int nr_events;
+	struct cgperf_session_event events[CGPERF_MAX_EVENTS];
+
+	/* Under cgperf_count_lock. */
+	struct list_head counting;	/* empty until it has started */
+	u64 began;
+	struct cgperf_ledger ledger;
+};
+
+/* Oldest first. Walk it under cgperf_config_lock. */
+extern struct list_head cgperf_sessions;
+
+int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus,
+			struct netlink_ext_ack *extack);
+struct cgperf_session *cgperf_session_find(const struct sock *sk);
+int cgperf_session_add_event(struct cgperf_session *session, const struct cgperf_event_key *key,
+			     struct netlink_ext_ack *extack);
+void cgperf_sessions_reap(const struct net *net, u32 portid);
+
+#endif /* CGPERF_SESSION_H */
