@@ -3,11 +3,11 @@ obj-m := cgperf.o
 
 # One line for each layer, lowest first: see module/layers.
 cgperf-y := $(addprefix module/, \
-	$(addprefix base/, params.o) \
+	$(addprefix base/, locks.o params.o) \
 	$(addprefix pmu/, event.o counter.o) \
-	$(addprefix groups/, tree.o merge.o fit.o turns.o) \
-	$(addprefix ledger/, ledger.o cgroups.o threads.o) \
-	$(addprefix cpu/, slot.o credit.o timer.o way.o swap.o slice.o multiplex.o probes.o setup.o) \
+	$(addprefix groups/, tree.o fit.o turns.o) \
+	$(addprefix ledger/, ledger.o cgroups.o threads.o ack.o) \
+	$(addprefix cpu/, slot.o credit.o cpu.o timer.o swap.o slice.o multiplex.o probes.o setup.o) \
 	$(addprefix session/, session.o nesting.o attach.o drain.o control.o hotplug.o) \
 	$(addprefix netlink/, dump.o snapshot.o status.o netlink.o) \
 	main.o)
@@ -23,6 +23,7 @@ endif
 cgperf-has = $(shell grep -qsw $(1) $(srctree)/include/linux/$(2) && echo -DHAVE_$(3))
 
 ccflags-y := -I$(src)/module -I$(src)/include -I$(src)/include/uapi
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ccflags-y += $(call cgperf-has,hrtimer_setup,hrtimer.h,HRTIMER_SETUP)
 ccflags-y += $(call cgperf-has,__parent,kernfs.h,KERNFS_RCU_PARENT)
 ccflags-y += $(call cgperf-has,ARMV8_PMU_CYCLE_IDX,perf/arm_pmuv3.h,PMUV3_CYCLE_IDX)

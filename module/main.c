@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading and unloading. Documentation/design.rst is the guide to the rest. */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/module.h>
 
 #include "cgperf-version.h"
-#include "cpu/cpu.h"
+#include "cpu/probes.h"
+#include "cpu/setup.h"
+#include "netlink/netlink.h"
 #include "session/drain.h"
 #include "session/hotplug.h"
-#include "netlink/netlink.h"
-#include "cpu/probes.h"
 
 static int __init cgperf_init(void)
 {

@@ -8,9 +8,10 @@
 #include <linux/percpu.h>
 #include <linux/smp.h>
 
-#include "pmu/counter.h"
 #include "cpu/slot.h"
+#include "groups/fit.h"
 #include "groups/turns.h"
+#include "pmu/counter.h"
 
 /* More than any PMU has. It bounds what moves at a switch. */
 #define CGPERF_MAX_COUNTERS	64
@@ -37,6 +38,8 @@ struct cgperf_cpu {
 	unsigned int id;
 	DECLARE_EVENT_SET(on);		/* the counters that can be read */
 	struct cgperf_table *retired;	/* by the last flip; then the drain's */
+	unsigned int nr_lost;		/* counters that the perf core has taken off */
+	unsigned int nr_lost_told;	/* by the drain */
 	call_single_data_t moved_csd;
 
 	/* Moving at the switch. */
@@ -76,17 +79,16 @@ struct cgperf_cpu {
 } ____cacheline_aligned;
 
 extern struct cgperf_cpu __percpu *cgperf_cpus;
+/* The CPUs that some session counts, online or not. Written under both global locks. */
+extern struct cpumask cgperf_counted;
 
 static inline struct cgperf_cpu *cgperf_cpu(unsigned int id)
 {
 	return per_cpu_ptr(cgperf_cpus, id);
 }
 
-int cgperf_cpus_init(void);
-void cgperf_cpus_exit(void);
-int cgperf_cpu_alloc_tables(struct cgperf_cpu *cpu);
-int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events);
-void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept);
-void cgperf_cpu_trim(struct cgperf_cpu *cpu, const unsigned long *events, bool counted);
+void cgperf_cpu_begin_fit(struct cgperf_cpu *cpu, struct cgperf_fit *fit,
+			  const struct cgperf_pmu_ops *ops);
+void cgperf_cpu_note_capacity(struct cgperf_cpu *cpu);
 
 #endif /* CGPERF_CPU_H */

@@ -3,10 +3,8 @@
  * The one rule for counting: a group counts while its cgroup or a descendant runs
  * and all its counters are on. So a slot goes to each group of its cgroup's merge.
  */
-#include "session/control.h"
+#include "base/locks.h"
 #include "cpu/credit.h"
-#include "session/session.h"
-#include "ledger/target.h"
 
 static DEFINE_RAW_SPINLOCK(spill_lock);
 
@@ -45,9 +43,8 @@ static void credit_group(u64 *row, const struct cgperf_group_attr *attr,
 static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu,
 					  const struct cgperf_slot *slot)
 {
-	struct cgperf_session *session = target->attach->session;
 	struct cgperf_row_key key = { .target = target, .cpu = CGPERF_ALL_CPUS };
-	struct cgperf_ledger *ledger = &session->ledger;
+	struct cgperf_ledger *ledger = target->attach->ledger;
 	u32 breakdown = target->attach->breakdown;
 	struct cgperf_cgroup *cgroup = target->cgroup;
 
@@ -61,8 +58,7 @@ static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu
 	if (breakdown & CGPERF_BREAKDOWN_CPU)
 		key.cpu = cpu;
 	if (breakdown & CGPERF_BREAKDOWN_THREAD) {
-		key.thread = cgperf_threads_resolve(ledger, slot->owner.thread,
-						    ns_of_pid(session->opener));
+		key.thread = cgperf_threads_resolve(ledger, slot->owner.thread);
 		if (IS_ERR(key.thread))
 			return target->fallback;
 	}
@@ -87,27 +83,6 @@ void cgperf_credit_slot(const struct cgperf_table *table, const struct cgperf_sl
 		if (row)
 			credit_group(row->values, group->attr, slot);
 	}
-}
-
-/* Tell the sessions how far the counters of a CPU that has just flipped have moved. */
-void cgperf_credit_advances(struct cgperf_cpu *cpu)
-{
-	struct cgperf_session *session;
-	unsigned int id;
-
-	list_for_each_entry(session, &cgperf_counting, counting) {
-		if (!cpu->retired || !cpumask_test_cpu(cpu->id, &session->cpus))
-			continue;
-		for (unsigned int i = 0; i < session->nr_events; i++) {
-			struct cgperf_session_event *chosen = &session->events[i];
-			const struct cgperf_counter *counter = cpu->counters[chosen->event->id];
-
-			if (counter && test_bit(counter->id, session->used))
-				chosen->advance += counter->advance - counter->reported;
-		}
-	}
-	for_each_set_bit(id, cpu->installed, CGPERF_MAX_EVENTS)
-		cpu->counters[id]->reported = cpu->counters[id]->advance;
 }
 
 /* At a switch: the table is full, so credit its spare slot to the targets directly. */
@@ -137,19 +112,16 @@ static void take_spill(struct cgperf_target *target, unsigned int side)
 	cgperf_row_add(target->fallback, spill);
 	memset(spill, 0, attach->nr_values * sizeof(*spill));
 	/* With no breakdown there is one row anyway, and no detail to lose. */
-	attach->session->ledger.slots_full += !!attach->breakdown;
+	attach->ledger->slots_full += !!attach->breakdown;
 }
 
 /* No CPU is on @side any more, so this needs no spill_lock. */
-void cgperf_credit_spills(unsigned int side)
+void cgperf_credit_spills(struct cgperf_ledger *ledger, unsigned int side)
 {
-	struct cgperf_session *session;
 	struct cgperf_target *target;
 
-	list_for_each_entry(session, &cgperf_counting, counting) {
-		cgperf_for_each_target(target, session) {
-			take_spill(target, side);
-			cond_resched();
-		}
+	cgperf_for_each_target(target, ledger) {
+		take_spill(target, side);
+		cond_resched();
 	}
 }

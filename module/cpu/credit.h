@@ -2,11 +2,10 @@
 #ifndef CGPERF_CREDIT_H
 #define CGPERF_CREDIT_H
 
-#include "cpu/cpu.h"
+#include "cpu/slot.h"
 
 void cgperf_credit_slot(const struct cgperf_table *table, const struct cgperf_slot *slot);
-void cgperf_credit_advances(struct cgperf_cpu *cpu);
 void cgperf_spill(struct cgperf_table *table);
-void cgperf_credit_spills(unsigned int side);
+void cgperf_credit_spills(struct cgperf_ledger *ledger, unsigned int side);
 
 #endif /* CGPERF_CREDIT_H */

@@ -3,8 +3,9 @@
  * Moving counters by timer, with the perf core's exported calls. Those sleep, so
  * a thread on each CPU makes them, under that CPU's pmu_lock.
  */
+#include "cpu/multiplex.h"
 #include "cpu/slice.h"
-#include "cpu/way.h"
+#include "cpu/timer.h"
 
 /* On the CPU, between slices: learn which counters the core has put on. */
 void cgperf_multiplex_sync(struct cgperf_cpu *cpu, void *unused)
@@ -21,7 +22,7 @@ void cgperf_multiplex_sync(struct cgperf_cpu *cpu, void *unused)
 			cgperf_counter_resume(counter, cgperf_counter_read(counter));
 		}
 	}
-	cgperf_way_note_capacity(cpu);
+	cgperf_cpu_note_capacity(cpu);
 }
 
 static void multiplex_remove(void *arg, const unsigned long *set)
@@ -97,7 +98,7 @@ static void begin_turn(struct cgperf_cpu *cpu, void *arg)
 	cgperf_turns_advance(&cpu->turns);
 	cpu->contenders = cpu->turns;
 	turn->view = cpu->table->view;
-	cgperf_way_begin_fit(cpu, &turn->fit);
+	cgperf_cpu_begin_fit(cpu, &turn->fit, &cgperf_multiplex_ops);
 }
 
 /* Everyone's pinned groups, and then the flexible ones, the leader's first. */
@@ -130,4 +131,22 @@ void cgperf_multiplex_take_turn(struct kthread_work *work)
 		cgperf_slice_call(cpu, cgperf_multiplex_sync, NULL);
 	}
 	mutex_unlock(&cpu->pmu_lock);
+}
+
+static void next_turn(struct cgperf_cpu *cpu, void *unused)
+{
+	cpu->turns.turn++;
+}
+
+enum hrtimer_restart cgperf_end_turn(struct hrtimer *timer)
+{
+	struct cgperf_cpu *cpu = container_of(timer, struct cgperf_cpu, timer);
+
+	cgperf_timer_next_period(cpu);
+	/* In either mode a slice is opened, and that arms the timer again if need be. */
+	if (cpu->swapping)
+		cgperf_slice_change(cpu, next_turn, NULL);
+	else
+		kthread_queue_work(&cpu->worker, &cpu->turn_work);
+	return HRTIMER_NORESTART;
 }

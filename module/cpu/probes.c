@@ -5,7 +5,7 @@
 #include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 
-#include "session/control.h"
+#include "base/locks.h"
 #include "cpu/probes.h"
 #include "cpu/slice.h"
 

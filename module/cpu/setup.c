@@ -2,14 +2,14 @@
 /* Giving a CPU what it needs to count, and taking it away again. */
 #include <linux/vmalloc.h>
 
-#include "session/control.h"
-#include "cpu/cpu.h"
-#include "cpu/timer.h"
-#include "cpu/slice.h"
-#include "cpu/way.h"
+#include "base/locks.h"
+#include "base/params.h"
 #include "base/worker.h"
-
-struct cgperf_cpu __percpu *cgperf_cpus __read_mostly;
+#include "cpu/multiplex.h"
+#include "cpu/setup.h"
+#include "cpu/slice.h"
+#include "cpu/swap.h"
+#include "cpu/timer.h"
 
 /* Counters that no CPU uses any more, until they can be released. Under cgperf_count_lock. */
 static LIST_HEAD(dropped);
@@ -32,7 +32,7 @@ int __init cgperf_cpus_init(void)
 		mutex_init(&cpu->pmu_lock);
 		kthread_init_worker(&cpu->worker);
 		kthread_init_work(&cpu->turn_work, cgperf_multiplex_take_turn);
-		cgperf_timer_init(cpu);
+		cgperf_timer_init(cpu, cgperf_end_turn);
 	}
 	return 0;
 }
@@ -107,6 +107,96 @@ static void free_tables(struct cgperf_cpu *cpu)
 	}
 }
 
+static void stop_swapping(struct cgperf_cpu *cpu, void *max_counters)
+{
+	if (cpu->swapping)
+		cgperf_swap_ops.remove(cpu, cpu->hardware);
+	cpu->swapping = false;
+	cpu->max_counters = *(unsigned int *)max_counters;
+	cpu->capacity = 0;
+}
+
+static void start_swapping(struct cgperf_cpu *cpu, void *pmu)
+{
+	cpu->pmu = pmu;
+	cpu->swapping = true;
+}
+
+/* The PMU of the CPU's hardware counters, if there is only one and all may be swapped. */
+static struct pmu *swappable_pmu(const struct cgperf_cpu *cpu)
+{
+	struct pmu *pmu = NULL;
+	unsigned int id;
+
+	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
+		const struct cgperf_counter *counter = cpu->counters[id];
+
+		if (!counter->swappable || (pmu && counter->event->pmu != pmu))
+			return NULL;
+		pmu = counter->event->pmu;
+	}
+	return pmu;
+}
+
+/* Have the core put on as many as it can, up to @max_counters. Those that are on come first. */
+static void fill_pmu(struct cgperf_cpu *cpu, unsigned int max_counters)
+{
+	unsigned int id, nr = 0;
+
+	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
+		if (cgperf_counter_active(cpu->counters[id]) && ++nr > max_counters)
+			perf_event_disable(cpu->counters[id]->event);
+
+	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
+		if (nr >= max_counters || cgperf_counter_active(cpu->counters[id]))
+			continue;
+		perf_event_enable(cpu->counters[id]->event);
+		nr += cgperf_counter_active(cpu->counters[id]);
+	}
+}
+
+/* The set of hardware counters has changed. Find out, by trying, whether it fits. */
+static void choose_mode(struct cgperf_cpu *cpu)
+{
+	unsigned int max_counters = min_not_zero(READ_ONCE(cgperf_params.max_counters),
+					   (unsigned int)CGPERF_MAX_COUNTERS);
+	struct pmu *pmu = swappable_pmu(cpu);
+
+	lockdep_assert_held(&cpu->pmu_lock);
+
+	cgperf_slice_call(cpu, stop_swapping, &max_counters);
+	fill_pmu(cpu, max_counters);
+	cgperf_slice_call(cpu, cgperf_multiplex_sync, NULL);
+
+	if (pmu && cpu->capacity < bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS)) {
+		cgperf_multiplex_ops.remove(cpu, cpu->hardware);
+		cgperf_slice_call(cpu, start_swapping, pmu);
+	}
+	pr_debug("CPU %u: %u of %u hardware events fit; any others move %s\n", cpu->id,
+		 cpu->capacity, bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS),
+		 cpu->swapping ? "at the switch" : "by timer");
+}
+
+static struct cgperf_counter *create_counter(struct cgperf_cpu *cpu,
+					     const struct cgperf_event *event)
+{
+	static const u64 nothing;
+	const u64 *kept_by_switch[] = {
+		[CGPERF_SOURCE_CLOCK] = &cpu->now,
+		[CGPERF_SOURCE_SWITCHES] = &cpu->switches,
+		[CGPERF_SOURCE_CGROUP_SWITCHES] = &cpu->cgroup_switches,
+		[CGPERF_SOURCE_NOTHING] = &nothing,
+	};
+	struct cgperf_counter *counter = cgperf_counter_create(event, cpu->id);
+
+	if (IS_ERR(counter))
+		pr_debug("CPU %u: no counter for event %u:%#llx: %pe\n", cpu->id, event->key.type,
+			 event->key.config, counter);
+	else if (!cgperf_event_needs_perf(event))
+		counter->source = kept_by_switch[event->source];
+	return counter;
+}
+
 /* Create a counter for each of @missing, and leave in it the events that the CPU lacks. */
 static int create_counters(struct cgperf_cpu *cpu, unsigned int boot, unsigned long *missing,
 			   struct list_head *created)
@@ -117,8 +207,7 @@ static int create_counters(struct cgperf_cpu *cpu, unsigned int boot, unsigned l
 	for_each_set_bit(id, missing, CGPERF_MAX_EVENTS) {
 		const struct cgperf_event *event = cgperf_event_of(id);
 		int err = event->source == CGPERF_SOURCE_HARDWARE ? start_worker(cpu, boot) : 0;
-		struct cgperf_counter *counter = err ? ERR_PTR(err) :
-						 cgperf_counter_create(cpu, event);
+		struct cgperf_counter *counter = err ? ERR_PTR(err) : create_counter(cpu, event);
 
 		if (!IS_ERR(counter))
 			list_add_tail(&counter->link, created);
@@ -192,7 +281,7 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
 		bitmap_or(cpu->unsupported, cpu->unsupported, missing, CGPERF_MAX_EVENTS);
 		cgperf_slice_call(cpu, install, &created);
 		if (bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS) != nr_hardware)
-			cgperf_way_choose(cpu);
+			choose_mode(cpu);
 		mutex_unlock(&cpu->pmu_lock);
 	}
 	mutex_unlock(&cgperf_count_lock);
@@ -227,7 +316,7 @@ void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept)
 			cpu->counters[id] = NULL;
 		}
 		if (frees_pmu)
-			cgperf_way_choose(cpu);
+			choose_mode(cpu);
 	}
 	mutex_unlock(&cpu->pmu_lock);
 }

@@ -10,9 +10,9 @@
 #include <linux/sched/clock.h>
 
 #include "cpu/credit.h"
-#include "cpu/timer.h"
 #include "cpu/slice.h"
-#include "cpu/way.h"
+#include "cpu/swap.h"
+#include "cpu/timer.h"
 
 static __always_inline u64 owner_id(const struct task_struct *task, u64 cgroup_id)
 {
@@ -26,6 +26,7 @@ static bool still_on(struct cgperf_cpu *cpu, const struct cgperf_counter *counte
 		return true;
 	__clear_bit(counter->id, cpu->on);
 	cpu->generation++;
+	cpu->nr_lost++;
 	return false;
 }
 
@@ -130,6 +131,28 @@ static bool load_plan(struct cgperf_cpu *cpu, const struct cgperf_plan *plan)
 	return !cpu->swapping || !must_swap || cgperf_swap_to(cpu, plan);
 }
 
+/* At a switch: the cgroup of @merge is about to run, and its groups have @wanted events. */
+static void request_counters(struct cgperf_cpu *cpu, const struct cgperf_merge *merge,
+			     const unsigned long *wanted)
+{
+	bool lacking = !bitmap_subset(wanted, cpu->on, CGPERF_MAX_EVENTS);
+	struct cgperf_fit fit;
+
+	if (!bitmap_intersects(wanted, cpu->hardware, CGPERF_MAX_EVENTS))
+		return;
+
+	if (!cpu->swapping) {
+		if (cgperf_turns_note(&cpu->turns, merge->anchor, lacking))
+			cgperf_timer_hurry(cpu);
+	} else if (lacking) {
+		cgperf_cpu_begin_fit(cpu, &fit, &cgperf_swap_ops);
+		cgperf_fit_pinned(&fit, merge);
+		cgperf_fit_flexible(&fit, merge, cpu->turns.turn);
+		cgperf_fit_finish(&fit);
+		cgperf_cpu_note_capacity(cpu);
+	}
+}
+
 /* Run the merge for @task's cgroup, and return the slot for the plan that comes of it. */
 static struct cgperf_slot *make_plan(struct cgperf_cpu *cpu, struct task_struct *task,
 				     struct cgroup *cgrp)
@@ -147,7 +170,7 @@ static struct cgperf_slot *make_plan(struct cgperf_cpu *cpu, struct task_struct 
 	cgperf_merge_start(&merge, &table->view, deepest->kn);
 	cgperf_merge_events(&merge, set);
 	if (!idle && !bitmap_empty(set, CGPERF_MAX_EVENTS))
-		cgperf_way_request(cpu, &merge, set);
+		request_counters(cpu, &merge, set);
 	partial = !bitmap_subset(set, cpu->on, CGPERF_MAX_EVENTS);
 	bitmap_and(set, set, cpu->on, CGPERF_MAX_EVENTS);
 

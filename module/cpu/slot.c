@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A CPU's table of slots and plans: memory that a switch can take without asking. */
+#include <linux/irq_work.h>
 #include <linux/kernfs.h>
 #include <linux/log2.h>
 #include <linux/pid.h>
 #include <linux/sizes.h>
 #include <linux/vmalloc.h>
 
-#include "pmu/counter.h"
-#include "session/drain.h"
 #include "base/params.h"
 #include "cpu/slot.h"
+#include "pmu/counter.h"
 
 const struct cgperf_plan cgperf_empty_plan;
 
@@ -30,7 +30,7 @@ static bool has_room(const struct cgperf_table *table, size_t size)
 	size_t room = table->high - table->low;
 
 	if (room < size + (table->end - table->start) / 2)
-		cgperf_drain_soon();
+		irq_work_queue(table->half_full);
 	return room >= size;
 }
 

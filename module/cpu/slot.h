@@ -5,9 +5,11 @@
 #include <linux/hash.h>
 #include <linux/sched.h>
 
-#include "groups/merge.h"
+#include "groups/tree.h"
+#include "ledger/ledger.h"
 
 struct cgperf_counter;
+struct irq_work;
 
 /* The idle task is in the root cgroup, but is charged apart from it. */
 #define CGPERF_IDLE	0
@@ -24,15 +26,6 @@ struct cgperf_plan {
 };
 
 #define cgperf_plan_hardware(plan)	((plan)->counters + (plan)->nr)
-
-/* A thread as the switch saw it. A tid is reused, but not this pair of keys. */
-struct cgperf_thread_id {
-	const struct task_struct *task;	/* a key, never dereferenced */
-	u64 start_time;
-	struct pid *pid;		/* NULL once it has been reaped */
-	u64 named_at;
-	char name[TASK_COMM_LEN];
-};
 
 struct cgperf_owner {
 	u64 id;				/* of the cgroup, or CGPERF_IDLE */
@@ -59,6 +52,7 @@ struct cgperf_table {
 	struct cgperf_view view;
 	unsigned int side;		/* which of the CPU's two it is */
 	bool spilled;
+	struct irq_work *half_full;	/* asks for a drain */
 
 	/* Slots grow up from @start, plans and thread ids down from @end. */
 	char *start, *low, *high, *end;

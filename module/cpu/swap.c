@@ -8,7 +8,7 @@
  *  - outside a transaction, one is added only while the PMU is disabled;
  *  - one so added is not deleted before the PMU has been enabled again.
  */
-#include "cpu/way.h"
+#include "cpu/swap.h"
 
 static __always_inline void take_off(struct cgperf_cpu *cpu, const unsigned long *set, bool in_set)
 {

@@ -9,7 +9,6 @@
 #include "base/compat.h"
 #include "base/params.h"
 #include "cpu/timer.h"
-#include "cpu/slice.h"
 
 /* A fixed period beats against periodic work, so draw it from half to one and a half. */
 static void begin_period(struct cgperf_cpu *cpu)
@@ -21,28 +20,16 @@ static void begin_period(struct cgperf_cpu *cpu)
 	cpu->turn_left = mean / 2 + reciprocal_scale(cpu->jitter, mean);
 }
 
-static void next_turn(struct cgperf_cpu *cpu, void *unused)
+/* The timer has fired. */
+void cgperf_timer_next_period(struct cgperf_cpu *cpu)
 {
-	cpu->turns.turn++;
-}
-
-static enum hrtimer_restart end_turn(struct hrtimer *timer)
-{
-	struct cgperf_cpu *cpu = container_of(timer, struct cgperf_cpu, timer);
-
 	cpu->timer_armed = false;
 	cpu->turn_began = local_clock();
 	begin_period(cpu);
-
-	/* Either way a slice is opened, and that arms the timer again if need be. */
-	if (cpu->swapping)
-		cgperf_slice_change(cpu, next_turn, NULL);
-	else
-		kthread_queue_work(&cpu->worker, &cpu->turn_work);
-	return HRTIMER_NORESTART;
 }
 
-void __init cgperf_timer_init(struct cgperf_cpu *cpu)
+void __init cgperf_timer_init(struct cgperf_cpu *cpu,
+			      enum hrtimer_restart (*end_turn)(struct hrtimer *))
 {
 	hrtimer_setup(&cpu->timer, end_turn, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	cpu->jitter = get_random_u32();

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The fit: which groups get the PMU. Only a driver knows its constraints, and
- * who else holds counters, so a group fits if the mover can put it on. What is
+ * who else holds counters, so a group fits if it can be put on. What is
  * on already stays there until it is in the way.
  */
 #include "groups/fit.h"

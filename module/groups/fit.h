@@ -2,10 +2,10 @@
 #ifndef CGPERF_FIT_H
 #define CGPERF_FIT_H
 
-#include "groups/merge.h"
+#include "groups/tree.h"
 
 /**
- * struct cgperf_pmu_ops - a way of moving hardware counters
+ * struct cgperf_pmu_ops - how hardware counters are put on and taken off
  * @add: put all of @set on the PMU, or none of it; returns which
  * @remove: take @set off
  */
@@ -21,7 +21,7 @@ struct cgperf_fit {
 	unsigned int capacity;		/* never more than this many at once */
 	DECLARE_EVENT_SET(on);		/* kept current as counters move */
 	DECLARE_EVENT_SET(picked);	/* those of @on that a chosen group needs */
-	unsigned int refusals[2];	/* by the mover, of flexible and of pinned groups */
+	unsigned int refusals[2];	/* by the PMU, of flexible and of pinned groups */
 	bool crowded;			/* some group was left out */
 };
 

@@ -4,7 +4,8 @@
 
 #include <linux/bitmap.h>
 #include <linux/cgperf.h>
-#include <linux/rbtree.h>
+
+#include "base/util.h"
 
 struct cgperf_target;
 struct kernfs_node;
@@ -14,11 +15,6 @@ struct kernfs_node;
 
 /* The key of system-wide groups, and of the root cgroup's. */
 #define CGPERF_SYSTEM_WIDE	0
-
-static inline int cgperf_compare(u64 a, u64 b)
-{
-	return a < b ? -1 : a > b;
-}
 
 struct cgperf_member {
 	u16 id;
@@ -53,8 +49,28 @@ struct cgperf_tree {
 	u32 breakdowns;			/* those that any target asks for */
 };
 
+/* One CPU's view of the tree, which hides the groups that cannot count there. */
+struct cgperf_view {
+	const struct cgperf_tree *tree;
+	unsigned int cpu;
+	const unsigned long *unsupported;	/* events of another kind of core */
+};
+
+/* The groups that cover one cgroup. Copy it to go over them more than once. */
+struct cgperf_merge {
+	const struct cgperf_view *view;
+	struct kernfs_node *anchor;	/* nearest cgroup with groups; NULL for the root */
+	unsigned int nr;
+	const struct cgperf_group *iterators[17];
+};
+
 void cgperf_tree_insert(struct cgperf_tree *tree, struct cgperf_group *group);
-const struct cgperf_group *cgperf_tree_first(const struct cgperf_tree *tree, u64 cgroup_id);
-const struct cgperf_group *cgperf_tree_next(const struct cgperf_group *group);
+void cgperf_merge_start(struct cgperf_merge *merge, const struct cgperf_view *view,
+			struct kernfs_node *kn);
+const struct cgperf_group *cgperf_merge_next(struct cgperf_merge *merge);
+void cgperf_merge_events(const struct cgperf_merge *merge, unsigned long *events);
+
+#define cgperf_merge_for_each(group, merge) \
+	for ((group) = cgperf_merge_next(merge); (group); (group) = cgperf_merge_next(merge))
 
 #endif /* CGPERF_TREE_H */

@@ -5,10 +5,7 @@
  */
 #include <linux/cgroup.h>
 
-#include "base/compat.h"
 #include "ledger/ledger.h"
-#include "session/session.h"
-#include "ledger/target.h"
 
 static int compare_id(const void *id, const struct rb_node *link)
 {
@@ -25,7 +22,7 @@ static struct cgperf_cgroup *find(const struct cgperf_ledger *ledger, u64 id)
 	return cgroup_of(rb_find(&id, &ledger->cgroups, compare_id));
 }
 
-/* The cgroup of @kn, or of the whole system if that is NULL, made if need be. */
+/* The entry for @kn, or for the whole system if that is NULL, made if need be. */
 struct cgperf_cgroup *cgperf_cgroup_get(struct cgperf_ledger *ledger, struct kernfs_node *kn)
 {
 	u64 id = kn ? kn->id : CGPERF_SYSTEM_WIDE;
@@ -103,7 +100,7 @@ static struct cgperf_cgroup *name_path(struct cgperf_ledger *ledger, struct cgpe
 }
 
 /*
- * Whether a cgroup that has no cgroup has had one. Any that is older than a forgotten
+ * Whether a cgroup that is not in the ledger has been. Any that is older than a forgotten
  * one was named by the snapshot that saw that one go, if it had not been before.
  */
 static bool is_forgotten(const struct cgperf_ledger *ledger, struct kernfs_node *kn)
@@ -112,7 +109,7 @@ static bool is_forgotten(const struct cgperf_ledger *ledger, struct kernfs_node 
 }
 
 /*
- * The cgroup for counts of @kn, which is @top or below it; NULL if a limit is in the
+ * Who gets the counts of @kn, which is @top or below it; NULL if a limit is in the
  * way. Counts that come after a cgroup's last rows go to the nearest live ancestor.
  */
 struct cgperf_cgroup *cgperf_cgroups_resolve(struct cgperf_ledger *ledger, struct cgperf_cgroup *top,
@@ -132,7 +129,7 @@ struct cgperf_cgroup *cgperf_cgroups_resolve(struct cgperf_ledger *ledger, struc
 			unnamed = unnamed ?: kn;
 			continue;
 		}
-		/* Past a limit, it may never have had a cgroup after all. */
+		/* Past a limit, it may never have been in the ledger after all. */
 		if (!cgroup && (ledger->names_full || ledger->memory_full))
 			return NULL;
 		unnamed = NULL;
@@ -169,13 +166,13 @@ out:
 	rcu_read_unlock();
 }
 
-static void name_trees(struct cgperf_session *session)
+static void name_trees(struct cgperf_ledger *ledger)
 {
 	struct cgperf_target *target;
 
-	cgperf_for_each_target(target, session)
+	cgperf_for_each_target(target, ledger)
 		if (target->attach->breakdown & CGPERF_BREAKDOWN_CGROUP)
-			name_descendants(&session->ledger, target->cgroup);
+			name_descendants(ledger, target->cgroup);
 }
 
 /* A target inside another's tree needs its path named, whatever max_cgroups says. */
@@ -193,12 +190,11 @@ static int join_to_ancestor(struct cgperf_ledger *ledger, const struct cgperf_cg
 }
 
 /* Just before the session starts. */
-int cgperf_cgroups_begin(struct cgperf_session *session)
+int cgperf_cgroups_begin(struct cgperf_ledger *ledger)
 {
-	struct cgperf_ledger *ledger = &session->ledger;
 	const struct cgperf_cgroup *cgroup;
 
-	if (session->breakdowns & CGPERF_BREAKDOWN_CGROUP)
+	if (ledger->breakdowns & CGPERF_BREAKDOWN_CGROUP)
 		cgperf_rb_for_each(cgroup, &ledger->cgroups)
 			if (join_to_ancestor(ledger, cgroup))
 				return -ENOMEM;
@@ -206,14 +202,13 @@ int cgperf_cgroups_begin(struct cgperf_session *session)
 	/* So far every failure has been refused, and has cost no detail. */
 	ledger->names_full = 0;
 	ledger->memory_full = 0;
-	name_trees(session);
+	name_trees(ledger);
 	return 0;
 }
 
 /* Just before a snapshot's last drain: find which cgroups have gone, and which have come. */
-void cgperf_cgroups_update(struct cgperf_session *session)
+void cgperf_cgroups_update(struct cgperf_ledger *ledger)
 {
-	struct cgperf_ledger *ledger = &session->ledger;
 	struct cgperf_cgroup *cgroup;
 
 	/* Parents first: if one has gone, its children had before. */
@@ -222,5 +217,5 @@ void cgperf_cgroups_update(struct cgperf_session *session)
 			cgroup->gone = ledger->seq + 1;
 		cond_resched();
 	}
-	name_trees(session);
+	name_trees(ledger);
 }

@@ -6,18 +6,17 @@
 #ifndef CGPERF_LEDGER_H
 #define CGPERF_LEDGER_H
 
-#include <linux/rbtree.h>
 #include <linux/sched.h>
 
-struct cgperf_session;
-struct cgperf_thread_id;
-struct cgperf_target;
+#include "base/compat.h"
+#include "groups/tree.h"
+
 struct kernfs_node;
 struct pid_namespace;
 
 /*
  * A cgroup. Its id is above its parent's, and every cgroup between it and a target
- * that is split by cgroup has a cgroup too.
+ * that is split by cgroup is in the ledger too.
  */
 struct cgperf_cgroup {
 	struct rb_node link;
@@ -26,6 +25,15 @@ struct cgperf_cgroup {
 	struct rb_root rows;
 	u64 gone;			/* the first snapshot to say so, or 0 */
 	unsigned int nr_targets;
+};
+
+/* A thread as the switch saw it. A tid is reused, but not this pair of keys. */
+struct cgperf_thread_id {
+	const struct task_struct *task;	/* a key, never dereferenced */
+	u64 start_time;
+	struct pid *pid;		/* NULL once it has been reaped */
+	u64 named_at;
+	char name[TASK_COMM_LEN];
 };
 
 struct cgperf_thread {
@@ -61,6 +69,9 @@ struct cgperf_row {
 };
 
 struct cgperf_ledger {
+	struct list_head attaches;	/* struct cgperf_attach, oldest first */
+	u32 breakdowns;			/* those that any of them asks for */
+	struct pid_namespace *pid_ns;	/* in which threads are numbered */
 	struct rb_root cgroups;		/* by id */
 	struct rb_root threads;		/* by start time */
 	u64 seq;			/* of the last snapshot */
@@ -71,13 +82,71 @@ struct cgperf_ledger {
 	u64 slots_full, names_full, memory_full;
 };
 
+/* One cgroup of an attach request, with that request's groups on it. */
+struct cgperf_target {
+	struct cgperf_attach *attach;
+	struct cgperf_cgroup *cgroup;
+	/* Made in advance: its one row, or with a breakdown its overflow row. */
+	struct cgperf_row *fallback;
+	u32 number;
+};
+
+/* One attach request. Only its spills change afterwards. */
+struct cgperf_attach {
+	struct list_head link;
+	struct cgperf_ledger *ledger;
+	u64 first_index;		/* of its first target's first group */
+	u32 first_group;		/* the same group's place in its session */
+	u32 breakdown;
+	int depth;			/* the level of its deepest cgroup */
+	unsigned int nr_targets, nr_groups, nr_members;
+	unsigned int nr_values;		/* in a row */
+	struct cgperf_group_attr *groups;
+	struct cgperf_member *members;
+	struct cgperf_target *targets;
+	u64 *spills;			/* a row for each target and side */
+	size_t size;			/* of all this, which is one allocation */
+};
+
+/* The target after @target in a list of @attaches, none of them empty; NULL begins and ends. */
+static inline struct cgperf_target *cgperf_next_target(const struct list_head *attaches,
+						       struct cgperf_target *target)
+{
+	const struct list_head *next = target ? target->attach->link.next : attaches->next;
+
+	if (target && target + 1 < target->attach->targets + target->attach->nr_targets)
+		return target + 1;
+	return next == attaches ? NULL : list_entry(next, struct cgperf_attach, link)->targets;
+}
+
+#define cgperf_for_each_target(target, ledger) \
+	for ((target) = cgperf_next_target(&(ledger)->attaches, NULL); (target); \
+	     (target) = cgperf_next_target(&(ledger)->attaches, target))
+
+/* Where a CPU on @side puts the target's counts while its table is full. */
+static inline u64 *cgperf_target_spill(const struct cgperf_target *target, unsigned int side)
+{
+	const struct cgperf_attach *attach = target->attach;
+
+	return attach->spills + ((target - attach->targets) * 2 + side) * attach->nr_values;
+}
+
+/* The cgroup that the tree has its groups under; the root's are system-wide. */
+static inline struct kernfs_node *cgperf_target_anchor(const struct cgperf_target *target)
+{
+	struct kernfs_node *kn = target->cgroup->kn;
+
+	return kn && cgperf_kn_parent(kn) ? kn : NULL;
+}
+
 #define row_of(rb)	rb_entry_safe(rb, struct cgperf_row, link)
 #define cgroup_of(rb)	rb_entry_safe(rb, struct cgperf_cgroup, link)
 #define thread_of(rb)	rb_entry_safe(rb, struct cgperf_thread, link)
 
-#define cgperf_rb_for_each(pos, root) \
-	for ((pos) = rb_entry_safe(rb_first(root), typeof(*(pos)), link); (pos); \
-	     (pos) = rb_entry_safe(rb_next(&(pos)->link), typeof(*(pos)), link))
+static inline size_t cgperf_row_size(const struct cgperf_row_key *key)
+{
+	return sizeof(struct cgperf_row) + key->target->attach->nr_values * sizeof(u64);
+}
 
 /* Whether a snapshot has reported a cgroup or thread as gone, and its rows as final. */
 static inline bool cgperf_gone_by(u64 gone, u64 seq)
@@ -86,9 +155,7 @@ static inline bool cgperf_gone_by(u64 gone, u64 seq)
 }
 
 /* ledger.c */
-void cgperf_ledger_init(struct cgperf_ledger *ledger);
-void cgperf_ledger_destroy(struct cgperf_ledger *ledger);
-void cgperf_ledger_ack(struct cgperf_ledger *ledger, u64 seq);
+void cgperf_ledger_init(struct cgperf_ledger *ledger, struct pid_namespace *pid_ns);
 void *cgperf_ledger_alloc(struct cgperf_ledger *ledger, size_t size);
 void cgperf_ledger_free(struct cgperf_ledger *ledger, void *memory, size_t size);
 struct cgperf_row *cgperf_row_get(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgroup,
@@ -96,8 +163,9 @@ struct cgperf_row *cgperf_row_get(struct cgperf_ledger *ledger, struct cgperf_cg
 void cgperf_row_add(struct cgperf_row *row, const u64 *values);
 void cgperf_row_remove(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgroup,
 			   struct cgperf_row *row);
+struct cgperf_row *cgperf_row_link(struct cgperf_cgroup *cgroup, struct cgperf_row *row);
 
-/* names.c */
+/* cgroups.c */
 struct cgperf_cgroup *cgperf_cgroup_get(struct cgperf_ledger *ledger, struct kernfs_node *kn);
 struct cgperf_cgroup *cgperf_cgroup_parent(const struct cgperf_ledger *ledger,
 				       const struct cgperf_cgroup *cgroup);
@@ -105,14 +173,17 @@ void cgperf_cgroup_remove(struct cgperf_ledger *ledger, struct cgperf_cgroup *cg
 bool cgperf_is_removed(struct kernfs_node *kn);
 struct cgperf_cgroup *cgperf_cgroups_resolve(struct cgperf_ledger *ledger, struct cgperf_cgroup *top,
 					 struct kernfs_node *kn);
-int cgperf_cgroups_begin(struct cgperf_session *session);
-void cgperf_cgroups_update(struct cgperf_session *session);
+int cgperf_cgroups_begin(struct cgperf_ledger *ledger);
+void cgperf_cgroups_update(struct cgperf_ledger *ledger);
 
 /* threads.c */
 struct cgperf_thread *cgperf_threads_resolve(struct cgperf_ledger *ledger,
-					     const struct cgperf_thread_id *seen,
-					     struct pid_namespace *ns);
+					     const struct cgperf_thread_id *seen);
 void cgperf_threads_update(struct cgperf_ledger *ledger);
 void cgperf_thread_remove(struct cgperf_ledger *ledger, struct cgperf_thread *thread);
+
+/* ack.c */
+void cgperf_ledger_ack(struct cgperf_ledger *ledger, u64 seq);
+void cgperf_ledger_destroy(struct cgperf_ledger *ledger);
 
 #endif /* CGPERF_LEDGER_H */

@@ -4,7 +4,6 @@
 #include <linux/sched/clock.h>
 
 #include "ledger/ledger.h"
-#include "cpu/slot.h"
 
 static int compare(u64 start_time, const struct task_struct *task, const struct rb_node *link)
 {
@@ -49,16 +48,15 @@ static struct cgperf_thread *add_thread(struct cgperf_ledger *ledger,
 	return thread;
 }
 
-/* The thread that was @seen; NULL if @ns has no number for it, or its rows are final. */
+/* The thread that was @seen; NULL if the reader has no number for it, or its rows are final. */
 struct cgperf_thread *cgperf_threads_resolve(struct cgperf_ledger *ledger,
-					     const struct cgperf_thread_id *seen,
-					     struct pid_namespace *ns)
+					     const struct cgperf_thread_id *seen)
 {
 	struct cgperf_thread *thread = thread_of(rb_find(seen, &ledger->threads, compare_thread_id));
 	u32 tid;
 
 	if (!thread) {
-		tid = pid_nr_ns(seen->pid, ns);
+		tid = pid_nr_ns(seen->pid, ledger->pid_ns);
 		return tid ? add_thread(ledger, seen, tid) : NULL;
 	}
 	if (cgperf_gone_by(thread->gone, ledger->seq))

@@ -7,7 +7,6 @@
 #include <linux/slab.h>
 
 #include "netlink/dump.h"
-#include "netlink/netlink.h"
 
 /* Enough for a message's headers, and for all its numbers and flags. */
 #define FIXED_PART	192
@@ -17,13 +16,15 @@ static struct cgperf_dump **dump_of(struct netlink_callback *cb)
 	return (struct cgperf_dump **)cb->ctx;
 }
 
-struct cgperf_dump *cgperf_dump_new(struct netlink_callback *cb)
+struct cgperf_dump *cgperf_dump_new(struct netlink_callback *cb,
+				    const struct genl_family *family)
 {
 	const struct genlmsghdr *request = nlmsg_data(cb->nlh);
 	struct cgperf_dump *dump = kzalloc(sizeof(*dump), GFP_KERNEL);
 
 	if (dump) {
 		dump->cb = cb;
+		dump->family = family;
 		dump->cmd = request->cmd;
 		__skb_queue_head_init(&dump->chunks);
 	}
@@ -50,7 +51,7 @@ struct sk_buff *cgperf_dump_begin(struct cgperf_dump *dump, int type, size_t ext
 	}
 	cb->min_dump_alloc = max_t(size_t, cb->min_dump_alloc, size);
 	dump->header = genlmsg_put(chunk, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
-				   &cgperf_family, NLM_F_MULTI, dump->cmd);
+				   dump->family, NLM_F_MULTI, dump->cmd);
 	dump->nest = nla_nest_start(chunk, type);
 	return chunk;
 }

@@ -9,13 +9,15 @@ struct cgperf_session;
 /* A whole dump, written when it is asked for and then sent at the reader's pace. */
 struct cgperf_dump {
 	struct netlink_callback *cb;
+	const struct genl_family *family;
 	u8 cmd;
 	struct sk_buff_head chunks;
 	void *header;			/* of the message being written */
 	struct nlattr *nest;
 };
 
-struct cgperf_dump *cgperf_dump_new(struct netlink_callback *cb);
+struct cgperf_dump *cgperf_dump_new(struct netlink_callback *cb,
+				    const struct genl_family *family);
 struct sk_buff *cgperf_dump_begin(struct cgperf_dump *dump, int type, size_t extra);
 int cgperf_dump_end(struct cgperf_dump *dump, bool overran);
 int cgperf_dump_send(struct sk_buff *skb, struct netlink_callback *cb);

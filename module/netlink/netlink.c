@@ -3,14 +3,17 @@
 #include <linux/module.h>
 
 #include "base/compat.h"
-#include "session/control.h"
+#include "base/locks.h"
 #include "netlink/dump.h"
 #include "netlink/netlink.h"
+#include "session/attach.h"
+#include "session/control.h"
 #include "session/session.h"
-#include "ledger/target.h"
 
 #define ALL_EXCLUDES	(CGPERF_EXCLUDE_GUEST * 2 - 1)
 #define ALL_BREAKDOWNS	(CGPERF_BREAKDOWN_THREAD * 2 - 1)
+
+static struct genl_family cgperf_family;
 
 static const struct nla_policy event_policy[] = {
 	[CGPERF_A_EVENT_TYPE]		= { .type = NLA_U32 },
@@ -252,7 +255,7 @@ static int dump_start(struct netlink_callback *cb)
 	struct cgperf_dump *dump;
 
 	if (!err) {
-		dump = cgperf_dump_new(cb);
+		dump = cgperf_dump_new(cb, &cgperf_family);
 		err = dump ? fill_dump(dump, cb->skb, &extack) : -ENOMEM;
 	}
 	if (!err)
@@ -275,7 +278,7 @@ static const struct genl_ops ops[] = {
 	{ .cmd = CGPERF_CMD_GET_GROUPS,	DUMP },
 };
 
-struct genl_family cgperf_family __ro_after_init = {
+static struct genl_family cgperf_family __ro_after_init = {
 	.name = CGPERF_FAMILY_NAME,
 	.version = CGPERF_FAMILY_VERSION,
 	.module = THIS_MODULE,
@@ -285,12 +288,24 @@ struct genl_family cgperf_family __ro_after_init = {
 	.n_ops = ARRAY_SIZE(ops),
 };
 
+static void end_session(struct cgperf_session *session)
+{
+	mutex_lock(&cgperf_config_lock);
+	if (session->started)
+		cgperf_control_stop(session);
+	cgperf_detach_all(session);
+	cgperf_session_close(session);
+	mutex_unlock(&cgperf_config_lock);
+}
+
 static int socket_event(struct notifier_block *block, unsigned long event, void *data)
 {
 	const struct netlink_notify *notify = data;
+	struct cgperf_session *session;
 
 	if (event == NETLINK_URELEASE && notify->protocol == NETLINK_GENERIC)
-		cgperf_sessions_reap(notify->net, notify->portid);
+		while ((session = cgperf_session_claim(notify->net, notify->portid)))
+			end_session(session);
 	return NOTIFY_DONE;
 }
 

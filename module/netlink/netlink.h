@@ -2,10 +2,6 @@
 #ifndef CGPERF_NETLINK_H
 #define CGPERF_NETLINK_H
 
-#include <net/genetlink.h>
-
-extern struct genl_family cgperf_family;
-
 int cgperf_netlink_init(void);
 void cgperf_netlink_exit(void);
 

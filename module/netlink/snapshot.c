@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A snapshot: bring the session's ledger up to date, and write all of it out. */
-#include "base/compat.h"
-#include "session/control.h"
-#include "session/drain.h"
+#include "base/locks.h"
 #include "netlink/dump.h"
+#include "session/drain.h"
 #include "session/session.h"
-#include "ledger/target.h"
 
 static int put_header(struct cgperf_dump *dump, const struct cgperf_ledger *ledger, u64 elapsed)
 {
@@ -108,9 +106,9 @@ static int put_ledger(struct cgperf_dump *dump, const struct cgperf_session *ses
  */
 static void update_ledger(struct cgperf_session *session)
 {
-	if (session->breakdowns & (CGPERF_BREAKDOWN_CGROUP | CGPERF_BREAKDOWN_THREAD))
+	if (session->ledger.breakdowns & (CGPERF_BREAKDOWN_CGROUP | CGPERF_BREAKDOWN_THREAD))
 		cgperf_drain();
-	cgperf_cgroups_update(session);
+	cgperf_cgroups_update(&session->ledger);
 	cgperf_threads_update(&session->ledger);
 	cgperf_drain();
 	session->ledger.seq++;

@@ -4,12 +4,11 @@
 #include <linux/nsproxy.h>
 #include <linux/slab.h>
 
-#include "session/control.h"
+#include "base/locks.h"
 #include "cpu/cpu.h"
-#include "session/drain.h"
 #include "netlink/dump.h"
+#include "session/drain.h"
 #include "session/session.h"
-#include "ledger/target.h"
 
 static int put_counters(struct cgperf_dump *dump, const struct cgperf_cpu *cpu)
 {
@@ -80,7 +79,8 @@ static int put_group(struct cgperf_dump *dump, const struct cgperf_target *targe
 {
 	size_t extra = (path ? strlen(path) : 0) + attr->nr_members * EVENT_SIZE;
 	struct sk_buff *skb = cgperf_dump_begin(dump, CGPERF_A_ATTACHED, extra);
-	const struct cgperf_session *session = target->attach->session;
+	const struct cgperf_session *session = container_of(target->attach->ledger,
+							    struct cgperf_session, ledger);
 	bool gone = cgperf_is_removed(target->cgroup->kn), overran = false;
 
 	if (!skb)
@@ -152,7 +152,7 @@ static int put_session(struct cgperf_dump *dump, struct cgperf_session *session,
 	}
 	mutex_unlock(&cgperf_count_lock);
 
-	cgperf_for_each_target(target, session) {
+	cgperf_for_each_target(target, &session->ledger) {
 		const struct cgperf_attach *attach = target->attach;
 		struct kernfs_node *kn = target->cgroup->kn;
 

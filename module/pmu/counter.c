@@ -1,48 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A counter's beginning and end. */
+/* Making and releasing counters, and checking that a register can be trusted. */
 #include <linux/slab.h>
 
-#include "session/control.h"
-#include "pmu/counter.h"
-#include "cpu/cpu.h"
+#include "base/locks.h"
 #include "base/params.h"
+#include "pmu/counter.h"
 
-static const u64 *source_of(struct cgperf_cpu *cpu, enum cgperf_source source,
-			    struct perf_event *perf)
-{
-	static const u64 nothing;
-
-	BUILD_BUG_ON(sizeof(perf->count) != sizeof(u64));
-
-	switch (source) {
-	case CGPERF_SOURCE_CLOCK:
-		return &cpu->now;
-	case CGPERF_SOURCE_SWITCHES:
-		return &cpu->switches;
-	case CGPERF_SOURCE_CGROUP_SWITCHES:
-		return &cpu->cgroup_switches;
-	case CGPERF_SOURCE_NOTHING:
-		return &nothing;
-	case CGPERF_SOURCE_SOFTWARE:
-		return (const u64 *)&perf->count;
-	default:
-		return NULL;
-	}
-}
-
-/* A hardware counter starts off; any other is counting on return. */
-struct cgperf_counter *cgperf_counter_create(struct cgperf_cpu *cpu,
-					     const struct cgperf_event *event)
+/*
+ * A hardware counter starts off; any other is counting on return. If the switch keeps
+ * the count itself, the caller sets the counter's source.
+ */
+struct cgperf_counter *cgperf_counter_create(const struct cgperf_event *event, unsigned int cpu)
 {
 	struct cgperf_counter *counter = kzalloc_node(sizeof(*counter), GFP_KERNEL,
-						      cpu_to_node(cpu->id));
+						      cpu_to_node(cpu));
 	struct perf_event *perf = NULL;
 
 	if (!counter)
 		return ERR_PTR(-ENOMEM);
 
 	if (cgperf_event_needs_perf(event)) {
-		perf = cgperf_event_open(event, cpu->id);
+		perf = cgperf_event_open(event, cpu);
 		if (IS_ERR(perf)) {
 			kfree(counter);
 			return ERR_CAST(perf);
@@ -50,7 +28,9 @@ struct cgperf_counter *cgperf_counter_create(struct cgperf_cpu *cpu,
 	}
 
 	counter->event = perf;
-	counter->source = source_of(cpu, event->source, perf);
+	BUILD_BUG_ON(sizeof(perf->count) != sizeof(u64));
+	if (event->source == CGPERF_SOURCE_SOFTWARE)
+		counter->source = (const u64 *)&perf->count;
 	counter->id = event->id;
 	counter->hardware = event->source == CGPERF_SOURCE_HARDWARE;
 	counter->swappable = event->swappable;

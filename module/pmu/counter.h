@@ -5,8 +5,6 @@
 #include "pmu/event.h"
 #include "pmu/read.h"
 
-struct cgperf_cpu;
-
 /* One event on one CPU. Its values are that CPU's to change, with interrupts off. */
 struct cgperf_counter {
 	u64 last;			/* its value when last read */
@@ -47,8 +45,7 @@ static inline void cgperf_counter_resume(struct cgperf_counter *counter, u64 val
 	counter->last = value;
 }
 
-struct cgperf_counter *cgperf_counter_create(struct cgperf_cpu *cpu,
-					     const struct cgperf_event *event);
+struct cgperf_counter *cgperf_counter_create(const struct cgperf_event *event, unsigned int cpu);
 void cgperf_counter_check_fast(struct cgperf_counter *counter);
 void cgperf_counters_release(struct list_head *counters);
 

@@ -5,9 +5,9 @@
  */
 #include <linux/slab.h>
 
-#include "session/control.h"
-#include "pmu/event.h"
+#include "base/locks.h"
 #include "base/params.h"
+#include "pmu/event.h"
 #include "pmu/read.h"
 
 static struct cgperf_event *events[CGPERF_MAX_EVENTS];

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Attaching groups to cgroups, a attach at a time and all or nothing. */
+/* Attaching groups to cgroups, a request at a time and all or nothing. */
 #include <linux/cgroup.h>
 #include <net/genetlink.h>
 
-#include "session/control.h"
+#include "base/locks.h"
+#include "session/attach.h"
 #include "session/nesting.h"
 #include "session/session.h"
-#include "ledger/target.h"
 
 /* Under cgperf_config_lock. */
 static u64 next_index;
@@ -95,7 +95,7 @@ static struct cgperf_attach *alloc_attach(struct cgperf_session *session,
 	if (!attach)
 		return NULL;
 	*attach = *shape;
-	attach->session = session;
+	attach->ledger = &session->ledger;
 	attach->size = size;
 	attach->targets = (void *)(attach + 1);
 	attach->spills = (void *)(attach->targets + shape->nr_targets);
@@ -104,9 +104,9 @@ static struct cgperf_attach *alloc_attach(struct cgperf_session *session,
 	return attach;
 }
 
-static int read_groups(struct cgperf_attach *attach, const struct genl_info *info)
+static int read_groups(const struct cgperf_session *session, struct cgperf_attach *attach,
+		       const struct genl_info *info)
 {
-	const struct cgperf_session *session = attach->session;
 	struct cgperf_group_attr *attr = attach->groups;
 	struct cgperf_member *member = attach->members;
 	const struct nlattr *nla;
@@ -144,7 +144,7 @@ static int read_groups(struct cgperf_attach *attach, const struct genl_info *inf
 
 static void leave_cgroup(struct cgperf_target *target)
 {
-	struct cgperf_ledger *ledger = &target->attach->session->ledger;
+	struct cgperf_ledger *ledger = target->attach->ledger;
 
 	if (target->fallback)
 		cgperf_row_remove(ledger, target->cgroup, target->fallback);
@@ -157,7 +157,7 @@ static int place_target(struct cgperf_target *target, struct cgroup *cgrp,
 			struct netlink_ext_ack *extack)
 {
 	struct cgperf_attach *attach = target->attach;
-	struct cgperf_ledger *ledger = &attach->session->ledger;
+	struct cgperf_ledger *ledger = attach->ledger;
 	struct cgperf_row_key key = {
 		.target = target,
 		.cpu = CGPERF_ALL_CPUS,
@@ -214,7 +214,7 @@ static void remove_targets(struct cgperf_attach *attach, unsigned int nr)
 	}
 }
 
-static int add_targets(struct cgperf_attach *attach, const struct genl_info *info)
+static int add_targets(struct cgperf_attach *attach, u32 first, const struct genl_info *info)
 {
 	const char *ids = nla_data(info->attrs[CGPERF_A_CGROUPS]);
 	unsigned int nr;
@@ -226,7 +226,7 @@ static int add_targets(struct cgperf_attach *attach, const struct genl_info *inf
 
 		memcpy(&id, ids + nr * sizeof(id), sizeof(id));
 		target->attach = attach;
-		target->number = attach->session->nr_targets + nr;
+		target->number = first + nr;
 		err = add_target(target, id, info->extack);
 		if (err)
 			break;
@@ -255,7 +255,7 @@ int cgperf_attach(struct cgperf_session *session, const struct genl_info *info)
 	if (!attach)
 		return refuse_memory(info->extack);
 
-	err = read_groups(attach, info) ?: add_targets(attach, info);
+	err = read_groups(session, attach, info) ?: add_targets(attach, session->nr_targets, info);
 	if (err) {
 		cgperf_ledger_free(&session->ledger, attach, attach->size);
 		return err;
@@ -269,9 +269,9 @@ int cgperf_attach(struct cgperf_session *session, const struct genl_info *info)
 	session->nr_groups += added;
 	for (unsigned int i = 0; i < attach->nr_members; i++)
 		__set_bit(attach->members[i].id, session->used);
-	session->breakdowns |= attach->breakdown;
+	session->ledger.breakdowns |= attach->breakdown;
 	session->nr_targets += attach->nr_targets;
-	list_add_tail(&attach->link, &session->attaches);
+	list_add_tail(&attach->link, &session->ledger.attaches);
 	return attach->targets[0].number;
 }
 
@@ -282,10 +282,10 @@ void cgperf_detach_all(struct cgperf_session *session)
 
 	lockdep_assert_held(&cgperf_config_lock);
 
-	list_for_each_entry(attach, &session->attaches, link)
+	list_for_each_entry(attach, &session->ledger.attaches, link)
 		remove_targets(attach, attach->nr_targets);
 	nr_groups -= session->nr_groups;
 	cgperf_ledger_destroy(&session->ledger);
-	list_for_each_entry_safe(attach, next, &session->attaches, link)
+	list_for_each_entry_safe(attach, next, &session->ledger.attaches, link)
 		cgperf_ledger_free(&session->ledger, attach, attach->size);
 }

@@ -6,19 +6,12 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "session/control.h"
-#include "cpu/cpu.h"
-#include "session/drain.h"
+#include "base/locks.h"
 #include "cpu/probes.h"
+#include "cpu/setup.h"
+#include "session/control.h"
+#include "session/drain.h"
 #include "session/session.h"
-#include "ledger/target.h"
-
-DEFINE_MUTEX(cgperf_config_lock);
-DEFINE_MUTEX(cgperf_count_lock);
-
-struct cgperf_tree *cgperf_published;
-struct cpumask cgperf_counted;
-LIST_HEAD(cgperf_counting);
 
 static void free_tree(struct cgperf_tree *tree)
 {
@@ -70,7 +63,7 @@ static struct cgperf_tree *build_tree(gfp_t gfp)
 	list_for_each_entry(session, &cgperf_sessions, link) {
 		if (!session->started)
 			continue;
-		cgperf_for_each_target(target, session) {
+		cgperf_for_each_target(target, &session->ledger) {
 			if (add_groups(tree, target, gfp)) {
 				free_tree(tree);
 				return NULL;
@@ -161,7 +154,7 @@ static int begin_counting(struct cgperf_session *session, struct cgperf_tree *tr
 int cgperf_control_start(struct cgperf_session *session)
 {
 	struct cgperf_tree *unused = cgperf_published, *tree;
-	int err = cgperf_cgroups_begin(session);
+	int err = cgperf_cgroups_begin(&session->ledger);
 
 	cgperf_assert_may_open_events();
 
@@ -178,6 +171,8 @@ int cgperf_control_start(struct cgperf_session *session)
 	}
 	trim();
 	free_tree(unused);
+	pr_debug("session %llu: starting %u groups on CPUs %*pbl returns %d\n", session->serial,
+		 session->nr_groups, cpumask_pr_args(&session->cpus), err);
 	return err;
 }
 
@@ -188,6 +183,7 @@ void cgperf_control_stop(struct cgperf_session *session)
 
 	cgperf_assert_may_open_events();
 
+	pr_debug("session %llu: stopping\n", session->serial);
 	session->started = false;
 	if (!list_is_singular(&cgperf_counting))
 		tree = build_tree(GFP_KERNEL | __GFP_NOFAIL);

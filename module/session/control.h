@@ -2,39 +2,7 @@
 #ifndef CGPERF_CONTROL_H
 #define CGPERF_CONTROL_H
 
-#include <linux/cpumask.h>
-#include <linux/mutex.h>
-
 struct cgperf_session;
-
-/*
- * The lock order, outermost first:
- *
- *   cgperf_config_lock	 sessions, events, targets; making and freeing counters
- *     the CPU hotplug lock
- *       cgperf_count_lock  which CPUs count, the drain, started sessions' ledgers
- *         cpu->pmu_lock    enabling and disabling one CPU's counters
- *           perf's context mutex
- *             the runqueue lock
- *               spill_lock  the only one that a switch takes, if its table is full
- *
- * The lock of the session list is a leaf. The drain thread takes its affinity_lock
- * before any of these; others only try it.
- */
-extern struct mutex cgperf_config_lock;
-extern struct mutex cgperf_count_lock;
-
-/* Opening or releasing a perf event can take the hotplug lock. */
-static inline void cgperf_assert_may_open_events(void)
-{
-	lockdep_assert_held(&cgperf_config_lock);
-	lockdep_assert_not_held(&cgperf_count_lock);
-}
-
-/* Written under both locks. */
-extern struct cgperf_tree *cgperf_published;	/* NULL while no session counts */
-extern struct cpumask cgperf_counted;		/* online or not */
-extern struct list_head cgperf_counting;	/* the sessions in the published tree */
 
 int cgperf_control_start(struct cgperf_session *session);
 void cgperf_control_stop(struct cgperf_session *session);

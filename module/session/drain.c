@@ -7,17 +7,32 @@
 #include <linux/irq_work.h>
 #include <linux/timekeeping.h>
 
-#include "session/control.h"
-#include "cpu/credit.h"
-#include "session/drain.h"
-#include "cpu/slice.h"
+#include "base/locks.h"
 #include "base/worker.h"
+#include "cpu/credit.h"
+#include "cpu/slice.h"
+#include "session/drain.h"
+#include "session/session.h"
 
 /* Under cgperf_count_lock. All CPUs are on the same side, so its spills can be told apart. */
 static unsigned int side;
 static struct cpumask flipped;
 
+struct cgperf_tree *cgperf_published;
+LIST_HEAD(cgperf_counting);
 u64 cgperf_drained_at;
+
+static struct task_struct *thread;
+static struct kthread_worker worker;
+static struct kthread_work drain_work;
+
+static void wake_thread(struct irq_work *work)
+{
+	kthread_queue_work(&worker, &drain_work);
+}
+
+/* A switch may not wake a task, but it may queue this. */
+static struct irq_work wake_work = IRQ_WORK_INIT_HARD(wake_thread);
 
 static void flip_here(void *unused)
 {
@@ -40,6 +55,7 @@ static void flip(void)
 		if (cpu->online && cpumask_test_cpu(id, &cgperf_counted)) {
 			cpu->next_table = cpu->tables[side];
 			cpu->next_table->view.tree = cgperf_published;
+			cpu->next_table->half_full = &wake_work;
 		}
 		if (cpu->next_table || cpu->table)
 			__cpumask_set_cpu(id, &flipped);
@@ -66,9 +82,41 @@ static void credit_slots(bool reaped)
 	}
 }
 
+/* Tell the sessions how far the counters of a CPU that has just flipped have moved. */
+static void credit_advances(struct cgperf_cpu *cpu)
+{
+	struct cgperf_session *session;
+	unsigned int id;
+
+	list_for_each_entry(session, &cgperf_counting, counting) {
+		if (!cpu->retired || !cpumask_test_cpu(cpu->id, &session->cpus))
+			continue;
+		for (unsigned int i = 0; i < session->nr_events; i++) {
+			struct cgperf_session_event *chosen = &session->events[i];
+			const struct cgperf_counter *counter = cpu->counters[chosen->event->id];
+
+			if (counter && test_bit(counter->id, session->used))
+				chosen->advance += counter->advance - counter->reported;
+		}
+	}
+	for_each_set_bit(id, cpu->installed, CGPERF_MAX_EVENTS)
+		cpu->counters[id]->reported = cpu->counters[id]->advance;
+}
+
+static void tell_of_losses(struct cgperf_cpu *cpu)
+{
+	unsigned int nr = READ_ONCE(cpu->nr_lost);
+
+	if (nr != cpu->nr_lost_told)
+		pr_debug("CPU %u: the perf core took off %u counters\n", cpu->id,
+			 nr - cpu->nr_lost_told);
+	cpu->nr_lost_told = nr;
+}
+
 /* This also starts and stops CPUs, and gives them the published tree. */
 void cgperf_drain(void)
 {
+	struct cgperf_session *session;
 	bool spilled = false;
 	unsigned int id;
 
@@ -82,18 +130,17 @@ void cgperf_drain(void)
 	for_each_cpu(id, &flipped) {
 		struct cgperf_cpu *cpu = cgperf_cpu(id);
 
-		cgperf_credit_advances(cpu);
+		credit_advances(cpu);
+		tell_of_losses(cpu);
 		if (cpu->retired) {
 			spilled |= cpu->retired->spilled;
 			cgperf_table_clear(cpu->retired);
 		}
 	}
 	if (spilled)
-		cgperf_credit_spills(!side);
+		list_for_each_entry(session, &cgperf_counting, counting)
+			cgperf_credit_spills(&session->ledger, !side);
 }
-
-static struct task_struct *thread;
-static struct kthread_worker worker;
 
 /* The thread holds it while it must be free to run anywhere. Others only try it. */
 static DEFINE_MUTEX(affinity_lock);
@@ -141,24 +188,10 @@ static void drain_unasked(struct kthread_work *work)
 	schedule_timeout_idle(1);
 }
 
-static DEFINE_KTHREAD_WORK(drain_work, drain_unasked);
-
-static void wake_thread(struct irq_work *work)
-{
-	kthread_queue_work(&worker, &drain_work);
-}
-
-static struct irq_work wake_work = IRQ_WORK_INIT_HARD(wake_thread);
-
-/* Any context, even under the runqueue lock. */
-void cgperf_drain_soon(void)
-{
-	irq_work_queue(&wake_work);
-}
-
 int __init cgperf_drain_init(void)
 {
 	kthread_init_worker(&worker);
+	kthread_init_work(&drain_work, drain_unasked);
 	thread = cgperf_worker_start(kthread_create(kthread_worker_fn, &worker, "cgperf-drain"));
 	return PTR_ERR_OR_ZERO(thread);
 }

@@ -8,8 +8,9 @@
 #include <linux/suspend.h>
 #include <linux/workqueue.h>
 
+#include "base/locks.h"
+#include "cpu/setup.h"
 #include "session/control.h"
-#include "cpu/cpu.h"
 #include "session/drain.h"
 #include "session/hotplug.h"
 

@@ -7,9 +7,8 @@
 #include <linux/slab.h>
 
 #include "base/compat.h"
-#include "ledger/ledger.h"
-#include "session/nesting.h"
 #include "groups/tree.h"
+#include "session/nesting.h"
 
 /* A cgroup that has groups. */
 struct site {

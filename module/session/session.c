@@ -5,9 +5,8 @@
 #include <net/netlink.h>
 #include <net/sock.h>
 
-#include "session/control.h"
+#include "base/locks.h"
 #include "session/session.h"
-#include "ledger/target.h"
 
 /* Changed under both. Closing an unrelated socket must not wait for cgperf_config_lock. */
 LIST_HEAD(cgperf_sessions);
@@ -91,9 +90,8 @@ int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus,
 	session->portid = portid;
 	session->serial = ++last_serial;
 	session->opener = get_task_pid(current, PIDTYPE_TGID);
-	INIT_LIST_HEAD(&session->attaches);
 	INIT_LIST_HEAD(&session->counting);
-	cgperf_ledger_init(&session->ledger);
+	cgperf_ledger_init(&session->ledger, ns_of_pid(session->opener));
 
 	nr_sessions++;
 	spin_lock(&list_lock);
@@ -129,12 +127,11 @@ int cgperf_session_add_event(struct cgperf_session *session, const struct cgperf
 	return session->nr_events++;
 }
 
-static void end_session(struct cgperf_session *session)
+/* It has stopped, and has nothing attached. */
+void cgperf_session_close(struct cgperf_session *session)
 {
-	mutex_lock(&cgperf_config_lock);
-	if (session->started)
-		cgperf_control_stop(session);
-	cgperf_detach_all(session);
+	lockdep_assert_held(&cgperf_config_lock);
+
 	for (unsigned int id = 0; id < session->nr_events; id++)
 		cgperf_event_put(session->events[id].event);
 
@@ -142,7 +139,6 @@ static void end_session(struct cgperf_session *session)
 	spin_lock(&list_lock);
 	list_del(&session->link);
 	spin_unlock(&list_lock);
-	mutex_unlock(&cgperf_config_lock);
 
 	put_pid(session->opener);
 	sock_put(session->sk);
@@ -151,8 +147,11 @@ static void end_session(struct cgperf_session *session)
 	module_put(THIS_MODULE);
 }
 
-/* The port is free again by now, so its next owner may have a session: leave that one. */
-static struct cgperf_session *claim_closed(const struct net *net, u32 portid)
+/*
+ * The session of a socket that has just been closed, which is now the caller's to end.
+ * The port is free again by now, so its next owner may have a session: leave that one.
+ */
+struct cgperf_session *cgperf_session_claim(const struct net *net, u32 portid)
 {
 	struct cgperf_session *session, *found = NULL;
 
@@ -167,13 +166,4 @@ static struct cgperf_session *claim_closed(const struct net *net, u32 portid)
 	}
 	spin_unlock(&list_lock);
 	return found;
-}
-
-/* A socket has been closed. */
-void cgperf_sessions_reap(const struct net *net, u32 portid)
-{
-	struct cgperf_session *session;
-
-	while ((session = claim_closed(net, portid)))
-		end_session(session);
 }

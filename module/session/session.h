@@ -2,9 +2,8 @@
 #ifndef CGPERF_SESSION_H
 #define CGPERF_SESSION_H
 
-#include "pmu/event.h"
 #include "ledger/ledger.h"
-#include "groups/tree.h"
+#include "pmu/event.h"
 
 /* An event as one session asked for it. Its place in the session is its EVENT_ID. */
 struct cgperf_session_event {
@@ -28,9 +27,7 @@ struct cgperf_session {
 
 	/* Under cgperf_config_lock, and fixed once it has started. */
 	bool started;
-	struct list_head attaches;
 	u32 nr_targets, nr_groups;
-	u32 breakdowns;
 	DECLARE_EVENT_SET(used);	/* the events of its groups */
 	unsigned int nr_events;
 	struct cgperf_session_event events[CGPERF_MAX_EVENTS];
@@ -49,6 +46,7 @@ int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus,
 struct cgperf_session *cgperf_session_find(const struct sock *sk);
 int cgperf_session_add_event(struct cgperf_session *session, const struct cgperf_event_key *key,
 			     struct netlink_ext_ack *extack);
-void cgperf_sessions_reap(const struct net *net, u32 portid);
+struct cgperf_session *cgperf_session_claim(const struct net *net, u32 portid);
+void cgperf_session_close(struct cgperf_session *session);
 
 #endif /* CGPERF_SESSION_H */

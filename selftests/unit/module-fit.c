@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module's fit and rotation, on a made-up PMU whose counters have constraints. */
 #include "shim/world.h"
-#include "../../module/groups/fit.c"
-#include "../../module/groups/turns.c"
+#include "groups/fit.c"
+#include "groups/turns.c"
 
 #define SEEDS	1500
 

@@ -10,13 +10,13 @@ static void tree_lists_each_cgroups_groups_by_age(void **state)
 		make_world(seed, MAX_GROUPS);
 		for (unsigned int i = 0; i < world.nr_cgroups; i++) {
 			u64 id = i ? world.cgroups[i].id : CGPERF_SYSTEM_WIDE;
-			const struct cgperf_group *found = cgperf_tree_first(&world.tree, id);
+			const struct cgperf_group *found = oldest_group(&world.tree, id);
 
 			for_each_group(group) {
 				if (group->cgroup_id != id)
 					continue;
 				expect(found == group);
-				found = cgperf_tree_next(group);
+				found = younger_group(group);
 			}
 			expect(!found);
 		}

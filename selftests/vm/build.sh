@@ -15,12 +15,12 @@ module_sources() {
 	done | grep -E '(Kbuild|\.[ch])$' | grep -v '\.mod\.c$' | sort
 }
 
-# make_modules ARCH DIR MAKE-ARGUMENT...
+# make_modules ARCH DIR MAKE-ARGUMENT... Line numbers are debug data enough, and quicker.
 make_modules() {
 	local arch=$1 dir=$2 kbuild
 
 	for kbuild in "$dir"/[K]build "$dir"/selftests/*/Kbuild; do
-		kbuild "$arch" -C "$KERNEL_BUILD" M="${kbuild%/*}" W=1 KCFLAGS=-Werror \
+		kbuild "$arch" -C "$KERNEL_BUILD" M="${kbuild%/*}" W=1 KCFLAGS='-Werror -g1' \
 			CONFIG_DEBUG_INFO_BTF_MODULES= "${@:3}" modules
 	done
 }

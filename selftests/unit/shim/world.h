@@ -9,8 +9,7 @@
 #include <kernel.h>
 #include <cmocka.h>
 
-#include "../../../module/groups/tree.c"
-#include "../../../module/groups/merge.c"
+#include "groups/tree.c"
 
 #define MAX_CGROUPS	60
 #define MAX_GROUPS	120

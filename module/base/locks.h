@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_LOCKS_H
+#define CGPERF_LOCKS_H
+
+#include <linux/mutex.h>
+
+/*
+ * The lock order, outermost first:
+ *
+ *   cgperf_config_lock	 sessions, events, targets; making and freeing counters
+ *     the CPU hotplug lock
+ *       cgperf_count_lock  which CPUs count, the drain, started sessions' ledgers
+ *         cpu->pmu_lock    enabling and disabling one CPU's counters
+ *           perf's context mutex
+ *             the runqueue lock
+ *               spill_lock  the only one that a switch takes, if its table is full
+ *
+ * The lock of the session list is a leaf. The drain thread takes its affinity_lock
+ * before any of these; others only try it.
+ */
+extern struct mutex cgperf_config_lock;
+extern struct mutex cgperf_count_lock;
+
+/* Opening or releasing a perf event can take the hotplug lock. */
+static inline void cgperf_assert_may_open_events(void)
+{
+	lockdep_assert_held(&cgperf_config_lock);
+	lockdep_assert_not_held(&cgperf_count_lock);
+}
+
+#endif /* CGPERF_LOCKS_H */

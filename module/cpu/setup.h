@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_SETUP_H
+#define CGPERF_SETUP_H
+
+#include "cpu/cpu.h"
+
+int cgperf_cpus_init(void);
+void cgperf_cpus_exit(void);
+int cgperf_cpu_alloc_tables(struct cgperf_cpu *cpu);
+int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events);
+void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept);
+void cgperf_cpu_trim(struct cgperf_cpu *cpu, const unsigned long *events, bool counted);
+
+#endif /* CGPERF_SETUP_H */
