@@ -8,7 +8,7 @@ cgperf-y := $(addprefix module/, \
 	$(addprefix groups/, tree.o fit.o turns.o) \
 	$(addprefix ledger/, ledger.o cgroups.o threads.o ack.o) \
 	$(addprefix cpu/, slot.o credit.o cpu.o timer.o swap.o slice.o multiplex.o probes.o setup.o) \
-	$(addprefix session/, session.o nesting.o attach.o drain.o control.o hotplug.o) \
+	$(addprefix session/, session.o nesting.o attach.o drain.o control.o) \
 	$(addprefix netlink/, dump.o snapshot.o status.o netlink.o) \
 	main.o)
 

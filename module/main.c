@@ -6,8 +6,8 @@
 #include "cpu/probes.h"
 #include "cpu/setup.h"
 #include "netlink/netlink.h"
+#include "session/control.h"
 #include "session/drain.h"
-#include "session/hotplug.h"
 
 static int __init cgperf_init(void)
 {

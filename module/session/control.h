@@ -6,6 +6,7 @@ struct cgperf_session;
 
 int cgperf_control_start(struct cgperf_session *session);
 void cgperf_control_stop(struct cgperf_session *session);
-void cgperf_control_refresh(void);
+int cgperf_hotplug_init(void);
+void cgperf_hotplug_exit(void);
 
 #endif /* CGPERF_CONTROL_H */
