@@ -41,7 +41,7 @@ static void credit_group(u64 *row, const struct cgperf_group_attr *attr,
 
 /* The row that @slot goes to; NULL if it only names a cgroup. */
 static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu,
-					  const struct cgperf_slot *slot)
+				  const struct cgperf_slot *slot)
 {
 	struct cgperf_row_key key = { .target = target, .cpu = CGPERF_ALL_CPUS };
 	struct cgperf_ledger *ledger = target->attach->ledger;

@@ -36,7 +36,7 @@ test_equal_events_share_a_counter() {
 	check_eq "$(on_cpu WAY) $(on_cpu WANTED) $(on_cpu ON)" 'fixed 5 5'
 	work join a spin 20 join /
 	stop rows
-	check_eq "$(percent rows r24 a)" 100.00
+	check_eq "$(percent rows instructions:k a)" 100.00
 }
 
 # Half of each period is in the kernel. With a fixed period, one group would see one half.
