@@ -7,8 +7,8 @@
 #include <unistd.h>
 #include <sys/mman.h>
 
-#include "commands.h"
-#include "profile/print.h"
+#include "cmd/commands.h"
+#include "cmd/report/print.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

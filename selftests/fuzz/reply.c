@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "report/report.h"
+#include "cmd/stat/print/print.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

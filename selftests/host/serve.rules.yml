@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # For "promtool test rules".
 rule_files:
-  - ../../user/serve/cgperf.rules.yml
+  - ../../user/packaging/cgperf.rules.yml
 
 tests:
   # The fleet's IPC is the ratio of sums, 1, and not the mean of ratios, 1.25. Machine b

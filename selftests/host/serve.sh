@@ -51,13 +51,13 @@ promtool() {
 }
 
 test_recording_rules() {
-	check promtool check rules "$TOP/user/serve/cgperf.rules.yml"
+	check promtool check rules "$TOP/user/packaging/cgperf.rules.yml"
 	check promtool test rules "$TOP/selftests/host/serve.rules.yml"
 }
 
 test_systemd_unit() {
 	command -v systemd-analyze >/dev/null || skip 'there is no systemd-analyze'
-	sed "s|/usr/bin/cgperf|$(command -v cgperf)|" "$TOP/user/serve/cgperf.service" >cgperf.service
+	sed "s|/usr/bin/cgperf|$(command -v cgperf)|" "$TOP/user/packaging/cgperf.service" >cgperf.service
 	check systemd-analyze verify --man=no ./cgperf.service >said 2>&1
 	check_not grep cgperf said
 	check_eq "$(grep Capabilit cgperf.service | xargs)" \

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <cmocka.h>
 
-#include "serve/series.h"
+#include "cmd/serve/series.h"
 
 /* The total, scaled as a whole, would fall from 10000 to 1000 or so. */
 static void test_a_total_never_falls(void **state)

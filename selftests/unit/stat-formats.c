@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "fake/module.h"
-#include "report/output.h"
+#include "util/output.h"
 
 #define STALLS	"--timeout 10 -e cpu-clock,{cycles,stalled-cycles-frontend,instructions} --tree p "
 

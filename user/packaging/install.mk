@@ -26,8 +26,8 @@ define for-each-file
 $(call $(1),755,build/cgperf,$(BINDIR))
 $(call $(1),644,include/uapi/linux/cgperf.h,$(INCLUDEDIR)/linux)
 $(call $(1),644,user/packaging/completion/cgperf,$(DATADIR)/bash-completion/completions)
-$(call $(1),644,user/serve/cgperf.service,$(UNITDIR))
-$(foreach file,user/serve/cgperf.rules.yml $(wildcard Documentation/netlink/*.yaml),
+$(call $(1),644,user/packaging/cgperf.service,$(UNITDIR))
+$(foreach file,user/packaging/cgperf.rules.yml $(wildcard Documentation/netlink/*.yaml),
 $(call $(1),644,$(file),$(DATADIR)/cgperf))
 $(foreach file,$(filter-out $(pages),$(wildcard README Documentation/*.rst)),
 $(call $(1),644,$(file),$(DATADIR)/doc/cgperf))

@@ -6,7 +6,7 @@
 #ifndef CGPERF_STACKS_H
 #define CGPERF_STACKS_H
 
-#include "profile/intern.h"
+#include "util/intern.h"
 
 /* More addresses than fit in one of the kernel's sample records. */
 #define STACK_MAX_DEPTH		8192

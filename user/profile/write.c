@@ -2,8 +2,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "profile/output.h"
 #include "profile/profile.h"
+#include "util/file.h"
 
 /* A name may be longer than gzprintf() can take. */
 static void put_text(gzFile out, const char *text)

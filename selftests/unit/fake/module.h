@@ -15,7 +15,7 @@
 #include <linux/perf_event.h>
 
 #include "cgroup/mount.h"
-#include "commands.h"
+#include "cmd/commands.h"
 #include "event/sysfs.h"
 #include "netlink/client.h"
 

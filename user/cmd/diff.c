@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+/* cgperf diff */
+#include <getopt.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/commands.h"
+#include "profile/view.h"
+#include "util/parse.h"
+#include "util/text.h"
+
+/* As in perf diff --stream. */
+#define DEFAULT_TOP	5
+#define DEFAULT_PERCENT	0.5
+#define COLUMN		35
+
+static const char usage[] =
+	"Usage: cgperf diff [OPTION]... OLD NEW\n"
+	"   or: cgperf diff --cgroup PATH --against PATH [OPTION]... PROFILE\n"
+	"Compare the hot call stacks of two profiles, or of two cgroups.\n"
+	"\n"
+	"      --cgroup PATH      the cgroup to compare (default: all that was recorded)\n"
+	"      --against PATH     the cgroup on the new side, if it is another one\n"
+	"      --top N            hot streams of each side; 0 for all (default: 5)\n"
+	"      --percent-limit P  the least percent that is hot (default: 0.5)\n"
+	"  -h, --help             show this help\n";
+
+enum { OPT_CGROUP = 256, OPT_AGAINST, OPT_TOP, OPT_PERCENT };
+
+static const struct option long_options[] = {
+	{ "cgroup",		required_argument,	NULL, OPT_CGROUP },
+	{ "against",		required_argument,	NULL, OPT_AGAINST },
+	{ "top",		required_argument,	NULL, OPT_TOP },
+	{ "percent-limit",	required_argument,	NULL, OPT_PERCENT },
+	{ "help",		no_argument,		NULL, 'h' },
+	{}
+};
+
+struct side {
+	const char *file;
+	const char *typed;
+	const struct view *view;
+	const struct view_cgroup *cgroup;
+	struct ranking ranking;
+};
+
+struct diff {
+	struct side old;
+	struct side new;
+	struct heat_limits limits;
+	bool help;
+	struct stacks stacks;
+	struct view views[2];
+};
+
+static int take_option(struct diff *diff, int option)
+{
+	switch (option) {
+	case OPT_CGROUP:
+		diff->old.typed = optarg;
+		return 0;
+	case OPT_AGAINST:
+		diff->new.typed = optarg;
+		return 0;
+	case OPT_TOP:
+		return option_number("--top", optarg, 0, INTERN_NONE, &diff->limits.top);
+	case OPT_PERCENT:
+		return option_percent(optarg, &diff->limits.percent);
+	case 'h':
+		diff->help = true;
+		return 0;
+	default:
+		return -1;
+	}
+}
+
+static int parse_options(struct diff *diff, int argc, char **argv)
+{
+	for (int option; (option = getopt_long(argc, argv, "h", long_options, NULL)) != -1;)
+		if (take_option(diff, option))
+			return -1;
+	if (diff->help)
+		return 0;
+	if (diff->new.typed && !diff->old.typed)
+		return pr_err("--against needs --cgroup");
+	if (argc - optind != 2 && (argc - optind != 1 || !diff->new.typed))
+		return pr_err("diff takes two profiles, or one with --cgroup and --against");
+	diff->new.typed = diff->new.typed ?: diff->old.typed;
+	return 0;
+}
+
+static int open_views(struct diff *diff)
+{
+	bool one = !strcmp(diff->old.file, diff->new.file);
+
+	diff->old.view = &diff->views[0];
+	diff->new.view = &diff->views[!one];
+	if (view_open(&diff->views[0], diff->old.file, &diff->stacks) ||
+	    (!one && view_open(&diff->views[1], diff->new.file, &diff->stacks)))
+		return -1;
+
+	const char *old = diff->old.view->profile.event;
+	const char *new = diff->new.view->profile.event;
+
+	/* Not an error: one event has several spellings. */
+	if (strcmp(old, new))
+		pr_warn("the profiles are of different events, %s and %s", old, new);
+	return 0;
+}
+
+static int rank_side(struct side *side, struct heat_limits limits)
+{
+	side->cgroup = view_find(side->view, side->typed);
+	if (!side->cgroup)
+		return -1;
+	rank_streams(&side->ranking, side->view, side->cgroup, limits);
+	return side->ranking.total ? 0 : pr_err("%s has no samples", side->file);
+}
+
+static void print_side(const char *title, const struct side *side)
+{
+	char *file = text_safe(side->file);
+	char *summary = profile_summary(&side->view->profile);
+
+	printf("# %s: %llu samples in cgroup %s of %s\n#      %s\n", title, side->ranking.samples,
+	       side->cgroup->path, file, summary);
+	free(summary);
+	free(file);
+}
+
+static void print_cell(const char *text)
+{
+	size_t length = text_length(text);
+
+	printf("%*s%s", length < COLUMN ? (int)(COLUMN - length) : 0, "", text);
+}
+
+/* A side that lacks the stream stays blank. */
+static void print_row(const struct diff *diff, u32 stack, const char *old, const char *new)
+{
+	print_cell(diff->old.ranking.hits[stack] ? old : "");
+	if (diff->new.ranking.hits[stack]) {
+		putchar('\t');
+		print_cell(new);
+	}
+	putchar('\n');
+}
+
+static void print_stream(const struct diff *diff, u32 number)
+{
+	static const char rule[] = "---------------------------";
+	struct stack stack = stacks_get(&diff->stacks, number);
+	double old = ranking_percent(&diff->old.ranking, number);
+	double new = ranking_percent(&diff->new.ranking, number);
+	char *left = xasprintf("hits: %.2f%%", old);
+	char *right = old ? xasprintf("hits: %.2f%%, change: %+.2f%%", new, new - old) :
+			    xasprintf("hits: %.2f%%", new);
+
+	print_row(diff, number, left, right);
+	print_row(diff, number, rule, rule);
+	for (size_t level = stack.depth; level--;) {
+		char *label = frame_label(stacks_frame(&diff->stacks, stack.frames[level]));
+
+		print_row(diff, number, label, label);
+		free(label);
+	}
+	free(right);
+	free(left);
+}
+
+/* A stream is as hot as it is on its hotter side. */
+static double heat(const struct diff *diff, u32 stack)
+{
+	double old = ranking_percent(&diff->old.ranking, stack);
+	double new = ranking_percent(&diff->new.ranking, stack);
+
+	return old > new ? old : new;
+}
+
+static int by_heat(const void *left, const void *right, void *diff)
+{
+	u32 a = *(const u32 *)left;
+	u32 b = *(const u32 *)right;
+
+	return COMPARE(heat(diff, b), heat(diff, a)) ?: COMPARE(a, b);
+}
+
+static void print_section(const struct diff *diff, const u32 *hot, size_t count, bool in_old,
+			  bool in_new)
+{
+	size_t printed = 0;
+
+	if (in_old && in_new)
+		puts("\n[ Matched hot streams ]");
+	else
+		printf("\n[ Hot streams in %s perf data only ]\n", in_old ? "old" : "new");
+	for (size_t i = 0; i < count && !ferror(stdout); i++) {
+		/* One that is hot on both sides is listed twice. */
+		if ((i && hot[i] == hot[i - 1]) || !diff->old.ranking.hits[hot[i]] == in_old ||
+		    !diff->new.ranking.hits[hot[i]] == in_new)
+			continue;
+		printf("\nhot chain %s%zu:\n", in_old && in_new ? "pair " : "", ++printed);
+		print_stream(diff, hot[i]);
+	}
+}
+
+static void print_diff(struct diff *diff)
+{
+	const struct ranking *old = &diff->old.ranking;
+	const struct ranking *new = &diff->new.ranking;
+	size_t count = old->hot + new->hot;
+	u32 *hot = xcalloc(count, sizeof(*hot));
+
+	memcpy(hot, old->stacks, old->hot * sizeof(*hot));
+	memcpy(hot + old->hot, new->stacks, new->hot * sizeof(*hot));
+	qsort_r(hot, count, sizeof(*hot), by_heat, diff);
+
+	print_side("old", &diff->old);
+	print_side("new", &diff->new);
+	print_section(diff, hot, count, true, true);
+	print_section(diff, hot, count, true, false);
+	print_section(diff, hot, count, false, true);
+	free(hot);
+}
+
+int cmd_diff(int argc, char **argv)
+{
+	struct diff diff = { .limits = { DEFAULT_TOP, DEFAULT_PERCENT }, .stacks.portable = true };
+
+	if (parse_options(&diff, argc, argv))
+		return EXIT_USAGE;
+	if (diff.help) {
+		fputs(usage, stdout);
+		return EXIT_SUCCESS;
+	}
+	diff.old.file = argv[optind];
+	diff.new.file = argv[argc - 1];
+	/* There is nothing to clean up, and "| head" is no error. */
+	signal(SIGPIPE, SIG_DFL);
+
+	int err = open_views(&diff) ?: rank_side(&diff.old, diff.limits) ?:
+		  rank_side(&diff.new, diff.limits);
+
+	if (!err)
+		print_diff(&diff);
+	ranking_free(&diff.old.ranking);
+	ranking_free(&diff.new.ranking);
+	view_close(&diff.views[0]);
+	view_close(&diff.views[1]);
+	stacks_free(&diff.stacks);
+	return err ? EXIT_FAILURE : EXIT_SUCCESS;
+}

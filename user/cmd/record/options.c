@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <linux/cgperf.h>
+
+#include "cmd/record/options.h"
+#include "event/event.h"
+#include "profile/profile.h"
+#include "util/parse.h"
+#include "util/text.h"
+
+/* A prime, so as not to keep step with work that a timer starts. */
+#define DEFAULT_FREQUENCY	997
+/* As much as a user may lock for each CPU, by default, with 4 KiB pages. */
+#define DEFAULT_PAGES		128
+#define MAX_PAGES		(1 << 18)
+
+const char record_usage[] =
+	"Usage: cgperf record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
+	"Sample every cgroup's call stacks, until COMMAND ends or a signal comes.\n"
+	"\n"
+	"  -e, --event EVENT   what to sample (default: cycles, or else cpu-clock)\n"
+	"  -F, --freq HZ       samples a second on each CPU (default: 997)\n"
+	"  -c, --count PERIOD  one sample every PERIOD events, instead\n"
+	"      --tree PATH     keep only this cgroup and its descendants\n"
+	"  -o, --output FILE   the profile (default: " PROFILE_DEFAULT_FILE ")\n"
+	"  -m, --mmap-pages N  pages in each CPU's buffer (default: 128)\n"
+	"  -h, --help          show this help\n";
+
+enum { OPT_TREE = 256 };
+
+static const struct option long_options[] = {
+	{ "event",	required_argument,	NULL, 'e' },
+	{ "freq",	required_argument,	NULL, 'F' },
+	{ "count",	required_argument,	NULL, 'c' },
+	{ "tree",	required_argument,	NULL, OPT_TREE },
+	{ "output",	required_argument,	NULL, 'o' },
+	{ "mmap-pages",	required_argument,	NULL, 'm' },
+	{ "help",	no_argument,		NULL, 'h' },
+	{}
+};
+
+static int take_once(const char **value, const char *what)
+{
+	if (*value)
+		return pr_err("a profile has one %s; record again for another", what);
+	*value = optarg;
+	return 0;
+}
+
+static int take_option(struct record_options *options, int option)
+{
+	switch (option) {
+	case 'e':
+		return take_once(&options->event, "event");
+	case 'F':
+		return option_number("--freq", optarg, 1, INT_MAX, &options->frequency);
+	case 'c':
+		return option_number("--count", optarg, 1, LLONG_MAX, &options->period);
+	case OPT_TREE:
+		return take_once(&options->tree, "tree");
+	case 'o':
+		options->output = optarg;
+		return 0;
+	case 'm':
+		return option_number("--mmap-pages", optarg, 1, MAX_PAGES, &options->pages);
+	case 'h':
+		options->help = true;
+		return 0;
+	default:
+		return -1;
+	}
+}
+
+int record_parse_options(struct record_options *options, int argc, char **argv)
+{
+	static const char short_options[] = "+e:F:c:o:m:h";
+
+	*options = (struct record_options){ .output = PROFILE_DEFAULT_FILE, .pages = DEFAULT_PAGES };
+	for (int c; (c = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;)
+		if (take_option(options, c))
+			return -1;
+	if (options->frequency && options->period)
+		return pr_err("give only one of --freq and --count");
+	/* The kernel takes a power of two, and perf rounds up. */
+	while (options->pages & (options->pages - 1))
+		options->pages++;
+	options->command = optind < argc ? argv + optind : NULL;
+	return 0;
+}
+
+/* The kernel lowers its limit by itself when sampling takes too long. */
+static u64 allowed_frequency(u64 wanted)
+{
+	char *text = read_line("/proc/sys/kernel/perf_event_max_sample_rate");
+	u64 limit = 0;
+	bool known = text && parse_u64(text, 10, &limit) && limit;
+
+	free(text);
+	if (!known || wanted <= limit)
+		return wanted;
+	pr_warn("sampling at %llu Hz, not %llu: kernel.perf_event_max_sample_rate allows no more",
+		limit, wanted);
+	return limit;
+}
+
+static void set_rate(struct perf_event_attr *attr, const struct record_options *options)
+{
+	/* As in perf, each pass through a tracepoint is a sample. */
+	if (options->period || (!options->frequency && attr->type == PERF_TYPE_TRACEPOINT)) {
+		attr->sample_period = options->period ?: 1;
+	} else {
+		attr->freq = 1;
+		attr->sample_freq = allowed_frequency(options->frequency ?: DEFAULT_FREQUENCY);
+	}
+}
+
+static struct perf_event_attr attr_of(const struct event *event)
+{
+	return (struct perf_event_attr){
+		.type = event->type,
+		.config = event->config,
+		.config1 = event->config1,
+		.config2 = event->config2,
+		.pinned = event->pinned,
+		.exclude_user = !!(event->exclude & CGPERF_EXCLUDE_USER),
+		.exclude_kernel = !!(event->exclude & CGPERF_EXCLUDE_KERNEL),
+		.exclude_hv = !!(event->exclude & CGPERF_EXCLUDE_HV),
+		.exclude_idle = !!(event->exclude & CGPERF_EXCLUDE_IDLE),
+		.exclude_host = !!(event->exclude & CGPERF_EXCLUDE_HOST),
+		.exclude_guest = !!(event->exclude & CGPERF_EXCLUDE_GUEST),
+	};
+}
+
+static int parse_one_event(struct event_list *list, const char *text)
+{
+	struct event_error error;
+
+	if (event_list_parse(list, text, &error))
+		return pr_err("%s", error.text);
+	if (list->nr != 1)
+		return pr_err("a profile has one event, and '%s' names %zu", text, list->nr);
+	if (list->events->tool)
+		return pr_err("%s is not the kernel's event, so it cannot be sampled", text);
+	return 0;
+}
+
+static const char *default_event(void)
+{
+	return sampler_has_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES) ? "cycles" :
+										 "cpu-clock";
+}
+
+int record_choose_event(const struct record_options *options, struct sampler *sampler)
+{
+	struct event_list list = {};
+	int err = parse_one_event(&list, options->event ?: default_event());
+
+	if (!err) {
+		sampler->label = text_safe(list.events->label);
+		sampler->pages = options->pages;
+		sampler->attr = attr_of(list.events);
+		set_rate(&sampler->attr, options);
+	}
+	event_list_free(&list);
+	return err;
+}

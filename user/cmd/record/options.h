@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The command line of cgperf record. */
+#ifndef CGPERF_RECORD_OPTIONS_H
+#define CGPERF_RECORD_OPTIONS_H
+
+#include "sample/sampler.h"
+
+struct record_options {
+	const char *event;	/* NULL for the default */
+	const char *tree;
+	const char *output;
+	u64 frequency;		/* 0 if it was not given, like the next */
+	u64 period;
+	u64 pages;
+	char **command;		/* NULL if there is none */
+	bool help;
+};
+
+extern const char record_usage[];
+
+/* Both return -1 after a message. */
+int record_parse_options(struct record_options *options, int argc, char **argv);
+/* Tells @sampler what to sample, and how often. The caller frees its label. */
+int record_choose_event(const struct record_options *options, struct sampler *sampler);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The forms in which a profile is shown. */
+#ifndef CGPERF_REPORT_PRINT_H
+#define CGPERF_REPORT_PRINT_H
+
+#include <stdio.h>
+
+#include "profile/view.h"
+
+/* What to show: the cgroups from @cgroup up to, but not with, @end. */
+struct report {
+	const struct view *view;
+	const struct view_cgroup *cgroup;
+	const struct view_cgroup *end;
+	struct heat_limits limits;
+};
+
+void report_text(FILE *out, const struct report *report);
+void report_json(FILE *out, const struct report *report);
+/* These two show the first cgroup alone. The flame graph takes no limits. */
+void report_folded(FILE *out, const struct report *report);
+void report_svg(FILE *out, const struct report *report);
+
+#endif

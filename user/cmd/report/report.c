@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+/* cgperf report */
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "cmd/commands.h"
+#include "cmd/report/print.h"
+#include "util/file.h"
+#include "util/parse.h"
+
+#define DEFAULT_TOP	10
+
+static const char usage[] =
+	"Usage: cgperf report [OPTION]...\n"
+	"Show each cgroup's hottest call stacks, its descendants' included.\n"
+	"\n"
+	"  -i, --input FILE       the profile (default: " PROFILE_DEFAULT_FILE ")\n"
+	"      --cgroup PATH      show this cgroup alone\n"
+	"      --top N            at most N streams; 0 for all (default: 10)\n"
+	"      --percent-limit P  only streams with at least P percent of the hits\n"
+	"      --folded           print 'main;f;g HITS' lines, by default for all streams\n"
+	"      --json             print JSON\n"
+	"      --svg FILE         write a flame graph\n"
+	"  -h, --help             show this help\n";
+
+enum { OPT_CGROUP = 256, OPT_TOP, OPT_PERCENT, OPT_FOLDED, OPT_JSON, OPT_SVG };
+
+static const struct option long_options[] = {
+	{ "input",		required_argument,	NULL, 'i' },
+	{ "cgroup",		required_argument,	NULL, OPT_CGROUP },
+	{ "top",		required_argument,	NULL, OPT_TOP },
+	{ "percent-limit",	required_argument,	NULL, OPT_PERCENT },
+	{ "folded",		no_argument,		NULL, OPT_FOLDED },
+	{ "json",		no_argument,		NULL, OPT_JSON },
+	{ "svg",		required_argument,	NULL, OPT_SVG },
+	{ "help",		no_argument,		NULL, 'h' },
+	{}
+};
+
+struct report_options {
+	const char *input;
+	const char *cgroup;
+	const char *svg;
+	int format;	/* the option that chose it; 0 for text */
+	struct heat_limits limits;
+	bool has_top;
+	bool help;
+};
+
+static int set_format(struct report_options *options, int format)
+{
+	if (options->format && options->format != format)
+		return pr_err("give only one of --folded, --json and --svg");
+	options->format = format;
+	return 0;
+}
+
+static int take_option(struct report_options *options, int option)
+{
+	switch (option) {
+	case 'i':
+		options->input = optarg;
+		return 0;
+	case OPT_CGROUP:
+		options->cgroup = optarg;
+		return 0;
+	case OPT_TOP:
+		options->has_top = true;
+		return option_number("--top", optarg, 0, INTERN_NONE, &options->limits.top);
+	case OPT_PERCENT:
+		return option_percent(optarg, &options->limits.percent);
+	case OPT_SVG:
+		options->svg = optarg;
+		return set_format(options, option);
+	case OPT_FOLDED:
+	case OPT_JSON:
+		return set_format(options, option);
+	case 'h':
+		options->help = true;
+		return 0;
+	default:
+		return -1;
+	}
+}
+
+static int parse_options(struct report_options *options, int argc, char **argv)
+{
+	for (int option; (option = getopt_long(argc, argv, "i:h", long_options, NULL)) != -1;)
+		if (take_option(options, option))
+			return -1;
+	if (optind < argc)
+		return pr_err("report takes no argument '%s'; name a profile with -i", argv[optind]);
+	if (options->svg && (options->limits.top || options->limits.percent))
+		return pr_err("a flame graph shows all streams, so --svg takes neither --top nor --percent-limit");
+	if (options->svg && same_file(options->svg, options->input))
+		return pr_err("--svg %s would overwrite the profile", options->svg);
+	if (!options->has_top && options->format != OPT_FOLDED)
+		options->limits.top = DEFAULT_TOP;
+	return 0;
+}
+
+static int write_svg(FILE *file, const void *report)
+{
+	report_svg(file, report);
+	return 0;
+}
+
+/* Folded lines have no room for this. */
+static void warn_of_gaps(const struct profile *profile)
+{
+	if (profile->lost || profile->throttled || profile->unnamed) {
+		char *summary = profile_summary(profile);
+
+		pr_warn("%s", summary);
+		free(summary);
+	}
+}
+
+static int show(const struct view *view, const struct report_options *options)
+{
+	struct report report = { view, view_find(view, options->cgroup), NULL, options->limits };
+
+	if (!report.cgroup)
+		return -1;
+	report.end = options->cgroup ? report.cgroup + 1 : report.cgroup->next;
+
+	switch (options->format) {
+	case OPT_SVG:
+		return output_write(options->svg, write_svg, &report);
+	case OPT_JSON:
+		report_json(stdout, &report);
+		break;
+	case OPT_FOLDED:
+		warn_of_gaps(&view->profile);
+		report_folded(stdout, &report);
+		break;
+	default:
+		report_text(stdout, &report);
+	}
+	return 0;
+}
+
+int cmd_report(int argc, char **argv)
+{
+	struct report_options options = { .input = PROFILE_DEFAULT_FILE };
+	struct stacks stacks = {};
+	struct view view;
+
+	if (parse_options(&options, argc, argv))
+		return EXIT_USAGE;
+	if (options.help) {
+		fputs(usage, stdout);
+		return EXIT_SUCCESS;
+	}
+	/* There is nothing to clean up, and "| head" is no error. */
+	signal(SIGPIPE, SIG_DFL);
+
+	int err = view_open(&view, options.input, &stacks) ?: show(&view, &options);
+
+	view_close(&view);
+	stacks_free(&stacks);
+	return err ? EXIT_FAILURE : EXIT_SUCCESS;
+}

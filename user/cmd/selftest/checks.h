@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_SELFTEST_CHECKS_H
+#define CGPERF_SELFTEST_CHECKS_H
+
+#include "cmd/selftest/worker.h"
+#include "event/sysfs.h"
+
+enum verdict {
+	PASS,
+	FAIL,
+	SKIP,
+	VERDICTS
+};
+
+struct selftest {
+	u32 cpu;
+	const struct pmu *pmu;		/* that CPU's, or NULL */
+	struct worker workers[2];	/* both on that CPU */
+	int signals;			/* a signalfd */
+	unsigned int verdicts[VERDICTS];
+};
+
+/* Prints a line for each check. Returns -1, after a message, if it could not finish. */
+int checks_run(struct selftest *test);
+
+#endif

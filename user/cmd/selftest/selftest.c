@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/* cgperf selftest: describes the machine, sets up the checks, and cleans up after them. */
+#include <errno.h>
+#include <getopt.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "cmd/commands.h"
+#include "cmd/selftest/checks.h"
+#include "netlink/client.h"
+
+static const char usage[] =
+	"Usage: cgperf selftest [OPTION]...\n"
+	"Count known work, to check that cgperf counts rightly on this machine.\n"
+	"\n"
+	"  -C, --cpu N  test this CPU; the default is the one that cgperf starts on\n"
+	"  -h, --help   show this help\n";
+
+/* x86 names its model. Arm gives only the numbers of its maker and of its design. */
+static void print_model(u32 cpu)
+{
+	FILE *file = fopen("/proc/cpuinfo", "re");
+	char line[256], model[256] = "unknown model";
+	unsigned int at = 0, maker = 0, part;
+
+	while (file && fgets(line, sizeof(line), file)) {
+		if (sscanf(line, "processor : %u", &at) == 1 || at != cpu ||
+		    sscanf(line, "model name : %255[^\n]", model) == 1 ||
+		    sscanf(line, "CPU implementer : %x", &maker) == 1)
+			continue;
+		if (sscanf(line, "CPU part : %x", &part) == 1)
+			snprintf(model, sizeof(model), "implementer %#x, part %#x", maker, part);
+	}
+	if (file)
+		fclose(file);
+	printf("CPU:     %u, %s\n", cpu, model);
+}
+
+static void print_machine(const struct selftest *test)
+{
+	const char *pmu = test->pmu ? test->pmu->name : "none";
+	char *design = sysfs_read(SYSFS_PMUS "/%s/caps/pmu_name", pmu);
+	char *version = module_version();
+	struct utsname system;
+
+	uname(&system);
+	print_model(test->cpu);
+	printf("Kernel:  %s %s\n", system.release, system.machine);
+	printf("PMU:     %s%s%s%s\n", pmu, design ? ", " : "", design ?: "",
+	       watchdog_holds_counter() ? "; the NMI watchdog is on" : "");
+	printf("Module:  %s\nTool:    %s\n\n", version, CGPERF_VERSION);
+	fflush(stdout);
+	free(version);
+	free(design);
+}
+
+/* A missing module or privilege is the first thing to say, and needs no cgroup to find. */
+static int try_module(void)
+{
+	struct client *client = client_connect();
+	int ret = client ? client_dump(client, CGPERF_CMD_GET_CPUS, NULL, NULL) : -1;
+
+	client_close(client);
+	return ret;
+}
+
+static int run_selftest(u32 cpu)
+{
+	struct selftest test = { .cpu = cpu, .pmu = pmu_of_cpu(cpu) };
+	struct signalfd_siginfo caught = {};
+	sigset_t fatal;
+
+	if (keep_to_cpu(0, cpu) || try_module())
+		return EXIT_FAILURE;
+	print_machine(&test);
+
+	/* The workers inherit the mask, so a ^C reaches only this process, which cleans up. */
+	sigemptyset(&fatal);
+	sigaddset(&fatal, SIGHUP);
+	sigaddset(&fatal, SIGINT);
+	sigaddset(&fatal, SIGTERM);
+	sigprocmask(SIG_BLOCK, &fatal, NULL);
+	test.signals = signalfd(-1, &fatal, SFD_NONBLOCK);
+	if (test.signals < 0)
+		die("cannot wait for signals: %s", strerror(errno));
+
+	int ret = worker_start(&test.workers[0], cpu) ?: worker_start(&test.workers[1], cpu) ?:
+		  checks_run(&test);
+
+	if (!ret)
+		printf("\n%u passed, %u failed, %u skipped\n", test.verdicts[PASS],
+		       test.verdicts[FAIL], test.verdicts[SKIP]);
+	ret |= worker_stop(&test.workers[0]) | worker_stop(&test.workers[1]);
+	if (read(test.signals, &caught, sizeof(caught)) > 0)
+		return 128 + caught.ssi_signo;
+	return ret || test.verdicts[FAIL] ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int cmd_selftest(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "cpu", required_argument, NULL, 'C' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	u64 cpu = sched_getcpu();
+
+	for (int option; (option = getopt_long(argc, argv, "C:h", options, NULL)) != -1;) {
+		if (option == 'h') {
+			fputs(usage, stdout);
+			return EXIT_SUCCESS;
+		}
+		if (option != 'C' || option_number("--cpu", optarg, 0, CPU_LIMIT - 1, &cpu))
+			return EXIT_USAGE;
+	}
+	if (optind < argc) {
+		pr_err("selftest takes no argument, but got '%s'", argv[optind]);
+		return EXIT_USAGE;
+	}
+	return run_selftest(cpu);
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A server of one page, /metrics. It has no thread and never blocks: the owner
+ * waits for http_fd() or http_deadline(), and then calls http_run().
+ */
+#ifndef CGPERF_SERVE_HTTP_H
+#define CGPERF_SERVE_HTTP_H
+
+#include "util/output.h"
+
+/* One more client closes the connection that has waited longest. */
+#define HTTP_MAX_CLIENTS	64
+/* Versions of the page in memory. One more cuts off those who still read the oldest. */
+#define HTTP_MAX_PAGES		4
+/* Bytes for a request's line and headers. */
+#define HTTP_MAX_REQUEST	16384
+#define HTTP_IDLE_SECONDS	30
+/* A page is served again for this long. */
+#define HTTP_PAGE_NS		(500 * NSEC_PER_MSEC)
+
+/* Writes a new page. Returns -1 if there can be none now. */
+typedef int http_page_fn(void *ctx, struct output *page);
+
+struct http;
+
+/* @address has passed listen_check(). NULL after a message. */
+struct http *http_listen(const char *address, http_page_fn *write_page, void *ctx);
+/* Takes NULL too. */
+void http_close(struct http *http);
+
+const char *http_url(const struct http *http);
+u64 http_clients_cut(const struct http *http);
+
+int http_fd(const struct http *http);
+/* The earlier of its own deadline and @latest, both by monotonic_ns(). */
+u64 http_deadline(const struct http *http, u64 latest);
+void http_run(struct http *http);
+
+#endif

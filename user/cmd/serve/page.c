@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "cmd/commands.h"
+#include "cmd/serve/page.h"
+#include "util/text.h"
+
+/* The first two are cAdvisor's. */
+#define TOTAL		"container_perf_events_total"
+#define RATIO		"container_perf_events_scaling_ratio"
+#define SUPPORTED	"cgperf_event_supported"
+#define OVERFLOWS	"cgperf_overflows_total"
+
+struct page {
+	struct output *out;
+	const struct series *series;
+	const struct run *run;
+	char **events;		/* label values; NULL for one that an earlier event has */
+};
+
+static size_t first_with_label(const struct event_list *events, size_t index)
+{
+	size_t first = 0;
+
+	while (strcmp(events->events[first].label, events->events[index].label))
+		first++;
+	return first;
+}
+
+int page_check_labels(const struct event_list *events)
+{
+	for (size_t i = 0; i < events->nr; i++)
+		if (!event_same(&events->events[i], &events->events[first_with_label(events, i)]))
+			return pr_err("two different events would both be exported as '%s'; give each its own modifiers or name=",
+				      events->events[i].label);
+	return 0;
+}
+
+static void write_heading(struct output *out, const char *name, const char *type, const char *help)
+{
+	output_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+static void write_labels(const struct page *page, const struct path *path, size_t cpu, size_t event)
+{
+	struct output *out = page->out;
+
+	output_text(out, "{cpu=\"");
+	if (cpu)
+		output_plain(out, cpu - 1);
+	output_text(out, "\",event=\"");
+	output_text(out, page->events[event]);
+	output_text(out, "\",id=\"");
+	output_text(out, path->id);
+	output_text(out, "\"} ");
+}
+
+static void write_tally(const struct page *page, const struct path *path, size_t cpu, size_t event,
+			bool ratio)
+{
+	const struct tally *tally = &path->cpus[cpu][event];
+	struct output *out = page->out;
+
+	/* What has never run has counted 0, and has no ratio. */
+	if (ratio && !tally->enabled)
+		return;
+	output_text(out, ratio ? RATIO : TOTAL);
+	write_labels(page, path, cpu, event);
+	if (!ratio)
+		output_plain(out, tally->total);
+	else if (!tally->running || tally->running >= tally->enabled)
+		output_plain(out, !!tally->running);
+	else
+		output_fixed(out, (double)tally->running / tally->enabled, 6);
+	output_text(out, "\n");
+}
+
+static void write_tallies(const struct page *page, bool ratio)
+{
+	for (size_t i = 0; i < page->series->nr_paths; i++) {
+		const struct path *path = page->series->paths[i];
+
+		for (size_t cpu = 0; cpu < path->nr_cpus; cpu++)
+			for (size_t e = 0; path->cpus[cpu] && e < page->run->events->nr; e++)
+				if (page->events[e] && page->run->counters[e].supported)
+					write_tally(page, path, cpu, e, ratio);
+	}
+}
+
+static void write_number(struct output *out, const char *name, const char *type, u64 value,
+			 const char *help)
+{
+	write_heading(out, name, type, help);
+	output_printf(out, "%s %llu\n", name, value);
+}
+
+static void write_health(const struct page *page, const struct health *health)
+{
+	const struct reply_header *now = &page->run->header, *earlier = &health->earlier;
+	const struct series *series = page->series;
+	struct output *out = page->out;
+
+	write_heading(out, SUPPORTED, "gauge", "1 if this machine can count the event, else 0.");
+	for (size_t i = 0; i < page->run->events->nr; i++)
+		if (page->events[i])
+			output_printf(out, SUPPORTED "{event=\"%s\"} %d\n", page->events[i],
+				      page->run->counters[i].supported);
+
+	write_heading(out, OVERFLOWS, "counter",
+		      "Times that a module parameter's limit left counts in the tree's root alone.");
+	output_printf(out, OVERFLOWS "{limit=\"slot_kb\"} %llu\n",
+		      earlier->slots_full + now->slots_full);
+	output_printf(out, OVERFLOWS "{limit=\"max_cgroups\"} %llu\n",
+		      earlier->names_full + now->names_full);
+	output_printf(out, OVERFLOWS "{limit=\"session_mb\"} %llu\n",
+		      earlier->memory_full + now->memory_full);
+
+	write_number(out, "cgperf_cgroups", "gauge", series->nr_cgroups,
+		     "Cgroups in the tree, at any depth.");
+	write_number(out, "cgperf_removed_cgroups", "gauge", series->nr_removed,
+		     "Removed cgroups whose series are still shown.");
+	write_number(out, "cgperf_removed_cgroups_dropped_total", "counter", series->nr_dropped,
+		     "Removed cgroups whose series went early, as there were too many.");
+	write_number(out, "cgperf_clients_cut_total", "counter", health->clients_cut,
+		     "Connections closed to make room for others.");
+	write_number(out, "cgperf_snapshots_total", "counter", series->intervals,
+		     "Snapshots taken.");
+	write_heading(out, "cgperf_snapshot_duration_seconds", "gauge",
+		      "The time that the last snapshot took.");
+	output_text(out, "cgperf_snapshot_duration_seconds ");
+	output_seconds(out, health->snapshot_ns);
+	output_text(out, "\n");
+	write_heading(out, "cgperf_build_info", "gauge", "Always 1; the label is the tool's version.");
+	output_text(out, "cgperf_build_info{version=\"" CGPERF_VERSION "\"} 1\n");
+}
+
+void page_write(struct output *out, const struct series *series, const struct run *run,
+		const struct health *health)
+{
+	const struct event_list *events = run->events;
+	struct page page = { out, series, run, xcalloc(events->nr, sizeof(*page.events)) };
+
+	for (size_t i = 0; i < events->nr; i++) {
+		char *safe = text_safe(events->events[i].label);
+
+		if (first_with_label(events, i) == i)
+			page.events[i] = label_value("", safe);
+		free(safe);
+	}
+	write_heading(out, TOTAL, "counter",
+		      "Events in a cgroup and its descendants, scaled for time without a counter.");
+	write_tallies(&page, false);
+	write_heading(out, RATIO, "gauge",
+		      "The share of the time that the event had a counter, when the cgroup last ran.");
+	write_tallies(&page, true);
+	write_health(&page, health);
+	for (size_t i = 0; i < events->nr; i++)
+		free(page.events[i]);
+	free(page.events);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The text of /metrics. */
+#ifndef CGPERF_SERVE_PAGE_H
+#define CGPERF_SERVE_PAGE_H
+
+#include "cmd/serve/series.h"
+#include "util/output.h"
+
+/* What the exporter says of itself. */
+struct health {
+	u64 snapshot_ns;
+	u64 clients_cut;
+	struct reply_header earlier;	/* the overflows of sessions that have ended */
+};
+
+/* A series is known by its event's label. Returns -1 after a message if two would clash. */
+int page_check_labels(const struct event_list *events);
+
+void page_write(struct output *out, const struct series *series, const struct run *run,
+		const struct health *health);
+
+#endif

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <search.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "cmd/serve/series.h"
+#include "util/text.h"
+
+/*
+ * A cgroup that runs in short bursts has no counter in some intervals, and the
+ * next that has one makes up for them. The bound keeps that from being a spike
+ * after a long time without counters.
+ */
+#define MAX_UNMEASURED	NSEC_PER_SEC
+
+void tally_add(struct tally *tally, struct reading reading, u64 interval)
+{
+	if (!reading.enabled && !reading.count)
+		return;
+	/* A path that was removed and made again has two cgroups in one interval. */
+	if (tally->interval != interval)
+		tally->enabled = tally->running = 0;
+	tally->interval = interval;
+	tally->enabled += reading.enabled;
+	tally->running += reading.running;
+
+	if (!reading_counted(reading)) {
+		tally->unmeasured = MIN(tally->unmeasured + reading.enabled, MAX_UNMEASURED);
+		return;
+	}
+	reading.enabled += tally->unmeasured;
+	tally->enabled += tally->unmeasured;
+	tally->unmeasured = 0;
+	if (__builtin_add_overflow(tally->total, reading_scaled(reading), &tally->total))
+		tally->total = ~0ULL;
+}
+
+char *label_value(const char *prefix, const char *safe)
+{
+	char *value = xmalloc(strlen(prefix) + TEXT_JSON_SIZE(strlen(safe)));
+
+	/* Safe text has no newline, so JSON's escapes are also Prometheus's. */
+	text_json_copy(stpcpy(value, prefix), safe);
+	return value;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+	return strcmp(((const struct path *)a)->id, ((const struct path *)b)->id);
+}
+
+static struct path *find_path(struct series *series, const char *canonical)
+{
+	struct path key = { .id = label_value(canonical[0] == '/' ? "" : "/", canonical) };
+	struct path **slot = xcheck(tsearch(&key, &series->tree, compare_paths));
+
+	if (*slot != &key) {
+		free(key.id);
+		return *slot;
+	}
+	*slot = memcpy(xmalloc(sizeof(key)), &key, sizeof(key));
+	*APPEND(series->paths, series->nr_paths) = *slot;
+	return *slot;
+}
+
+static void free_path(void *entry)
+{
+	struct path *path = entry;
+
+	for (size_t i = 0; i < path->nr_cpus; i++)
+		free(path->cpus[i]);
+	free(path->cpus);
+	free(path->id);
+	free(path);
+}
+
+static void add_part(struct path *path, size_t index, const struct run *run,
+		     const struct node *node, const struct part *part)
+{
+	const struct view view = { SCOPE_INCLUSIVE, SPAN_INTERVAL };
+
+	while (path->nr_cpus <= index)
+		*APPEND(path->cpus, path->nr_cpus) = NULL;
+	if (!path->cpus[index])
+		path->cpus[index] = xcalloc(run->events->nr, sizeof(struct tally));
+	for (size_t i = 0; i < run->events->nr; i++)
+		tally_add(&path->cpus[index][i], node_read(node, part, i, view), path->interval);
+}
+
+static void add_node(struct series *series, const struct run *run, struct node *node, u64 now)
+{
+	struct path **known = node->whole.data;
+
+	if (!known) {
+		known = node->whole.data = xmalloc(sizeof(*known));
+		*known = find_path(series, node->path);
+	}
+
+	struct path *path = *known;
+
+	path->live = !node->gone || (path->live && path->interval == series->intervals);
+	path->interval = series->intervals;
+	path->seen = now;
+	if (run->split == SPLIT_NONE)
+		add_part(path, 0, run, node, &node->whole);
+	for (size_t i = 0; i < node->nr_parts; i++) {
+		const struct part *part = node->parts[i];
+
+		/* A CPU's key is its number + 1. */
+		add_part(path, part->key <= CPU_LIMIT ? part->key : 0, run, node, part);
+	}
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return COMPARE(*(const u64 *)a, *(const u64 *)b);
+}
+
+/* To make room, all removed paths from before the result go, and @ties of that very time. */
+static u64 crowded_out(const struct series *series, size_t *ties)
+{
+	u64 *times = NULL, time = 0;
+	size_t count = 0;
+
+	for (size_t i = 0; i < series->nr_paths; i++)
+		if (series->paths[i]->interval != series->intervals)
+			*APPEND(times, count) = series->paths[i]->seen;
+	if (count > SERIES_MAX_REMOVED) {
+		qsort(times, count, sizeof(*times), compare_times);
+		time = times[count - SERIES_MAX_REMOVED - 1];
+		for (size_t i = 0; i < count - SERIES_MAX_REMOVED; i++)
+			*ties += times[i] == time;
+	}
+	free(times);
+	return time;
+}
+
+/* A path that is in this interval stays, as its node still points to it. */
+static void expire(struct series *series, u64 now)
+{
+	size_t kept = 0, ties = 0;
+	u64 cutoff = crowded_out(series, &ties);
+
+	series->nr_removed = 0;
+	for (size_t i = 0; i < series->nr_paths; i++) {
+		struct path *path = series->paths[i];
+		bool present = path->interval == series->intervals;
+		bool due = now - path->seen > series->keep;
+		bool tied = path->seen == cutoff && ties;
+
+		if (present || (!due && !tied && path->seen >= cutoff)) {
+			path->live &= present;
+			series->nr_removed += !path->live;
+			series->paths[kept++] = path;
+			continue;
+		}
+		ties -= tied;
+		series->nr_dropped += !due;
+		tdelete(path, &series->tree, compare_paths);
+		free_path(path);
+	}
+	series->nr_paths = kept;
+}
+
+void series_add(struct series *series, const struct run *run, u64 now)
+{
+	series->intervals++;
+	series->nr_cgroups = 0;
+	for (size_t i = 0; i < run->nr_nodes; i++) {
+		struct node *node = run->nodes[i];
+
+		/* What the made-up nodes hold is in their ancestors' series. */
+		if (node->kind != NODE_CGROUP || node->retired)
+			continue;
+		series->nr_cgroups += !node->gone;
+		if (node->depth <= series->depth)
+			add_node(series, run, node, now);
+	}
+	expire(series, now);
+}
+
+void series_free(struct series *series)
+{
+	tdestroy(series->tree, free_path);
+	free(series->paths);
+}

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/* cgperf serve: a Prometheus exporter. */
+#include <fcntl.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cmd/commands.h"
+#include "cmd/serve/cadvisor.h"
+#include "cmd/serve/http.h"
+#include "cmd/serve/listen.h"
+#include "cmd/serve/page.h"
+#include "run/watch.h"
+
+#define DEFAULT_ADDRESS	"127.0.0.1:9724"
+#define DEFAULT_EVENTS	"{cycles,instructions},{cache-references,cache-misses}," \
+			"{branches,branch-misses},cpu-clock,context-switches,page-faults"
+/* As long as Prometheus looks back for a series. */
+#define DEFAULT_KEEP	300
+
+/* With no scraper, snapshots are still needed, so that removed cgroups are freed. */
+#define UNASKED_NS	(10 * NSEC_PER_SEC)
+/* How often to look whether a removed tree is back. */
+#define LOOK_NS		NSEC_PER_SEC
+
+static const char usage[] =
+	"Usage: cgperf serve [OPTION]...\n"
+	"Export every cgroup's counts to Prometheus, at /metrics.\n"
+	"\n"
+	"      --listen ADDRESS:PORT      where to serve (default: " DEFAULT_ADDRESS ")\n"
+	"      --tree PATH                this cgroup and its descendants (default: /)\n"
+	"  -e, --event EVENTS             what to count, in perf's syntax\n"
+	"      --perf-events-config FILE  what to count, in cAdvisor's JSON\n"
+	"      --depth N                  series for only N levels below the tree's root\n"
+	"      --per-cpu                  a series for each CPU, in place of their sum\n"
+	"      --keep-removed SECONDS     how long removed cgroups stay (default: 300)\n"
+	"  -h, --help                     show this help\n";
+
+enum { OPT_LISTEN = 256, OPT_TREE, OPT_CONFIG, OPT_DEPTH, OPT_PER_CPU, OPT_KEEP };
+
+static const struct option long_options[] = {
+	{ "listen",		required_argument,	NULL, OPT_LISTEN },
+	{ "tree",		required_argument,	NULL, OPT_TREE },
+	{ "event",		required_argument,	NULL, 'e' },
+	{ "perf-events-config",	required_argument,	NULL, OPT_CONFIG },
+	{ "depth",		required_argument,	NULL, OPT_DEPTH },
+	{ "per-cpu",		no_argument,		NULL, OPT_PER_CPU },
+	{ "keep-removed",	required_argument,	NULL, OPT_KEEP },
+	{ "help",		no_argument,		NULL, 'h' },
+	{}
+};
+
+struct server {
+	const char *address;
+	enum split split;
+	u64 keep_seconds;
+	bool help;
+
+	struct watch watch;
+	struct series series;
+	struct health health;
+	struct http *http;
+	u64 next_read;
+};
+
+static int take_option(struct server *server, int option)
+{
+	switch (option) {
+	case OPT_LISTEN:
+		server->address = optarg;
+		return listen_check(optarg);
+	case OPT_TREE:
+		return watch_set_tree(&server->watch, optarg);
+	case 'e':
+		return watch_add_events(&server->watch, optarg);
+	case OPT_CONFIG:
+		return cadvisor_load(&server->watch.events, optarg);
+	case OPT_DEPTH:
+		return option_number("--depth", optarg, 0, INT_MAX, &server->series.depth);
+	case OPT_PER_CPU:
+		server->split = SPLIT_CPU;
+		return 0;
+	case OPT_KEEP:
+		return option_number("--keep-removed", optarg, 1, 86400, &server->keep_seconds);
+	case 'h':
+		server->help = true;
+		return 0;
+	default:
+		return -1;
+	}
+}
+
+static int parse_options(struct server *server, int argc, char **argv)
+{
+	for (int c; (c = getopt_long(argc, argv, "e:h", long_options, NULL)) != -1;)
+		if (take_option(server, c))
+			return -1;
+	if (optind < argc)
+		return pr_err("serve takes only options, but got '%s'", argv[optind]);
+	if (!server->watch.events.nr && watch_add_events(&server->watch, DEFAULT_EVENTS))
+		return -1;
+	server->series.keep = server->keep_seconds * NSEC_PER_SEC;
+	return page_check_labels(&server->watch.events);
+}
+
+/* The module counts a cgroup and not a path, so one made again needs a new session. */
+static void follow_tree(struct server *server)
+{
+	struct reply_header ended = server->watch.run->header, *sum = &server->health.earlier;
+
+	server->next_read = monotonic_ns() + LOOK_NS;
+	if (faccessat(server->watch.mount.fd, server->watch.path, F_OK, 0) ||
+	    watch_start(&server->watch, server->split))
+		return;
+	sum->slots_full += ended.slots_full;
+	sum->names_full += ended.names_full;
+	sum->memory_full += ended.memory_full;
+}
+
+/* Ends an interval. The counts of one that fails go to the next. */
+static int read_counts(struct server *server)
+{
+	struct run *run = server->watch.run;
+	u64 start = monotonic_ns();
+
+	server->next_read = start + UNASKED_NS;
+	if (run_read(run))
+		return -1;
+	server->health.snapshot_ns = monotonic_ns() - start;
+	series_add(&server->series, run, start);
+	run_warn(run);
+
+	bool gone = run_targets_gone(run);
+
+	if (gone && !run->targets[0]->root->retired)
+		pr_warn("cgroup '%s' was removed; waiting for it to be made again",
+			server->watch.path);
+	/* The interval is in the series now, so it must not be added again. */
+	if (run_ack(run))
+		exit(EXIT_FAILURE);
+	if (gone)
+		follow_tree(server);
+	return 0;
+}
+
+static int write_page(void *ctx, struct output *page)
+{
+	struct server *server = ctx;
+
+	if (read_counts(server))
+		return -1;
+	server->health.clients_cut = http_clients_cut(server->http);
+	page_write(page, &server->series, server->watch.run, &server->health);
+	return 0;
+}
+
+static int serve(struct server *server)
+{
+	watch_catch_signals();
+	server->http = http_listen(server->address, write_page, server);
+	if (!server->http || watch_start(&server->watch, server->split) || read_counts(server))
+		return -1;
+	watch_warn_unsupported(&server->watch, server->watch.events.nr);
+	printf("Serving %s\n", http_url(server->http));
+	/* A full log is no reason to stop, nor to fail at the end. */
+	if (fflush(stdout) || ferror(stdout))
+		pr_warn("cannot print the URL, %s: %m", http_url(server->http));
+	clearerr(stdout);
+
+	while (watch_wait(http_fd(server->http), http_deadline(server->http, server->next_read))) {
+		http_run(server->http);
+		if (monotonic_ns() >= server->next_read)
+			read_counts(server);
+	}
+	return 0;
+}
+
+int cmd_serve(int argc, char **argv)
+{
+	struct server server = {
+		.address = DEFAULT_ADDRESS,
+		.keep_seconds = DEFAULT_KEEP,
+		.series.depth = ~0ULL,
+	};
+	int status = EXIT_SUCCESS;
+
+	if (parse_options(&server, argc, argv))
+		status = EXIT_USAGE;
+	else if (server.help)
+		fputs(usage, stdout);
+	else if (serve(&server))
+		status = EXIT_FAILURE;
+	http_close(server.http);
+	series_free(&server.series);
+	watch_free(&server.watch);
+	return status;
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the options mean together. */
+#include <strings.h>
+
+#include "cmd/commands.h"
+#include "cmd/stat/options.h"
+
+static const char *conflict(const struct stat_options *options)
+{
+	bool tree = options->trees.count, repeats = options->repeat != 1;
+
+	if (!!options->nr_positions + !!options->lists.count + tree > 1)
+		return "give only one of -G, --for-each-cgroup and --tree";
+	if (options->command && !options->all_cpus && !options->cpu_text && !tree)
+		return "cgperf counts whole CPUs while the command runs, not the command alone: add -a or -C";
+	if (!tree && options->report.scope == SCOPE_OWN)
+		return "--self needs --tree";
+	if (!tree && options->report.depth != DEPTH_ALL)
+		return "--depth needs --tree";
+	if (options->interval_count && !options->interval_ms)
+		return "--interval-count needs -I";
+	if (options->timeout_ms && options->interval_ms)
+		return "give -I or --timeout, not both; --interval-count ends a run of intervals";
+	if (repeats && options->interval_ms)
+		return "give -I or -r, not both";
+	if (repeats && !options->command)
+		return "-r needs a command to repeat";
+	if (options->output && options->log_fd >= 0)
+		return "give -o or --log-fd, not both";
+	return NULL;
+}
+
+/* Metrics bring their own events, even where those are already counted. */
+static int add_metrics(struct stat_options *options, struct event_error *err)
+{
+	struct report_options *report = &options->report;
+	struct metric_table *table = metric_table_new();
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < options->metric_files.count; i++)
+		ret = metric_table_load(table, options->metric_files.all[i], err);
+	for (size_t i = 0; !ret && i < options->metric_names.count; i++)
+		ret = metric_list_select(&options->metrics, table, options->metric_names.all[i],
+					 options->cpu_text, err);
+	for (size_t i = 0; !ret && i < options->metrics.nr; i++) {
+		const struct metric *metric = &options->metrics.metrics[i];
+
+		*APPEND(report->metrics, report->nr_metrics) =
+			(struct report_metric){ metric, options->events.nr };
+		ret = event_list_extend(&options->events, &metric->events, err);
+	}
+	metric_table_free(table);
+	return ret;
+}
+
+static int add_implied_events(struct stat_options *options)
+{
+	struct event_error err;
+
+	if (((options->metric_names.count || options->metric_files.count) &&
+	     add_metrics(options, &err)) ||
+	    (!options->events.nr && event_list_add_defaults(&options->events, &err)) ||
+	    event_list_add_detailed(&options->events, options->detail, &err))
+		return pr_err("%s", err.text);
+	return 0;
+}
+
+static int sort_by(struct report_options *report, enum sort_by by, size_t index)
+{
+	report->sort_by = by;
+	report->sort_index = index;
+	return 0;
+}
+
+static int find_sort_key(struct stat_options *options)
+{
+	struct report_options *report = &options->report;
+	const char *key = options->sort;
+
+	if (!key && !report->top)
+		return 0;
+	if (!key)
+		return sort_by(report, report->nr_metrics && !report->metrics[0].first ?
+				       SORT_METRIC : SORT_EVENT, 0);
+	for (size_t i = 0; i < options->events.nr; i++)
+		if (!strcmp(key, options->events.events[i].label))
+			return sort_by(report, SORT_EVENT, i);
+	for (size_t i = 0; i < report->nr_metrics; i++)
+		if (!strcasecmp(key, report->metrics[i].metric->name))
+			return sort_by(report, SORT_METRIC, i);
+	if (!strcmp(key, "cgroup"))
+		return sort_by(report, SORT_NAME, 0);
+	return pr_err("cannot sort by '%s': give 'cgroup', a metric of -M, or an event being counted, such as '%s'",
+		      key, options->events.events[0].label);
+}
+
+int stat_options_finish(struct stat_options *options)
+{
+	struct report_options *report = &options->report;
+	const char *reason = conflict(options);
+
+	if (reason) {
+		pr_err("%s", reason);
+		return EXIT_CONFLICT;
+	}
+	if (add_implied_events(options) || find_sort_key(options))
+		return EXIT_USAGE;
+
+	options->title = options->cpu_text ? xasprintf("CPU(s) %s", options->cpu_text) :
+					     xstrdup("system wide");
+	report->title = options->title;
+	report->positional = options->nr_positions;
+	report->cgroups = options->nr_positions || options->lists.count || options->trees.count;
+	report->csv_summary = options->summary && !options->no_csv_summary;
+	return 0;
+}

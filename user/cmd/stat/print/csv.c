@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <stdlib.h>
+
+#include "cmd/stat/print/row.h"
+
+static void separate(const struct table *table)
+{
+	/* After an empty first field, it would make the line a comment. */
+	if (*table->options->separator == '#' && output_line_is_empty(table->out))
+		output_text(table->out, "\"\"");
+	for (const char *at = table->options->separator; *at; at++)
+		output_bytes(table->out, at, 1);
+}
+
+/* A field that ends with the start of the separator would run into the real one. */
+static bool could_split(const char *field, const char *separator)
+{
+	for (const char *at = strchr(field, *separator); at; at = strchr(at + 1, *separator))
+		if (!strncmp(at, separator, strnlen(at, strlen(separator))))
+			return true;
+	return false;
+}
+
+/*
+ * Quotes what has been written since @start if a parser could split it, or take
+ * its line for a comment.
+ */
+static void quote(const struct table *table, size_t start)
+{
+	struct output *out = table->out;
+
+	*output_room(out, 1) = '\0';
+
+	const char *field = out->buffer + start;
+
+	if (*field != '#' && !strchr(field, '"') && !could_split(field, table->options->separator))
+		return;
+
+	char *copy = xstrdup(field);
+
+	out->used = start;
+	output_text(out, "\"");
+	for (const char *at = copy; *at; at++)
+		output_bytes(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+	output_text(out, "\"");
+	free(copy);
+}
+
+static void text(const struct table *table, const char *field)
+{
+	size_t start = table->out->used, plain = 0;
+	char first = *table->options->separator;
+
+	/* Nearly every field is short and plain, and needs only this one pass. */
+	while (field[plain] && field[plain] != '"' && field[plain] != first)
+		plain++;
+	output_bytes(table->out, field, plain);
+	if (field[plain] || *field == '#') {
+		output_text(table->out, field + plain);
+		quote(table, start);
+	}
+}
+
+/* A field, and the separator after it. */
+static void field(const struct table *table, const char *field)
+{
+	text(table, field);
+	separate(table);
+}
+
+static void begin_line(const struct table *table, const struct subject *subject)
+{
+	struct output *out = table->out;
+
+	if (table->stamped) {
+		output_seconds(out, table->time);
+		separate(table);
+	} else if (table->options->csv_summary) {
+		field(table, "summary");
+	}
+	if (subject->label) {
+		size_t start = out->used;
+
+		print_subject(out, subject);
+		quote(table, start);
+		separate(table);
+	}
+	if (split_sums_cpus(table->run->split)) {
+		output_u64(out, subject->nr_cpus);
+		separate(table);
+	}
+}
+
+static void cgroup(const struct table *table, const struct row *row)
+{
+	if (table->options->cgroups)
+		field(table, row->subject->node->path);
+}
+
+/* A figure's number, and the separator after it, which may be a minus sign. */
+static void number(const struct table *table, const struct figure *figure)
+{
+	size_t start = table->out->used;
+
+	if (!isnan(figure->value))
+		print_figure(table->out, figure);
+	if (figure->value < 0)
+		quote(table, start);
+	separate(table);
+}
+
+static void end_line(const struct table *table, const struct figure *figure)
+{
+	number(table, figure);
+	if (!isnan(figure->value))
+		text(table, figure->unit);
+	output_end_line(table->out);
+}
+
+static void csv_row(const struct table *table, const struct row *row)
+{
+	struct output *out = table->out;
+
+	begin_line(table, row->subject);
+	if (row->count.state == COUNTED)
+		print_count(out, row);
+	else
+		text(table, count_marker(&row->count));
+	separate(table);
+	field(table, row->event->unit);
+	field(table, row->label);
+	cgroup(table, row);
+	if (table->repeats) {
+		size_t start = out->used;
+
+		output_fixed(out, row->count.variance, 2);
+		output_text(out, "%");
+		quote(table, start);
+		separate(table);
+	}
+	output_u64(out, row->count.running);
+	separate(table);
+	print_coverage(out, &row->count);
+	separate(table);
+	end_line(table, &row->figures[0]);
+
+	for (size_t i = 1; i < row->nr_figures; i++) {
+		begin_line(table, row->subject);
+		for (int empty = 0; empty < 3; empty++)
+			separate(table);
+		cgroup(table, row);
+		for (int empty = 0; empty < 2 + !!table->repeats; empty++)
+			separate(table);
+		end_line(table, &row->figures[i]);
+	}
+}
+
+static void csv_begin(const struct table *table)
+{
+	enum split split = table->run->split;
+
+	if (!table->options->metric_only || table->number)
+		return;
+	if (table->stamped || table->options->csv_summary)
+		field(table, "time");
+	if (split != SPLIT_NONE)
+		field(table, split == SPLIT_THREAD ? "comm-pid" : split_name(split));
+	if (split_sums_cpus(split))
+		field(table, "cpus");
+	if (table->options->cgroups)
+		field(table, "cgroup");
+	for (size_t i = 0; i < table->nr_columns; i++)
+		field(table, table->columns[i].unit);
+	output_end_line(table->out);
+}
+
+static void csv_figures(const struct table *table, const struct row *row)
+{
+	begin_line(table, row->subject);
+	cgroup(table, row);
+	for (size_t i = 0; i < row->nr_figures; i++)
+		number(table, &row->figures[i]);
+	output_end_line(table->out);
+}
+
+const struct printer csv_printer = { .begin = csv_begin, .row = csv_row, .figures = csv_figures };

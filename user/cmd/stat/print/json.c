@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One object a line. The spacing and the decimals are perf's, which no library writes. */
+#include <math.h>
+
+#include "cmd/stat/print/row.h"
+#include "util/text.h"
+
+static void escaped(struct output *out, const char *safe)
+{
+	char *to = output_room(out, TEXT_JSON_SIZE(strlen(safe)));
+
+	out->used += text_json_copy(to, safe) - to;
+}
+
+static inline void string(struct output *out, const char *key, const char *safe)
+{
+	output_text(out, "\"");
+	output_text(out, key);
+	output_text(out, "\" : \"");
+	escaped(out, safe);
+	output_text(out, "\", ");
+}
+
+static void part(const struct table *table, const struct subject *subject)
+{
+	enum split split = table->run->split;
+	struct output *out = table->out;
+	bool numbered = split == SPLIT_CPU && !strncmp(subject->label, "CPU", strlen("CPU"));
+
+	output_text(out, "\"");
+	output_text(out, split_name(split));
+	output_text(out, "\" : \"");
+	escaped(out, subject->label + (numbered ? strlen("CPU") : 0));
+	if (subject->part && subject->part->thread) {
+		output_text(out, "-");
+		output_u64(out, subject->part->thread->tid);
+	}
+	output_text(out, "\", ");
+	if (split_sums_cpus(split)) {
+		output_text(out, "\"aggregate-number\" : ");
+		output_u64(out, subject->nr_cpus);
+		output_text(out, ", ");
+	}
+}
+
+static void begin_object(const struct table *table, const struct subject *subject)
+{
+	struct output *out = table->out;
+
+	output_text(out, "{");
+	if (table->stamped) {
+		output_text(out, "\"interval\" : ");
+		output_seconds(out, table->time);
+		output_text(out, ", ");
+	}
+	if (subject->label)
+		part(table, subject);
+}
+
+static void cgroup_keys(const struct table *table, const struct node *node)
+{
+	struct output *out = table->out;
+
+	if (table->options->cgroups)
+		string(out, "cgroup", node->path);
+	if (!node->target->tree)
+		return;
+	output_text(out, "\"cgroup-id\" : ");
+	output_u64(out, node->id);
+	output_text(out, ", ");
+	if (node->gone)
+		output_text(out, "\"removed\" : true, ");
+}
+
+/* As in perf, both keys are always there. A blank figure is a zero with no unit. */
+static void end_object(struct output *out, const struct figure *figure)
+{
+	if (isnan(figure->value)) {
+		output_text(out, "\"metric-value\" : \"0.000000\", \"metric-unit\" : \"\"}");
+	} else {
+		output_text(out, "\"metric-value\" : \"");
+		output_fixed(out, figure->value, 6);
+		output_text(out, "\", \"metric-unit\" : \"");
+		escaped(out, figure->unit);
+		output_text(out, "\"}");
+	}
+	output_end_line(out);
+}
+
+static void counter_value(struct output *out, const struct row *row)
+{
+	output_text(out, "\"counter-value\" : \"");
+	if (row->count.state != COUNTED) {
+		output_text(out, count_marker(&row->count));
+	} else if (row->event->scale == 1) {
+		output_u64(out, row->count.value);
+		output_text(out, ".000000");
+	} else {
+		output_fixed(out, row->count.value * row->event->scale, 6);
+	}
+	output_text(out, "\", ");
+}
+
+static void json_row(const struct table *table, const struct row *row)
+{
+	struct output *out = table->out;
+
+	begin_object(table, row->subject);
+	counter_value(out, row);
+	string(out, "unit", row->event->unit);
+	string(out, "event", row->label);
+	cgroup_keys(table, row->subject->node);
+	if (table->repeats) {
+		output_text(out, "\"variance\" : ");
+		output_fixed(out, row->count.variance, 2);
+		output_text(out, ", ");
+	}
+	output_text(out, "\"event-runtime\" : ");
+	output_u64(out, row->count.running);
+	output_text(out, ", \"pcnt-running\" : ");
+	print_coverage(out, &row->count);
+	output_text(out, ", ");
+	end_object(out, &row->figures[0]);
+
+	for (size_t i = 1; i < row->nr_figures; i++) {
+		begin_object(table, row->subject);
+		cgroup_keys(table, row->subject->node);
+		end_object(out, &row->figures[i]);
+	}
+}
+
+static void json_figures(const struct table *table, const struct row *row)
+{
+	struct output *out = table->out;
+	bool any = false;
+
+	begin_object(table, row->subject);
+	cgroup_keys(table, row->subject->node);
+	for (size_t i = 0; i < row->nr_figures; i++) {
+		if (isnan(row->figures[i].value))
+			continue;
+		output_text(out, any ? ", \"" : "\"");
+		escaped(out, table->columns[i].unit);
+		output_text(out, "\" : \"");
+		print_figure(out, &row->figures[i]);
+		output_text(out, "\"");
+		any = true;
+	}
+	output_text(out, any ? "}" : "\"metric-value\" : \"none\"}");
+	output_end_line(out);
+}
+
+void json_audit(struct output *out, const char *label, u64 rows, u64 advance)
+{
+	output_text(out, "{");
+	string(out, "audit", label);
+	output_printf(out, "\"rows\" : %llu, \"advance\" : %llu}\n", rows, advance);
+}
+
+const struct printer json_printer = { .row = json_row, .figures = json_figures };

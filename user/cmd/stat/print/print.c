@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Makes rows, with their derived stats and metrics, in perf's order. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "cmd/stat/print/internal.h"
+#include "metric/derived.h"
+#include "util/text.h"
+
+/* The cgroup column of text fits the longest name, between these. */
+#define CGROUP_WIDTH_MIN	16
+#define CGROUP_WIDTH_MAX	64
+
+static struct derived_scope scope_of(const struct subject *subject)
+{
+	return (struct derived_scope){ subject->node->id, subject->key };
+}
+
+static void put_partners(struct report *report, const struct subject *subject)
+{
+	for (size_t i = 0; i < report->run->events->nr; i++)
+		derived_put(report->derived, scope_of(subject), i,
+			    report_value(report, subject, i));
+}
+
+static size_t get_stats(struct report *report, const struct subject *subject, size_t event,
+			double value, struct derived_stat stats[DERIVED_MAX])
+{
+	return derived_get(report->derived, scope_of(subject), event, value, report->table.elapsed,
+			   stats);
+}
+
+static struct figure metric_figure(const struct report *report, const struct subject *subject,
+				   size_t metric)
+{
+	return (struct figure){ report_metric(report, subject, metric),
+				report->options->metrics[metric].metric->format,
+				report->metric_units[metric] };
+}
+
+/* A metric goes on the row of its first event. A row with no figure has one that is blank. */
+static size_t find_figures(struct report *report, const struct row *row, size_t event)
+{
+	double value = row->count.state == COUNTED ? row->count.value : NAN;
+	struct figure *figures = report->figures;
+	struct derived_stat stats[DERIVED_MAX];
+	size_t nr_stats = get_stats(report, row->subject, event, value, stats), count = 0;
+
+	figures[0].value = NAN;
+	for (size_t i = 0; i < nr_stats; i++) {
+		figures[count] = (struct figure){ stats[i].value, stats[i].format, stats[i].unit };
+		count += !isnan(figures[count].value);
+	}
+	for (size_t i = 0; i < report->options->nr_metrics; i++) {
+		if (report->options->metrics[i].first != event)
+			continue;
+		figures[count] = metric_figure(report, row->subject, i);
+		count += !isnan(figures[count].value);
+	}
+	return count ?: 1;
+}
+
+static bool leads_metric(const struct report *report, size_t event)
+{
+	for (size_t i = 0; i < report->options->nr_metrics; i++)
+		if (report->options->metrics[i].first == event)
+			return true;
+	return false;
+}
+
+/* A tool event is the same for all of a cgroup's parts, and is printed for the @first. */
+static void print_row(struct report *report, const struct subject *subject, size_t index, bool first)
+{
+	const struct event *event = &report->run->events->events[index];
+
+	if (!node_has_event(subject->node, index) ||
+	    (event->tool && !first && !leads_metric(report, index)))
+		return;
+
+	struct row row = {
+		.subject = subject,
+		.event = event,
+		.label = report->labels[index],
+		.count = report_count(report, subject, index),
+		.figures = report->figures,
+	};
+
+	row.nr_figures = find_figures(report, &row, index);
+	report->printer->row(&report->table, &row);
+}
+
+static void print_figures(struct report *report, const struct subject *subject)
+{
+	struct row row = {
+		.subject = subject,
+		.figures = report->figures,
+		.nr_figures = report->table.nr_columns,
+	};
+
+	for (size_t i = 0; i < row.nr_figures; i++) {
+		if (report->options->nr_metrics) {
+			report->figures[i] = metric_figure(report, subject, i);
+			continue;
+		}
+
+		struct column_source source = report->sources[i];
+		struct derived_stat stats[DERIVED_MAX];
+		size_t nr_stats = get_stats(report, subject, source.event,
+					    report_value(report, subject, source.event), stats);
+
+		report->figures[i] = report->table.columns[i];
+		report->figures[i].value = source.stat < nr_stats ? stats[source.stat].value : NAN;
+	}
+	report->printer->figures(&report->table, &row);
+}
+
+/* perf lists CPUs and threads within each event, and events within each core or socket. */
+static void print_together(struct report *report, const struct subject *all, size_t count)
+{
+	size_t nr_events = report->run->events->nr;
+
+	for (size_t i = 0; i < count; i++)
+		put_partners(report, &all[i]);
+
+	if (report->options->metric_only) {
+		for (size_t i = 0; i < count; i++)
+			print_figures(report, &all[i]);
+	} else if (!split_sums_cpus(report->run->split)) {
+		for (size_t event = 0; event < nr_events; event++)
+			for (size_t i = 0; i < count; i++)
+				print_row(report, &all[i], event,
+					  !i || all[i].node != all[i - 1].node);
+	} else {
+		for (size_t from = 0, to = 0; from < count; from = to) {
+			while (to < count && all[to].key == all[from].key)
+				to++;
+			for (size_t event = 0; event < nr_events; event++)
+				for (size_t i = from; i < to; i++)
+					print_row(report, &all[i], event, !from);
+		}
+	}
+	derived_clear(report->derived);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct subject *a = left, *b = right;
+
+	return COMPARE(a->key, b->key) ?: COMPARE(a->node->id, b->node->id);
+}
+
+static void print_subjects(struct report *report, const struct subjects *subjects)
+{
+	bool interleaved = report->options->positional && report->options->sort_by == SORT_NONE;
+	struct subjects parts = {};
+
+	for (size_t i = 0; i < subjects->count; i++) {
+		const struct subject *subject = &subjects->all[i];
+
+		if (subject->label) {
+			print_together(report, subject, 1);
+			continue;
+		}
+		select_parts(report, subject->node, &parts);
+		if (interleaved && i + 1 < subjects->count)
+			continue;
+		if (interleaved && split_sums_cpus(report->run->split))
+			qsort(parts.all, parts.count, sizeof(*parts.all), compare_places);
+		print_together(report, parts.all, parts.count);
+		parts.count = 0;
+	}
+	free(parts.all);
+}
+
+static void fit_cgroup_column(struct table *table, const struct subjects *subjects)
+{
+	for (size_t i = 0; i < subjects->count; i++) {
+		size_t width = text_cgroup_width(table, subjects->all[i].node);
+
+		if (width > table->cgroup_width && width <= CGROUP_WIDTH_MAX)
+			table->cgroup_width = width;
+	}
+}
+
+static void print_table(struct report *report)
+{
+	struct table *table = &report->table;
+	struct subjects subjects = {};
+
+	table->time = report->run->header.elapsed;
+	table->repeats = report->repeats;
+	table->elapsed = run_elapsed(report->run, report->view.span);
+	if (report->repeats) {
+		table->elapsed = report->elapsed.sum / report->repeats;
+		table->elapsed_variance = spread_variance(&report->elapsed, report->repeats);
+	}
+
+	select_subjects(report, &subjects);
+	if (report->options->format == FORMAT_TEXT)
+		fit_cgroup_column(table, &subjects);
+	if (report->printer->begin)
+		report->printer->begin(table);
+	print_subjects(report, &subjects);
+	if (report->printer->end)
+		report->printer->end(table);
+	table->number++;
+	free(subjects.all);
+}
+
+void report_interval(struct report *report)
+{
+	report->table.stamped = true;
+	report->view.span = SPAN_INTERVAL;
+	print_table(report);
+}
+
+void report_totals(struct report *report, enum span span)
+{
+	report->table.stamped = false;
+	report->view.span = span;
+	print_table(report);
+}
+
+struct report *report_new(const struct report_options *options, struct run *run, struct output *out)
+{
+	static const struct printer *const printers[] = {
+		[FORMAT_TEXT] = &text_printer,
+		[FORMAT_CSV] = &csv_printer,
+		[FORMAT_JSON] = &json_printer,
+	};
+	const struct event_list *events = run->events;
+	struct report *report = xmalloc(sizeof(*report));
+
+	*report = (struct report){
+		.options = options,
+		.run = run,
+		.printer = printers[options->format],
+		.derived = derived_new(events),
+		.view.scope = options->scope,
+		.labels = xcalloc(events->nr, sizeof(char *)),
+		.metric_units = xcalloc(options->nr_metrics, sizeof(char *)),
+		.warned = xcalloc(events->nr, sizeof(bool)),
+		.figures = xcalloc(DERIVED_MAX * events->nr + options->nr_metrics + 1,
+				   sizeof(struct figure)),
+		.table = {
+			.out = out,
+			.options = options,
+			.run = run,
+			.indented = options->nr_tops && options->sort_by == SORT_NONE &&
+				    run->split != SPLIT_THREAD,
+			.cgroup_width = CGROUP_WIDTH_MIN,
+		},
+	};
+	for (size_t i = 0; i < events->nr; i++) {
+		report->labels[i] = text_safe(events->events[i].label);
+		if (strlen(events->events[i].unit) > report->table.unit_width)
+			report->table.unit_width = strlen(events->events[i].unit);
+	}
+	for (size_t i = 0; i < options->nr_metrics; i++)
+		report->metric_units[i] = text_safe(options->metrics[i].metric->unit);
+	if (options->metric_only && columns_find(report)) {
+		report_free(report);
+		return NULL;
+	}
+	return report;
+}
+
+void report_free(struct report *report)
+{
+	if (!report)
+		return;
+	for (size_t i = 0; i < report->run->events->nr; i++)
+		free(report->labels[i]);
+	for (size_t i = 0; i < report->options->nr_metrics; i++)
+		free(report->metric_units[i]);
+	for (size_t i = 0; i < report->table.nr_columns; i++)
+		free((char *)report->table.columns[i].unit);
+	derived_free(report->derived);
+	free(report->table.columns);
+	free(report->sources);
+	free(report->figures);
+	free(report->warned);
+	free(report->metric_units);
+	free(report->labels);
+	free(report);
+}

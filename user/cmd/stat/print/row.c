@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Fields that look the same in more than one format. */
+#include <math.h>
+
+#include "cmd/stat/print/row.h"
+
+const char *split_name(enum split split)
+{
+	static const char *const names[] = {
+		[SPLIT_THREAD]	= "thread",
+		[SPLIT_CPU]	= "cpu",
+		[SPLIT_CORE]	= "core",
+		[SPLIT_CLUSTER]	= "cluster",
+		[SPLIT_DIE]	= "die",
+		[SPLIT_SOCKET]	= "socket",
+		[SPLIT_NODE]	= "node",
+	};
+
+	return names[split];
+}
+
+void print_count(struct output *out, const struct row *row)
+{
+	double scale = row->event->scale;
+
+	if (scale == 1)
+		output_u64(out, row->count.value);
+	else
+		output_fixed(out, row->count.value * scale, floor(scale) == scale ? 0 : 2);
+}
+
+void print_coverage(struct output *out, const struct count *count)
+{
+	if (count->running < count->enabled)
+		output_fixed(out, fmin(100.0 * count->running / count->enabled, 99.99), 2);
+	else
+		output_text(out, "100.00");
+}
+
+void print_figure(struct output *out, const struct figure *figure)
+{
+	output_fixed(out, figure->value, strchr(figure->format, '.')[1] - '0');
+}
+
+void print_subject(struct output *out, const struct subject *subject)
+{
+	output_text(out, subject->label);
+	if (subject->part && subject->part->thread) {
+		output_text(out, "-");
+		output_plain(out, subject->part->thread->tid);
+	}
+}

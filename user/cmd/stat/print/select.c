@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which cgroups, threads and places are printed, and in what order. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "cmd/stat/print/internal.h"
+
+bool report_is_top(const struct report_options *options, const struct node *node)
+{
+	for (size_t i = 0; i < options->nr_tops; i++)
+		if (options->tops[i] == node->id)
+			return true;
+	return false;
+}
+
+static bool within_depth(const struct report_options *options, const struct node *node)
+{
+	if (node->depth <= options->depth)
+		return true;
+	for (u64 level = 0; level <= options->depth; level++, node = node->parent)
+		if (report_is_top(options, node))
+			return true;
+	return false;
+}
+
+/* Repeats are never acknowledged, so the totals tell whether any of them saw it. */
+static bool is_active(const struct report *report, const struct node *node, const struct part *part)
+{
+	struct view view = report->view;
+
+	if (report->repeats)
+		view.span = SPAN_TOTAL;
+	return node_active(node, part, view);
+}
+
+static bool is_shown(const struct report *report, const struct node *node)
+{
+	const struct report_options *options = report->options;
+
+	switch (node->kind) {
+	case NODE_OVERFLOW:
+		return is_active(report, node, &node->whole);
+	case NODE_REMOVED:
+		/* Otherwise its parent's rows show these counts. */
+		return (options->scope == SCOPE_OWN || report->run->split == SPLIT_THREAD) &&
+		       within_depth(options, node) && is_active(report, node, &node->whole);
+	default:
+		if (node->retired && node->target->tree && report->view.span == SPAN_INTERVAL)
+			return is_active(report, node, &node->whole);
+		return within_depth(options, node);
+	}
+}
+
+static void add(struct subjects *subjects, struct subject subject)
+{
+	if (subjects->count == subjects->room) {
+		subjects->room = 2 * subjects->room + 8;
+		subjects->all = xreallocarray(subjects->all, subjects->room, sizeof(subject));
+	}
+	subjects->all[subjects->count++] = subject;
+}
+
+static struct subject whole(const struct node *node)
+{
+	return (struct subject){ .node = node, .part = &node->whole };
+}
+
+void select_parts(const struct report *report, const struct node *node, struct subjects *subjects)
+{
+	const struct topology *topology = &report->run->topology;
+
+	if (report->run->split == SPLIT_NONE)
+		add(subjects, whole(node));
+	for (size_t i = 0; i < topology->nr_places && node->kind != NODE_OVERFLOW; i++) {
+		const struct place *place = &topology->places[i];
+
+		add(subjects, (struct subject){ node, node_find_part(node, place->key), place->key,
+						place->label, place->nr_cpus });
+	}
+	for (size_t i = 0; i < node->nr_parts; i++) {
+		const struct part *part = node->parts[i];
+		const char *label = part->thread ? part->thread->name : part_label(part->key);
+
+		if ((label || node->kind == NODE_OVERFLOW) && is_active(report, node, part))
+			add(subjects, (struct subject){ node, part, part->key,
+							label ?: part_label(PART_OVERFLOW), 0 });
+	}
+}
+
+struct ranked {
+	struct subject subject;
+	double key;
+	size_t position;
+};
+
+static bool is_overflow(const struct subject *subject)
+{
+	return subject->node->kind == NODE_OVERFLOW || subject->key == PART_OVERFLOW;
+}
+
+/* Overflow comes last. Ties keep the order of the tree. */
+static int compare_ranked(const void *left, const void *right, void *by_name)
+{
+	const struct ranked *a = left, *b = right;
+	int order = COMPARE(is_overflow(&a->subject), is_overflow(&b->subject));
+
+	if (!order && by_name)
+		order = strcmp(a->subject.node->path, b->subject.node->path);
+	return order ?: COMPARE(b->key, a->key) ?: COMPARE(a->position, b->position);
+}
+
+/* A subject without the count or the metric goes after all that have it. */
+static double sort_key(const struct report *report, const struct subject *subject)
+{
+	const struct report_options *options = report->options;
+	double key = 0;
+
+	if (options->sort_by == SORT_EVENT)
+		key = report_value(report, subject, options->sort_index);
+	else if (options->sort_by == SORT_METRIC)
+		key = report_metric(report, subject, options->sort_index);
+	return isnan(key) ? -INFINITY : key;
+}
+
+static void sort(const struct report *report, struct subjects *subjects)
+{
+	const struct report_options *options = report->options;
+	struct ranked *ranks = xcalloc(subjects->count, sizeof(*ranks));
+	size_t count = subjects->count;
+
+	for (size_t i = 0; i < count; i++)
+		ranks[i] = (struct ranked){ subjects->all[i], sort_key(report, &subjects->all[i]), i };
+	qsort_r(ranks, count, sizeof(*ranks), compare_ranked,
+		options->sort_by == SORT_NAME ? ranks : NULL);
+
+	/* Overflow is never cut, since it may hold what would have come first. */
+	subjects->count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (!options->top || i < options->top || is_overflow(&ranks[i].subject))
+			add(subjects, ranks[i].subject);
+	free(ranks);
+}
+
+void select_subjects(const struct report *report, struct subjects *subjects)
+{
+	bool sorted = report->options->sort_by != SORT_NONE;
+
+	for (size_t i = 0; i < report->run->nr_nodes; i++) {
+		const struct node *node = report->run->nodes[i];
+
+		if (!is_shown(report, node))
+			continue;
+		if (sorted && report->run->split == SPLIT_THREAD)
+			select_parts(report, node, subjects);
+		else
+			add(subjects, whole(node));
+	}
+	if (sorted)
+		sort(report, subjects);
+}

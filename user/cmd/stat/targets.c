@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <regex.h>
+#include <search.h>
+#include <stdlib.h>
+
+#include "cmd/stat/targets.h"
+
+/* With any of these anywhere in it, perf takes every item of a list for a pattern. */
+#define PATTERN_CHARACTERS	"{}[]()|*+?^$"
+
+struct choice {
+	struct targets *targets;
+	struct run *run;
+	void *labels;		/* a tree of those added, for --for-each-cgroup */
+	regex_t pattern;
+};
+
+static int open_mount(struct targets *targets)
+{
+	return targets->mount.nr_dirs ? 0 : cgroup_mount_open(&targets->mount);
+}
+
+static void remember(struct targets *targets, u64 id, char *path)
+{
+	*APPEND(targets->found, targets->nr_found) = (struct found_cgroup){ id, path };
+}
+
+/* Returns the canonical path, which @targets owns; or NULL after a message. */
+static const char *resolve(struct targets *targets, const char *typed, u64 *id)
+{
+	char *path = NULL;
+
+	if (open_mount(targets) || cgroup_resolve(&targets->mount, typed, id, &path))
+		return NULL;
+	remember(targets, *id, path);
+	return path;
+}
+
+/* Only a cgroup can be split by thread, so the root stands in for the system there. */
+static int resolve_system(struct targets *targets, const struct run *run, u64 *id)
+{
+	targets->system = true;
+	*id = 0;
+	return run->split != SPLIT_THREAD || resolve(targets, "/", id) ? 0 : -1;
+}
+
+static int add_trees(struct targets *targets, struct stat_options *options, struct run *run)
+{
+	for (size_t i = 0; i < options->trees.count; i++) {
+		struct target_spec spec = { .tree = true };
+
+		spec.path = resolve(targets, options->trees.all[i], &spec.id);
+		if (!spec.path)
+			return -1;
+		run_add_target(run, &spec);
+		*APPEND(options->report.tops, options->report.nr_tops) = spec.id;
+	}
+	return 0;
+}
+
+static const char *position(const struct stat_options *options, size_t event)
+{
+	return event < options->nr_positions ? options->positions[event] : "";
+}
+
+static int resolve_positions(struct targets *targets, const struct stat_options *options,
+			     const struct run *run, u64 *ids)
+{
+	for (size_t i = 0; i < options->events.nr; i++) {
+		const struct event *event = &options->events.events[i];
+		const char *name = position(options, i);
+
+		if (*name ? !resolve(targets, name, &ids[i]) :
+			    resolve_system(targets, run, &ids[i]))
+			return -1;
+		if (ids[i] != ids[event->leader])
+			return pr_err("a group counts in one cgroup, but -G puts '%s' in '%s' and '%s' in '%s'",
+				      options->events.events[event->leader].label,
+				      position(options, event->leader), event->label, name);
+	}
+	return 0;
+}
+
+/* One target for each cgroup, with the events that were put in it. */
+static int add_positions(struct targets *targets, const struct stat_options *options,
+			 struct run *run)
+{
+	size_t count = options->events.nr;
+	u64 *ids = xcalloc(count, sizeof(*ids));
+	bool *chosen = xcalloc(count, sizeof(*chosen));
+	int ret = resolve_positions(targets, options, run, ids);
+
+	for (size_t i = 0; !ret && i < count; i++) {
+		if (cgroup_env_find(&run->env, ids[i]))
+			continue;
+		for (size_t j = 0; j < count; j++)
+			chosen[j] = ids[j] == ids[i];
+		run_add_target(run, &(struct target_spec){
+			.id = ids[i], .path = position(options, i), .chosen = chosen });
+	}
+	free(chosen);
+	free(ids);
+	return ret;
+}
+
+static int compare_labels(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static bool is_new(struct choice *choice, const char *label)
+{
+	char *copy = xstrdup(label);
+	bool added = *(char **)xcheck(tsearch(copy, &choice->labels, compare_labels)) == copy;
+
+	if (!added)
+		free(copy);
+	return added;
+}
+
+/* As in perf, a cgroup that is missing is named and skipped. */
+static int add_name(struct choice *choice, const char *name)
+{
+	struct target_spec spec = { .path = name };
+
+	if (is_new(choice, name) && resolve(choice->targets, name, &spec.id))
+		run_add_target(choice->run, &spec);
+	return 0;
+}
+
+static int add_if_matching(void *ctx, u64 id, u64 parent, const char *path)
+{
+	struct choice *choice = ctx;
+	const char *label = parent ? path : "";
+
+	if (!regexec(&choice->pattern, label, 0, NULL, 0) && is_new(choice, label)) {
+		remember(choice->targets, id, xstrdup(path));
+		run_add_target(choice->run, &(struct target_spec){ .id = id, .path = label });
+	}
+	return 0;
+}
+
+static int add_pattern(struct choice *choice, const char *pattern)
+{
+	int ret = regcomp(&choice->pattern, *pattern ? pattern : "^$", REG_NOSUB);
+	char reason[128];
+
+	if (ret) {
+		regerror(ret, &choice->pattern, reason, sizeof(reason));
+		return pr_err("bad pattern '%s' in --for-each-cgroup: %s", pattern, reason);
+	}
+	ret = cgroup_walk(&choice->targets->mount, "/", add_if_matching, choice);
+	regfree(&choice->pattern);
+	return ret;
+}
+
+static int add_lists(struct targets *targets, const struct words *lists, struct run *run)
+{
+	struct choice choice = { .targets = targets, .run = run };
+	const char *patterns = NULL;
+	int ret = open_mount(targets);
+
+	for (size_t i = 0; !ret && i < lists->count; i++) {
+		bool is_pattern = strpbrk(lists->all[i], PATTERN_CHARACTERS);
+		char *copy = xstrdup(lists->all[i]), *rest = copy;
+
+		if (is_pattern)
+			patterns = lists->all[i];
+		while (!ret && rest)
+			ret = (is_pattern ? add_pattern : add_name)(&choice, strsep(&rest, ","));
+		free(copy);
+	}
+	tdestroy(choice.labels, free);
+	if (!ret && !run->nr_targets && patterns)
+		pr_err("no cgroup matches '%s'; each item is a basic regular expression, for a path under %s",
+		       patterns, targets->mount.dirs[0]);
+	return ret || !run->nr_targets ? -1 : 0;
+}
+
+int targets_add(struct targets *targets, struct stat_options *options, struct run *run)
+{
+	if (options->trees.count)
+		return add_trees(targets, options, run);
+	if (options->lists.count)
+		return add_lists(targets, &options->lists, run);
+	return add_positions(targets, options, run);
+}
+
+bool targets_remain(struct targets *targets)
+{
+	while (!targets->system && targets->nr_found) {
+		struct found_cgroup *last = &targets->found[targets->nr_found - 1];
+
+		if (cgroup_exists(&targets->mount, last->path, last->id))
+			break;
+		free(last->path);
+		targets->nr_found--;
+	}
+	return targets->system || targets->nr_found;
+}
+
+void targets_free(struct targets *targets)
+{
+	for (size_t i = 0; i < targets->nr_found; i++)
+		free(targets->found[i].path);
+	free(targets->found);
+	cgroup_mount_close(&targets->mount);
+}

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+/* cgperf status: the PMUs, how each CPU uses its counters, and how each group fares. */
+#include <getopt.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "cmd/commands.h"
+#include "cmd/status/pmus.h"
+#include "event/event.h"
+#include "event/sysfs.h"
+#include "netlink/client.h"
+#include "util/text.h"
+
+static const char usage[] =
+	"Usage: cgperf status\n"
+	"Show the PMUs, how their counters are used, and the groups of every session.\n"
+	"\n"
+	"  -h, --help  show this help\n";
+
+/* A switch takes a few moments to put counters on, so even a group that fits loses some. */
+#define FULL_COVERAGE	0.995
+
+struct status {
+	struct reply_cpu alike;		/* the first of a run of CPUs that print the same */
+	u32 nr_alike;
+	struct reply_cpu most;		/* the largest of each number, over the CPUs */
+	bool crowded;			/* some CPU has events that are off now */
+	u64 session;
+};
+
+static void print_parameters(void)
+{
+	glob_t files = sysfs_glob("module/cgperf/parameters/*");
+	char *version = module_version();
+
+	fputs("\nModule:", stdout);
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		char *value = read_line("%s", files.gl_pathv[i]);
+
+		if (value)
+			printf(" %s=%s", basename(files.gl_pathv[i]), value);
+		free(value);
+	}
+	printf("\nModule version: %s\n", version);
+	free(version);
+	globfree(&files);
+}
+
+static void print_alike(const struct status *status)
+{
+	static const char *const ways[] = {
+		[CGPERF_WAY_FIXED] = "fixed",
+		[CGPERF_WAY_TIMER] = "timer",
+		[CGPERF_WAY_SWITCH] = "switch",
+	};
+	const struct reply_cpu *cpu = &status->alike;
+	char range[24], budget[16] = "-";
+
+	snprintf(range, sizeof(range), status->nr_alike > 1 ? "%u-%u" : "%u", cpu->id,
+		 cpu->id + status->nr_alike - 1);
+	if (cpu->budget != REPLY_ABSENT)
+		snprintf(budget, sizeof(budget), "%u", cpu->budget);
+	printf("%-10s %-7s %6u %4u %5u %7s %5u\n", range,
+	       cpu->way < ARRAY_SIZE(ways) ? ways[cpu->way] : "unknown", cpu->wanted, cpu->on,
+	       cpu->room, budget, cpu->fast);
+}
+
+static bool continues_run(const struct status *status, const struct reply_cpu *cpu)
+{
+	const struct reply_cpu *first = &status->alike;
+
+	return cpu->id == first->id + status->nr_alike && cpu->way == first->way &&
+	       cpu->wanted == first->wanted && cpu->on == first->on && cpu->room == first->room &&
+	       cpu->budget == first->budget && cpu->fast == first->fast;
+}
+
+static int take_cpu(void *ctx, const struct reply *reply)
+{
+	const struct reply_cpu *cpu = &reply->cpu;
+	struct status *status = ctx;
+
+	if (reply->type != CGPERF_A_CPU)
+		return 0;
+	status->crowded |= cpu->on < cpu->wanted;
+	status->most.wanted = MAX(status->most.wanted, cpu->wanted);
+	status->most.room = MAX(status->most.room, cpu->room);
+	if (cpu->budget != REPLY_ABSENT)
+		status->most.budget = MAX(status->most.budget, cpu->budget);
+
+	if (status->nr_alike && continues_run(status, cpu)) {
+		status->nr_alike++;
+		return 0;
+	}
+	if (status->nr_alike)
+		print_alike(status);
+	else
+		printf("\n%-10s %-7s %6s %4s %5s %7s %5s\n", "CPUS", "WAY", "WANTED", "ON", "ROOM",
+		       "BUDGET", "FAST");
+	status->alike = *cpu;
+	status->nr_alike = 1;
+	return 0;
+}
+
+static void print_session(const struct reply_attached *group)
+{
+	char *command = group->pid ? read_line("/proc/%u/comm", group->pid) : NULL;
+	char *safe = text_safe(command ?: "?");
+
+	if (group->pid)
+		printf("\nSession %llu, pid %u (%s)\n", group->session, group->pid, safe);
+	else
+		printf("\nSession %llu, of a process that cannot be seen from here\n",
+		       group->session);
+	printf("  %8s  %-24s %-18s %s\n", "COVERAGE", "CGROUP", "SPLIT BY", "EVENTS");
+	free(safe);
+	free(command);
+}
+
+static void print_events(const struct reply_attached *group)
+{
+	bool braces = group->nr_events > 1 || group->pinned;
+	char name[2 * EVENT_MAX_NAME];
+
+	for (size_t i = 0; i < group->nr_events; i++) {
+		const struct reply_event *reply = &group->events[i];
+		const struct event event = {
+			.type = reply->type,
+			.config = reply->config,
+			.config1 = reply->config1,
+			.config2 = reply->config2,
+			.exclude = reply->exclude,
+		};
+
+		event_describe(&event, name, sizeof(name));
+		printf("%s%s", i ? "," : braces ? "{" : "", name);
+	}
+	puts(group->pinned ? "}:D" : braces ? "}" : "");
+}
+
+/* Why a group whose cgroup ran did not count all that time. */
+static void print_shortage(const struct status *status, const struct reply_attached *group)
+{
+	const struct reply_cpu *most = &status->most;
+
+	if (most->budget && group->hardware > most->budget) {
+		printf("needs %u counters at once, and max_counters allows %u\n", group->hardware,
+		       most->budget);
+		return;
+	}
+	if (!status->crowded)
+		puts("was short of counters earlier, or ran on CPUs that lack its events");
+	else if (group->hardware > most->room)
+		printf("needs %u counter%s at once: the PMU has too few, or other users hold them\n",
+		       group->hardware, group->hardware == 1 ? "" : "s");
+	else if (group->pinned)
+		puts("older pinned groups or other users hold its counters; it is tried again");
+	else if (!group->running)
+		puts("has had no turn: pinned groups or other users hold its counters");
+	else
+		printf("takes turns: %u events share %u counter%s\n", most->wanted, most->room,
+		       most->room == 1 ? "" : "s");
+	if (status->crowded && !group->running && watchdog_holds_counter())
+		printf("  %8s    %s\n", "", WATCHDOG_ADVICE);
+}
+
+static void print_reason(const struct status *status, const struct reply_attached *group)
+{
+	const char *plain = !group->started ? "its session has not started" :
+			    group->gone ? "its cgroup was removed" :
+			    !group->enabled ? "idle: its cgroup has not run" : NULL;
+
+	if (!plain && group->running >= FULL_COVERAGE * group->enabled)
+		return;
+	printf("  %8s  ^ ", "");
+	if (plain)
+		puts(plain);
+	else
+		print_shortage(status, group);
+}
+
+static int take_group(void *ctx, const struct reply *reply)
+{
+	static const char *const splits[] = {
+		"-", "cgroup", "cpu", "cgroup,cpu",
+		"thread", "cgroup,thread", "cpu,thread", "cgroup,cpu,thread",
+	};
+	const struct reply_attached *group = &reply->attached;
+	struct status *status = ctx;
+	char coverage[32] = "-";
+
+	if (reply->type != CGPERF_A_ATTACHED)
+		return 0;
+	if (group->session != status->session)
+		print_session(group);
+	status->session = group->session;
+
+	/* Other commands print paths without the leading slash. */
+	const char *path = group->path ?: "[system]";
+	char *safe = text_safe(path + (path[0] == '/' && path[1]));
+
+	if (group->enabled)
+		snprintf(coverage, sizeof(coverage), "%.2f%%",
+			 100.0 * group->running / group->enabled);
+	printf("  %8s  %-24s %-18s ", coverage, safe, splits[group->breakdown % ARRAY_SIZE(splits)]);
+	print_events(group);
+	print_reason(status, group);
+	free(safe);
+	return 0;
+}
+
+static int print_module(struct client *client)
+{
+	struct status status = {};
+
+	print_parameters();
+	fflush(stdout);
+	if (client_dump(client, CGPERF_CMD_GET_CPUS, take_cpu, &status))
+		return -1;
+	if (status.nr_alike)
+		print_alike(&status);
+	if (client_dump(client, CGPERF_CMD_GET_GROUPS, take_group, &status))
+		return -1;
+	if (!status.session)
+		puts("\nNo group is attached.");
+	return 0;
+}
+
+int cmd_status(int argc, char **argv)
+{
+	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, {} };
+	int option = getopt_long(argc, argv, "h", options, NULL);
+
+	if (option == 'h') {
+		fputs(usage, stdout);
+		return EXIT_SUCCESS;
+	}
+	if (option != -1)
+		return EXIT_USAGE;
+	if (optind < argc) {
+		pr_err("status takes no argument, but got '%s'", argv[optind]);
+		return EXIT_USAGE;
+	}
+	signal(SIGPIPE, SIG_DFL);
+	pmus_print();
+	fflush(stdout);
+
+	struct client *client = client_connect();
+	int err = client ? print_module(client) : -1;
+
+	client_close(client);
+	return err ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which cgroups or threads top shows, in what order, and under what names. */
+#ifndef CGPERF_TOP_LINES_H
+#define CGPERF_TOP_LINES_H
+
+#include "cmd/top/columns.h"
+
+/* What the keys change. */
+struct arrangement {
+	size_t sort;		/* a column, or their number for the name */
+	bool reversed;
+	bool flat;
+	enum scope scope;
+	char filter[128];
+};
+
+struct line {
+	struct node *node;
+	const struct part *part;
+	bool has_children;
+
+	/* private: */
+	double key;
+	size_t index, parent;	/* in the run's order */
+	bool wanted;
+};
+
+/* All zeros is an empty one. It holds until the run's next run_ack(). */
+struct lines {
+	const struct run *run;
+	const struct arrangement *arrangement;
+	struct line *all;
+	size_t count;
+	size_t total;		/* live cgroups or threads, shown or not */
+};
+
+/* Of threads if the run is split by them, and else of cgroups. */
+void lines_build(struct lines *lines, const struct run *run, const struct columns *columns,
+		 const struct arrangement *arrangement);
+
+struct source line_source(const struct lines *lines, const struct line *line);
+/* Safe text, indented if it is in a tree. The caller frees it. */
+char *line_name(const struct lines *lines, const struct line *line);
+const char *lines_heading(const struct lines *lines);
+
+/* A fold is kept in the @data of the node's whole, and so ends with the node. */
+bool node_folded(const struct node *node);
+void node_set_folded(struct node *node, bool folded);
+
+#endif

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "run/watch.h"
+
+static volatile sig_atomic_t quitting;
+static sigset_t waiting_mask;
+
+int watch_add_events(struct watch *watch, const char *text)
+{
+	size_t first = watch->events.nr;
+	struct event_error err;
+
+	if (event_list_parse(&watch->events, text, &err))
+		return pr_err("%s", err.text);
+	for (size_t i = first; i < watch->events.nr; i++)
+		if (watch->events.events[i].tool)
+			return pr_err("%s is not counted by cgroup; only 'cgperf stat' takes it",
+				      watch->events.events[i].label);
+	return 0;
+}
+
+int watch_set_tree(struct watch *watch, const char *typed)
+{
+	if (watch->typed)
+		return pr_err("give --tree once: a cgroup that holds both '%s' and '%s'",
+			      watch->typed, typed);
+	watch->typed = typed;
+	return 0;
+}
+
+static bool counts_anything(const struct run *run)
+{
+	for (size_t i = 0; i < run->events->nr; i++)
+		if (run->counters[i].supported)
+			return true;
+	pr_err("this machine cannot count '%s'%s; see 'cgperf list'", run->events->events->label,
+	       run->events->nr > 1 ? ", nor any other of the events" : "");
+	return false;
+}
+
+struct run *watch_also(const struct watch *watch, u64 id, const char *path, enum split split)
+{
+	static const struct cpu_list every_cpu;
+	struct run *run = run_new(&watch->events, &every_cpu, split);
+
+	run_add_target(run, &(struct target_spec){ .id = id, .path = path, .tree = true });
+	if (!run_attach(run) && counts_anything(run) && !run_start(run))
+		return run;
+	run_free(run);
+	return NULL;
+}
+
+int watch_start(struct watch *watch, enum split split)
+{
+	char *path = NULL;
+	u64 id = 0;
+
+	if ((!watch->mount.nr_dirs && cgroup_mount_open(&watch->mount)) ||
+	    cgroup_resolve(&watch->mount, watch->typed ?: "/", &id, &path))
+		return -1;
+	free(watch->path);
+	watch->path = path;
+
+	struct run *run = watch_also(watch, id, path, split);
+
+	if (!run)
+		return -1;
+	run_free(watch->run);
+	watch->run = run;
+	return 0;
+}
+
+void watch_warn_unsupported(const struct watch *watch, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!watch->run->counters[i].supported)
+			pr_warn("'%s' is not supported on this machine, and is left out",
+				watch->events.events[i].label);
+}
+
+void watch_free(struct watch *watch)
+{
+	run_free(watch->run);
+	free(watch->path);
+	cgroup_mount_close(&watch->mount);
+	event_list_free(&watch->events);
+}
+
+static void quit(int signal)
+{
+	quitting = true;
+}
+
+void watch_catch_signals(void)
+{
+	static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
+	sigset_t blocked;
+
+	sigemptyset(&blocked);
+	sigaddset(&blocked, SIGWINCH);
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		sigaddset(&blocked, endings[i]);
+	sigprocmask(SIG_BLOCK, &blocked, &waiting_mask);
+
+	/* Under nohup, a hang-up stays ignored. */
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		if (signal(endings[i], quit) == SIG_IGN && endings[i] == SIGHUP)
+			signal(SIGHUP, SIG_IGN);
+}
+
+bool watch_wait(int fd, u64 deadline)
+{
+	struct timespec timeout = time_until(deadline);
+	struct pollfd input = { .fd = fd, .events = POLLIN };
+
+	/* With input ready, ppoll() returns before it takes a signal. */
+	if (ppoll(&input, 1, &timeout, &waiting_mask) > 0)
+		ppoll(NULL, 0, &(struct timespec){}, &waiting_mask);
+	return !quitting && !(input.revents & (POLLHUP | POLLERR | POLLNVAL));
+}

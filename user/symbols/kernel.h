@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Names for addresses in the kernel, its modules and its BPF programs. */
+#ifndef CGPERF_SYMBOLS_KERNEL_H
+#define CGPERF_SYMBOLS_KERNEL_H
+
+#include "symbols/symtab.h"
+
+/* All zeros is a kernel of which nothing is known. */
+struct kernel_symbols {
+	struct symtab table;		/* from /proc/kallsyms */
+	u32 modules;			/* a checksum of the modules that it covers */
+	struct kernel_code *code;	/* made since then */
+	size_t code_count;
+};
+
+/* Reads the symbols, if they have not been read since a module last came or went. */
+void kernel_symbols_update(struct kernel_symbols *kernel);
+/* The kernel has made code at @start, such as a BPF program; or freed it, if @name is NULL. */
+void kernel_symbols_announce(struct kernel_symbols *kernel, const char *name, u64 start, u32 size);
+u32 kernel_symbols_frame(struct kernel_symbols *kernel, u64 address, struct stacks *stacks);
+void kernel_symbols_free(struct kernel_symbols *kernel);
+
+#endif

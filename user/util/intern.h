@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A set of byte strings, numbered from 0 in the order in which they were first seen. */
+#ifndef CGPERF_UTIL_INTERN_H
+#define CGPERF_UTIL_INTERN_H
+
+#include "util/util.h"
+
+#define INTERN_NONE	((u32)-1)
+
+/* All zeros is an empty set. */
+struct intern {
+	u32 count;
+	struct intern_key *keys;
+	struct intern_slot *slots;
+	size_t slot_count;
+	char *bytes;
+	size_t bytes_used;
+	size_t bytes_room;
+};
+
+/* The key's number, which is the old count if the key is new. */
+u32 intern_add(struct intern *set, const void *key, size_t size);
+u32 intern_add_text(struct intern *set, const char *text);
+
+/* The set's own copy, aligned to 8 bytes. Adding a key may move it. */
+const void *intern_key(const struct intern *set, u32 number);
+size_t intern_size(const struct intern *set, u32 number);
+
+void intern_free(struct intern *set);
+
+#endif

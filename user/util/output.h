@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Buffered output, written in whole lines. printf() would be most of the cost of
+ * an interval, so numbers are formatted here.
+ */
+#ifndef CGPERF_UTIL_OUTPUT_H
+#define CGPERF_UTIL_OUTPUT_H
+
+#include <locale.h>
+#include <string.h>
+
+#include "util/util.h"
+
+struct output {
+	int fd;
+	const char *name;	/* for messages */
+	locale_t locale;	/* of numbers, for people; or NULL */
+	char *buffer;
+	size_t used, size;
+	int error;		/* of the first write that failed */
+};
+
+void output_grow(struct output *out, size_t length);
+
+/* Where the next @length bytes can be written; the caller then adds to @used. */
+static inline char *output_room(struct output *out, size_t length)
+{
+	if (length >= out->size - out->used)
+		output_grow(out, length);
+	return out->buffer + out->used;
+}
+
+static inline void output_bytes(struct output *out, const char *bytes, size_t length)
+{
+	memcpy(output_room(out, length), bytes, length);
+	out->used += length;
+}
+
+static inline void output_text(struct output *out, const char *text)
+{
+	output_bytes(out, text, strlen(text));
+}
+
+static inline bool output_line_is_empty(const struct output *out)
+{
+	return !out->used || out->buffer[out->used - 1] == '\n';
+}
+
+void output_printf(struct output *out, const char *format, ...) __printf(2, 3);
+void output_spaces(struct output *out, size_t count);
+void output_u64(struct output *out, u64 value);
+/* Never grouped, as befits an id. */
+void output_plain(struct output *out, u64 value);
+/* As "%.*f", with up to 9 decimals. */
+void output_fixed(struct output *out, double value, int decimals);
+/* With nine decimals, in any locale. */
+void output_seconds(struct output *out, u64 ns);
+
+/* Both pad what has been written since @used was @start to @width characters. */
+void output_align_left(struct output *out, size_t start, size_t width);
+void output_align_right(struct output *out, size_t start, size_t width);
+
+void output_end_line(struct output *out);
+
+/* Returns -1 after a message if this write, or an earlier one, failed. */
+int output_flush(struct output *out);
+/* Leaves @fd open. */
+void output_free(struct output *out);
+
+#endif
