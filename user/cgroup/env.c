@@ -5,7 +5,6 @@
 
 #include "cgroup/env.h"
 #include "cgroup/mount.h"
-#include "util/text.h"
 
 static int compare_ids(const void *a, const void *b)
 {

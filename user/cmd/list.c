@@ -11,7 +11,6 @@
 #include "event/names.h"
 #include "event/sysfs.h"
 #include "metric/metric.h"
-#include "util/text.h"
 #include "util/util.h"
 
 static const char usage[] =

@@ -32,15 +32,4 @@ void event_visit_names(enum event_kind kind, event_name_fn visit, void *ctx);
 /* Why there can be no tracepoints at all, or NULL. */
 const char *tracepoint_obstacle(void);
 
-/* Begin with @typed alone, offer each known name, then ask for the text. */
-struct suggestion {
-	const char *typed;
-	size_t distance;
-	char text[EVENT_MAX_NAME + 32];
-};
-
-void suggestion_offer(struct suggestion *suggestion, const char *known);
-/* "; did you mean 'NAME'?", or @otherwise if no name came close. */
-const char *suggestion_text(const struct suggestion *suggestion, const char *otherwise);
-
 #endif /* CGPERF_EVENT_NAMES_H */

@@ -8,6 +8,7 @@
 
 #include "event/internal.h"
 #include "util/parse.h"
+#include "util/suggest.h"
 
 #define MAX_TERMS	64
 

@@ -8,10 +8,10 @@
 #include <cpuid.h>
 #endif
 
-#include "event/names.h"
 #include "event/sysfs.h"
 #include "metric/machine.h"
 #include "util/parse.h"
+#include "util/suggest.h"
 
 #define MIDR_VARIANT	0xf00000ULL
 #define MIDR_REVISION	0xfULL

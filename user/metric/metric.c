@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/names.h"
 #include "metric/program.h"
+#include "util/suggest.h"
 #include "util/util.h"
 
 static void truncate_list(struct metric_list *list, size_t nr)

@@ -6,7 +6,6 @@
 
 #include "profile/profile.h"
 #include "util/parse.h"
-#include "util/text.h"
 
 struct reader {
 	struct profile *profile;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "profile/stacks.h"
-#include "util/text.h"
 
 struct frame_key {
 	u32 object;

@@ -4,7 +4,6 @@
 
 #include "cgroup/mount.h"
 #include "profile/view.h"
-#include "util/text.h"
 
 static void add_ancestors(struct profile *profile)
 {

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "run/internal.h"
-#include "util/text.h"
 
 struct run *run_new(const struct event_list *events, const struct cpu_list *cpus, enum split split)
 {

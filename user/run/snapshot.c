@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "run/internal.h"
-#include "util/text.h"
 
 struct snapshot {
 	struct run *run;

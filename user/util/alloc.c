@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/text.h"
 #include "util/util.h"
 
 void *xcheck(void *allocated)
@@ -57,4 +58,12 @@ void *xgrow(void *array, size_t count, size_t size)
 		array = xreallocarray(array, 2 * count, size);
 	memset((char *)array + count * size, 0, size);
 	return array;
+}
+
+char *text_safe(const char *name)
+{
+	char *safe = xmalloc(TEXT_SAFE_SIZE(strlen(name)));
+	size_t length = text_safe_copy(safe, name) - safe;
+
+	return xreallocarray(safe, length + 1, 1);
 }

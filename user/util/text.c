@@ -64,14 +64,6 @@ char *text_safe_copy(char *to, const char *name)
 	return to;
 }
 
-char *text_safe(const char *name)
-{
-	char *safe = xmalloc(TEXT_SAFE_SIZE(strlen(name)));
-	size_t length = text_safe_copy(safe, name) - safe;
-
-	return xreallocarray(safe, length + 1, 1);
-}
-
 char *text_json_copy(char *to, const char *safe)
 {
 	for (; *safe; safe++) {

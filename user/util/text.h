@@ -13,9 +13,6 @@
 #define TEXT_SAFE_SIZE(length)	(4 * (length) + 1)
 #define TEXT_JSON_SIZE(length)	(2 * (length) + 1)
 
-/* Returns safe text that the caller frees. */
-char *text_safe(const char *name);
-
 /* Both copies return the end of what they wrote, as stpcpy() does. */
 char *text_safe_copy(char *to, const char *name);
 /* Writes safe text as the inside of a JSON string. */

@@ -53,6 +53,8 @@ void *xreallocarray(void *array, size_t count, size_t size);
 char *xstrdup(const char *text);
 char *xstrndup(const char *text, size_t length);
 char *xasprintf(const char *format, ...) __printf(1, 2);
+/* Returns a copy of @name as safe text, which util/text.h defines. */
+char *text_safe(const char *name);
 
 /* Makes room for one more in an array that has only ever grown this way. */
 void *xgrow(void *array, size_t count, size_t size);

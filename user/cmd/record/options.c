@@ -8,7 +8,6 @@
 #include "event/event.h"
 #include "profile/profile.h"
 #include "util/parse.h"
-#include "util/text.h"
 
 /* A prime, so as not to keep step with work that a timer starts. */
 #define DEFAULT_FREQUENCY	997

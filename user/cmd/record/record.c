@@ -14,7 +14,6 @@
 #include "sample/controller.h"
 #include "sample/fold.h"
 #include "util/file.h"
-#include "util/text.h"
 #include "util/workload.h"
 
 /* A short-lived container's files can be read only while it is there, so read often. */

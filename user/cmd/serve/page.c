@@ -3,7 +3,6 @@
 
 #include "cmd/commands.h"
 #include "cmd/serve/page.h"
-#include "util/text.h"
 
 /* The first two are cAdvisor's. */
 #define TOTAL		"container_perf_events_total"

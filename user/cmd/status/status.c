@@ -11,7 +11,6 @@
 #include "event/event.h"
 #include "event/sysfs.h"
 #include "netlink/client.h"
-#include "util/text.h"
 
 static const char usage[] =
 	"Usage: cgperf status\n"

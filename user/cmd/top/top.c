@@ -7,7 +7,6 @@
 
 #include "cmd/commands.h"
 #include "cmd/top/options.h"
-#include "util/text.h"
 
 void top_rebuild(struct top *top)
 {

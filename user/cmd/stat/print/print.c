@@ -5,7 +5,6 @@
 
 #include "cmd/stat/print/internal.h"
 #include "metric/derived.h"
-#include "util/text.h"
 
 /* The cgroup column of text fits the longest name, between these. */
 #define CGROUP_WIDTH_MIN	16
