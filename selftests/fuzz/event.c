@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "event/event.h"
+#include "event/names.h"
+#include "event/parse.h"
 #include "util/util.h"
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size)

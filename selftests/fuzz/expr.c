@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <jansson.h>
 
-#include "metric/metric.h"
+#include "metric/select.h"
 #include "util/util.h"
 
 static double count_at(void *metric, size_t index)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cmd/stat/print/print.h"
+#include "event/parse.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

@@ -2,7 +2,9 @@
 /* The syntax of -e, on a made-up hybrid x86 machine. */
 #include <errno.h>
 
-#include "event/internal.h"
+#include "event/names.h"
+#include "event/parse.h"
+#include "event/sources.h"
 #include "machine.h"
 
 #define USER	CGPERF_EXCLUDE_USER

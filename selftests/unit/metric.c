@@ -2,9 +2,10 @@
 /* Metrics and derived stats, on a made-up big.LITTLE machine. */
 #include <math.h>
 
+#include "event/parse.h"
 #include "machine.h"
 #include "metric/derived.h"
-#include "metric/metric.h"
+#include "metric/select.h"
 
 #define SIBLINGS(cpu, level)	SYSFS_CPUS "/cpu" #cpu "/topology/" #level "_cpus_list"
 

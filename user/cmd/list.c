@@ -9,8 +9,9 @@
 
 #include "cmd/commands.h"
 #include "event/names.h"
+#include "event/parse.h"
 #include "event/sysfs.h"
-#include "metric/metric.h"
+#include "metric/select.h"
 #include "util/util.h"
 
 static const char usage[] =

@@ -7,7 +7,8 @@
 #include <unistd.h>
 #include <sys/syscall.h>
 
-#include "event/internal.h"
+#include "event/event.h"
+#include "event/sysfs.h"
 
 int event_fail(struct event_error *err, int code, const char *fmt, ...)
 {
@@ -78,32 +79,6 @@ int event_list_extend(struct event_list *list, const struct event_list *from,
 		list->events[first + i].leader = first + from->events[i].leader;
 	}
 	return 0;
-}
-
-int event_list_add_defaults(struct event_list *list, struct event_error *err)
-{
-	bool frontend = sysfs_exists(SYSFS_PMUS "/cpu/events/stalled-cycles-frontend");
-	bool backend = sysfs_exists(SYSFS_PMUS "/cpu/events/stalled-cycles-backend");
-	char text[256];
-
-	snprintf(text, sizeof(text), "%s,cycles,%s%sinstructions,branches,branch-misses",
-		 "cpu-clock,context-switches,cpu-migrations,page-faults",
-		 frontend ? "stalled-cycles-frontend," : "",
-		 backend ? "stalled-cycles-backend," : "");
-	return event_list_parse(list, text, err);
-}
-
-#define DETAIL_1 "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses"
-#define DETAIL_2 DETAIL_1 ",L1-icache-loads,L1-icache-load-misses,"	\
-		 "dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-misses"
-#define DETAIL_3 DETAIL_2 ",L1-dcache-prefetches,L1-dcache-prefetch-misses"
-
-int event_list_add_detailed(struct event_list *list, int level, struct event_error *err)
-{
-	if (level < 1)
-		return 0;
-	return event_list_parse(list, level == 1 ? DETAIL_1 : level == 2 ? DETAIL_2 : DETAIL_3,
-				err);
 }
 
 size_t event_group_size(const struct event_list *list, size_t leader)

@@ -8,9 +8,10 @@
 #ifndef CGPERF_EVENT_H
 #define CGPERF_EVENT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <linux/types.h>
+#include <linux/cgperf.h>
+#include <linux/perf_event.h>
+
+#include "util/util.h"
 
 /* Bytes in one -e argument, and in one name, term or value within it. */
 #define EVENT_MAX_TEXT		65536
@@ -52,11 +53,11 @@ struct event {
 	char *label;
 	char *unit;
 	double scale;
-	__u32 type;
-	__u64 config;
-	__u64 config1;
-	__u64 config2;
-	__u32 exclude;
+	u32 type;
+	u64 config;
+	u64 config1;
+	u64 config2;
+	u32 exclude;
 	enum event_tool tool;
 	size_t leader;
 	bool grouped;
@@ -70,14 +71,15 @@ struct event_list {
 	size_t nr;
 };
 
-/* Append the events of one -e argument. */
-int event_list_parse(struct event_list *list, const char *text, struct event_error *err);
+/*
+ * Append @event as a group of one, with copies of its strings. What it leaves
+ * zero or NULL gets the default; the parser sets a label that is still NULL.
+ */
+int event_list_add(struct event_list *list, const struct event *event, struct event_error *err);
+void event_list_truncate(struct event_list *list, size_t nr);
 
-/* Append what perf stat -a counts when no event is named. */
-int event_list_add_defaults(struct event_list *list, struct event_error *err);
-
-/* Append what -d, -dd or -ddd adds; @level is the number of d's, and may be 0. */
-int event_list_add_detailed(struct event_list *list, int level, struct event_error *err);
+/* What an event without modifiers leaves out. */
+u32 event_default_exclude(u32 type);
 
 /* Append a copy of @from, groups and all. */
 int event_list_extend(struct event_list *list, const struct event_list *from,
@@ -98,14 +100,7 @@ bool event_same(const struct event *a, const struct event *b);
  */
 bool event_supported(const struct event *event);
 
-/*
- * Write text that parses to @event, going by its type, configs and exclude bits
- * alone: for events that come back from the module.
- */
-void event_describe(const struct event *event, char *buf, size_t size);
-
 /* Set @err from a format, and return @code. */
-int event_fail(struct event_error *err, int code, const char *fmt, ...)
-	__attribute__((format(printf, 3, 4)));
+int event_fail(struct event_error *err, int code, const char *fmt, ...) __printf(3, 4);
 
 #endif /* CGPERF_EVENT_H */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "event/internal.h"
+#include "event/sources.h"
 #include "util/parse.h"
 
 #define HW(id, name, alias)	{ EVENT_KIND_HARDWARE, PERF_COUNT_HW_##id, name, alias }

@@ -7,10 +7,13 @@
  *	event:	NAME[:MODIFIERS] | SYSTEM:NAME[:MODIFIERS] | PMU/TERMS/[MODIFIERS]
  */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/internal.h"
+#include "event/names.h"
+#include "event/parse.h"
+#include "event/sources.h"
 
 #define BLANKS		" \t\r\n"
 
@@ -317,4 +320,30 @@ int event_list_parse(struct event_list *list, const char *text, struct event_err
 	for (size_t i = first; i < list->nr; i++)
 		list->events[i].exclude &= ~SIDES_CHOSEN;
 	return ret;
+}
+
+int event_list_add_defaults(struct event_list *list, struct event_error *err)
+{
+	bool frontend = sysfs_exists(SYSFS_PMUS "/cpu/events/stalled-cycles-frontend");
+	bool backend = sysfs_exists(SYSFS_PMUS "/cpu/events/stalled-cycles-backend");
+	char text[256];
+
+	snprintf(text, sizeof(text), "%s,cycles,%s%sinstructions,branches,branch-misses",
+		 "cpu-clock,context-switches,cpu-migrations,page-faults",
+		 frontend ? "stalled-cycles-frontend," : "",
+		 backend ? "stalled-cycles-backend," : "");
+	return event_list_parse(list, text, err);
+}
+
+#define DETAIL_1 "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses"
+#define DETAIL_2 DETAIL_1 ",L1-icache-loads,L1-icache-load-misses,"	\
+		 "dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-misses"
+#define DETAIL_3 DETAIL_2 ",L1-dcache-prefetches,L1-dcache-prefetch-misses"
+
+int event_list_add_detailed(struct event_list *list, int level, struct event_error *err)
+{
+	if (level < 1)
+		return 0;
+	return event_list_parse(list, level == 1 ? DETAIL_1 : level == 2 ? DETAIL_2 : DETAIL_3,
+				err);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/internal.h"
+#include "event/sources.h"
 #include "util/parse.h"
 #include "util/suggest.h"
 

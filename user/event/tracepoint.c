@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/internal.h"
+#include "event/sources.h"
 #include "util/parse.h"
 
 /* Older systems have tracefs only inside debugfs. */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "event/internal.h"
+#include "event/sources.h"
 
 /* Keep out its copy of the kernel's header, which clashes with the real one. */
 #define __PERFMON_PERF_EVENT_H__

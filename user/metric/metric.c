@@ -1,116 +1,349 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the names after -M to a list of metrics. */
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "metric/program.h"
-#include "util/suggest.h"
-#include "util/util.h"
+#include "event/parse.h"
+#include "event/sysfs.h"
+#include "metric/expr.h"
+#include "metric/machine.h"
+#include "metric/metric.h"
 
-static void truncate_list(struct metric_list *list, size_t nr)
+/* Steps are nodes without names: an EXPR_NAME has its event's index in args[0]. */
+struct metric_program {
+	struct expr_node *steps;
+	size_t nr_steps;
+	size_t result;
+	double scale;
+	double *values;		/* scratch, one for each step */
+};
+
+/* A metric is compiled once, however often it is named. */
+struct reference {
+	const struct metric_def *def;
+	int step;		/* negative until it is done */
+};
+
+/* The emit_*() functions return the index of their step, or a negative errno. */
+struct compiler {
+	struct metric_program *program;
+	struct event_list events;
+	const struct metric_table *table;
+	const char *cpus;
+	struct reference *references;
+	size_t nr_references;
+	int depth;
+	bool blamed;		/* the error already says where it is */
+	struct event_error *err;
+};
+
+static int emit_metric(struct compiler *c, const struct metric_def *def);
+
+static int emit(struct compiler *c, struct expr_node step)
 {
-	while (list->nr > nr) {
-		struct metric *metric = &list->metrics[--list->nr];
-
-		free(metric->name);
-		free(metric->unit);
-		event_list_free(&metric->events);
-		program_free(metric->program);
-	}
-	if (!list->nr) {
-		free(list->metrics);
-		list->metrics = NULL;
-	}
+	if (c->program->nr_steps == METRIC_MAX_STEPS)
+		return event_fail(c->err, -E2BIG, "more than %d values and operators in all",
+				  METRIC_MAX_STEPS);
+	*APPEND(c->program->steps, c->program->nr_steps) = step;
+	return c->program->nr_steps - 1;
 }
 
-void metric_list_free(struct metric_list *list)
+static int emit_number(struct compiler *c, double number)
 {
-	truncate_list(list, 0);
+	return emit(c, (struct expr_node){ .op = EXPR_NUMBER, .number = number });
 }
 
-/* Its name, with its PMU if the table has the name for several. To be freed. */
-static char *full_name(const struct metric_table *table, const struct metric_def *def)
+static int emit_binary(struct compiler *c, enum expr_op op, int left, int right)
 {
-	const struct metric_def *other;
-
-	for (size_t i = 0; *def->pmu && (other = metric_table_get(table, i)); i++)
-		if (other != def && !strcasecmp(other->name, def->name))
-			return xasprintf("%s [%s]", def->name, def->pmu);
-	return xstrdup(def->name);
+	if (left < 0 || right < 0)
+		return left < 0 ? left : right;
+	return emit(c, (struct expr_node){ .op = op, .nr_args = 2, .args = { left, right } });
 }
 
-static int add_metric(struct metric_list *list, const struct metric_table *table,
-		      const struct metric_def *def, const char *cpus, struct event_error *err)
+static int emit_event(struct compiler *c, const struct event *event)
 {
-	char *name = full_name(table, def), *unit;
+	size_t index = 0;
 
-	for (size_t i = 0; i < list->nr; i++) {
-		if (!strcmp(list->metrics[i].name, name)) {
-			free(name);
+	while (index < c->events.nr && !event_same(&c->events.events[index], event))
+		index++;
+
+	int step = index < c->events.nr ? 0 : event_list_add(&c->events, event, c->err);
+
+	step = step ?: emit(c, (struct expr_node){ .op = EXPR_NAME, .args = { index } });
+	/* An expression has the tool's times in seconds. */
+	return event->tool ? emit_binary(c, EXPR_DIVIDE, step, emit_number(c, NSEC_PER_SEC)) : step;
+}
+
+/* A metric that is for one kind of core counts on that kind alone. */
+static int find_events(const struct metric_def *def, const char *name, struct event_list *found,
+		       struct event_error *err)
+{
+	const struct pmu *pmu = *def->pmu ? pmu_find(def->pmu) : NULL;
+
+	if (pmu && pmu->core && !strchr(name, '/')) {
+		const char *colon = strchrnul(name, ':');
+		char *text = xasprintf("%s/%.*s/%s", pmu->name, (int)(colon - name), name, colon);
+		int ret = event_list_parse(found, text, err);
+
+		free(text);
+		if (!ret)
 			return 0;
-		}
 	}
-
-	struct metric *metric = APPEND(list->metrics, list->nr);
-
-	strtod(def->scale_unit, &unit);
-	metric->name = name;
-	metric->unit = *unit ? xasprintf("%s  %s", unit, name) : xstrdup(name);
-	metric->format = *def->scale_unit ? "%8.1f" : "%8.2f";
-	return program_compile(metric, def, table, cpus, err);
+	return event_list_parse(found, name, err);
 }
 
-/* Whether @def goes by the name that was typed. Each of its names is offered as a guess. */
-static bool answers_to(const struct metric_def *def, struct suggestion *guess)
+/* The metric that @name means in @user, which prefers one for its own kind of core. */
+static const struct metric_def *find_metric(const struct compiler *c,
+					    const struct metric_def *user, const char *name)
 {
-	char *groups = xstrdup(def->groups), *rest = groups;
-	bool found = false;
+	const struct metric_def *def, *found = NULL;
 
-	for (const char *name = def->name; name; name = strsep(&rest, ";")) {
-		found |= !strcasecmp(name, guess->typed);
-		suggestion_offer(guess, name);
-	}
-	free(groups);
+	for (size_t i = 0; (def = metric_table_get(c->table, i)); i++)
+		if (def != user && !strcmp(def->name, name) &&
+		    (!found || !strcmp(def->pmu, user->pmu)))
+			found = def;
 	return found;
 }
 
-static int select_name(struct metric_list *list, const struct metric_table *table,
-		       const char *name, const char *cpus, struct event_error *err)
+/* An alias that several PMUs have is their sum. */
+static int emit_events(struct compiler *c, const struct metric_def *def,
+		       const struct expr_node *node)
 {
-	struct suggestion guess = { .typed = name };
-	const struct metric_def *def;
-	bool found = false;
+	struct event_list found = {};
+	int step = find_events(def, node->name, &found, c->err);
 
-	if (!*name)
-		return event_fail(err, -EINVAL, "a metric's name is missing");
-	for (size_t i = 0; (def = metric_table_get(table, i)); i++) {
-		if (!answers_to(def, &guess))
-			continue;
-
-		int ret = add_metric(list, table, def, cpus, err);
-
-		if (ret)
-			return ret;
-		found = true;
+	if (step)
+		return step;
+	if (node->op == EXPR_SOURCE_COUNT) {
+		step = emit_number(c, found.nr);
+	} else {
+		step = emit_event(c, &found.events[0]);
+		for (size_t i = 1; step >= 0 && i < found.nr; i++)
+			step = emit_binary(c, EXPR_ADD, step, emit_event(c, &found.events[i]));
 	}
-	if (found)
-		return 0;
-	return event_fail(err, -ENOENT, "no metric or metric group '%.100s'%s", name,
-			  suggestion_text(&guess, "; see 'cgperf list metric'"));
+	event_list_free(&found);
+	return step;
 }
 
-int metric_list_select(struct metric_list *list, const struct metric_table *table,
-		       const char *names, const char *cpus, struct event_error *err)
+static double has_event(const struct metric_def *def, const char *name)
 {
-	char *copy = xstrdup(names), *rest = copy;
-	size_t first = list->nr;
-	int ret = 0;
+	struct event_list found = {};
+	struct event_error ignored;
+	bool has = !find_events(def, name, &found, &ignored) && event_supported(&found.events[0]);
 
-	while (!ret && rest)
-		ret = select_name(list, table, strsep(&rest, ","), cpus, err);
-	if (ret)
-		truncate_list(list, first);
-	free(copy);
-	return ret;
+	event_list_free(&found);
+	return has;
+}
+
+/* The value of a node if no count can change it, or NAN. */
+static double constant(const struct compiler *c, const struct metric_def *def,
+		       const struct expr_node *node, const double *constants)
+{
+	if (node->op == EXPR_LITERAL)
+		return machine_literal(node->name, c->cpus);
+	if (node->op == EXPR_CPUID)
+		return machine_is_cpu(node->name);
+	if (node->op == EXPR_HAS_EVENT)
+		return has_event(def, node->name);
+	return expr_apply(node, constants);
+}
+
+/* The one side that a choice takes if its test is constant, or else -1. */
+static int taken_side(const struct expr_node *node, const double *constants)
+{
+	if (node->op != EXPR_IF || isnan(constants[node->args[1]]))
+		return -1;
+	return node->args[constants[node->args[1]] == 0 ? 2 : 0];
+}
+
+/* What constants rule out is not counted, and may name events that the machine lacks. */
+static void mark_needed(const struct expr *expr, const double *constants, bool *needed)
+{
+	needed[expr->nr - 1] = true;
+	for (size_t i = expr->nr; i--;) {
+		const struct expr_node *node = &expr->nodes[i];
+		int side = taken_side(node, constants);
+
+		if (!needed[i] || !isnan(constants[i]))
+			continue;
+		if (side >= 0)
+			needed[side] = true;
+		for (size_t arg = 0; side < 0 && arg < node->nr_args; arg++)
+			needed[node->args[arg]] = true;
+	}
+}
+
+/* @steps has the step of each earlier node. */
+static int emit_node(struct compiler *c, const struct metric_def *def, struct expr_node node,
+		     const int *steps)
+{
+	if (node.op == EXPR_LITERAL)
+		return event_fail(c->err, -ENODATA, "this machine does not give %s", node.name);
+	if (node.op == EXPR_AGGR_NR)
+		return event_fail(c->err, -EOPNOTSUPP,
+				  "aggr_nr() is for uncore events, which cannot count by cgroup");
+	if (node.name) {
+		const struct metric_def *other = find_metric(c, def, node.name);
+
+		return other && node.op == EXPR_NAME ? emit_metric(c, other) :
+						       emit_events(c, def, &node);
+	}
+	for (size_t arg = 0; arg < node.nr_args; arg++)
+		node.args[arg] = steps[node.args[arg]];
+	return emit(c, node);
+}
+
+static int emit_expr(struct compiler *c, const struct metric_def *def, const struct expr *expr)
+{
+	double *constants = xcalloc(expr->nr, sizeof(*constants));
+	bool *needed = xcalloc(expr->nr, sizeof(*needed));
+	int *steps = xcalloc(expr->nr, sizeof(*steps));
+	int step = 0;
+
+	for (size_t i = 0; i < expr->nr; i++)
+		constants[i] = constant(c, def, &expr->nodes[i], constants);
+	mark_needed(expr, constants, needed);
+	for (size_t i = 0; step >= 0 && i < expr->nr; i++) {
+		int side = taken_side(&expr->nodes[i], constants);
+
+		if (!needed[i])
+			continue;
+		if (!isnan(constants[i]))
+			step = emit_number(c, constants[i]);
+		else
+			step = side >= 0 ? steps[side] : emit_node(c, def, expr->nodes[i], steps);
+		steps[i] = step;
+		if (step < 0 && !c->blamed) {
+			event_fail(c->err, step, "column %u: %s", expr->nodes[i].column,
+				   c->err->text);
+			metric_def_blame(def, step, c->err);
+			c->blamed = true;
+		}
+	}
+	free(steps);
+	free(needed);
+	free(constants);
+	return step;
+}
+
+static int emit_metric(struct compiler *c, const struct metric_def *def)
+{
+	for (size_t i = 0; i < c->nr_references; i++) {
+		if (c->references[i].def != def)
+			continue;
+		if (c->references[i].step < 0)
+			return event_fail(c->err, -ELOOP, "'%s' is defined by itself", def->name);
+		return c->references[i].step;
+	}
+	if (c->depth == METRIC_MAX_DEPTH)
+		return event_fail(c->err, -E2BIG, "metrics refer to each other more than %d deep",
+				  METRIC_MAX_DEPTH);
+
+	size_t index = c->nr_references;
+	struct expr expr;
+
+	*APPEND(c->references, c->nr_references) = (struct reference){ def, -1 };
+	c->depth++;
+
+	int step = expr_parse(&expr, def->expr, c->err) ?: emit_expr(c, def, &expr);
+
+	c->depth--;
+	c->references[index].step = step;
+	expr_free(&expr);
+	return step;
+}
+
+/* No CPU has two kinds of core, so a group of both could never count. */
+static bool spans_cores(const struct event_list *events)
+{
+	const struct pmu *seen = NULL;
+
+	for (size_t i = 0; i < events->nr; i++) {
+		const struct event *event = &events->events[i];
+		bool generic = event->type == PERF_TYPE_HARDWARE ||
+			       event->type == PERF_TYPE_HW_CACHE;
+		const struct pmu *pmu = pmu_find_type(generic ?
+				event->config >> PERF_PMU_TYPE_SHIFT : event->type);
+
+		if (!pmu || !pmu->core)
+			continue;
+		if (seen && seen != pmu)
+			return true;
+		seen = pmu;
+	}
+	return false;
+}
+
+/* Copy the kernel's events to @to, then the tool's, and renumber the steps. */
+static void order_events(struct compiler *c, struct event_list *to, bool group)
+{
+	size_t *moved = xcalloc(c->events.nr, sizeof(*moved)), nr_kernel = 0;
+
+	for (int tools = 0; tools < 2; tools++) {
+		nr_kernel = to->nr;
+		for (size_t i = 0; i < c->events.nr; i++) {
+			if (!!c->events.events[i].tool != tools)
+				continue;
+			moved[i] = to->nr;
+			event_list_add(to, &c->events.events[i], c->err);
+		}
+	}
+	for (size_t i = 0; group && nr_kernel > 1 && i < nr_kernel; i++) {
+		to->events[i].leader = 0;
+		to->events[i].grouped = true;
+		to->events[i].weak = true;
+		to->events[i].pinned = false;
+	}
+	for (size_t i = 0; i < c->program->nr_steps; i++)
+		if (c->program->steps[i].op == EXPR_NAME)
+			c->program->steps[i].args[0] = moved[c->program->steps[i].args[0]];
+	free(moved);
+}
+
+int program_compile(struct metric *metric, const struct metric_def *def,
+		    const struct metric_table *table, const char *cpus, struct event_error *err)
+{
+	struct metric_program *program = xcalloc(1, sizeof(*program));
+	struct compiler c = { .program = program, .table = table, .cpus = cpus, .err = err };
+	int result = emit_metric(&c, def);
+
+	metric->program = program;
+	if (result >= 0) {
+		/* A metric is printed on the row of one of its events. */
+		if (!c.events.nr)
+			event_list_parse(&c.events, "duration_time", err);
+		order_events(&c, &metric->events,
+			     strcmp(def->constraint, "NO_GROUP_EVENTS") && !spans_cores(&c.events));
+		program->result = result;
+		program->scale = *def->scale_unit ? strtod(def->scale_unit, NULL) : 1;
+		program->values = xcalloc(program->nr_steps, sizeof(*program->values));
+	}
+	event_list_free(&c.events);
+	free(c.references);
+	return result < 0 ? result : 0;
+}
+
+void program_free(struct metric_program *program)
+{
+	free(program->values);
+	free(program->steps);
+	free(program);
+}
+
+double metric_eval(const struct metric *metric, metric_lookup_fn lookup, void *ctx)
+{
+	const struct metric_program *program = metric->program;
+
+	for (size_t i = 0; i < program->nr_steps; i++) {
+		const struct expr_node *step = &program->steps[i];
+
+		program->values[i] = step->op == EXPR_NAME ? lookup(ctx, step->args[0]) :
+							     expr_apply(step, program->values);
+	}
+
+	double value = program->values[program->result] * program->scale;
+
+	/* Adding zero turns -0 into 0. */
+	return isfinite(value) ? value + 0.0 : NAN;
 }

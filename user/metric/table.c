@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "metric/expr.h"
-#include "metric/metric.h"
+#include "metric/table.h"
 #include "util/json.h"
 
 #define RATIO(name, group, expr, unit, description) \

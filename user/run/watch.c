@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "event/parse.h"
 #include "run/watch.h"
 
 static volatile sig_atomic_t quitting;

@@ -5,7 +5,7 @@
 #include <linux/cgperf.h>
 
 #include "cmd/record/options.h"
-#include "event/event.h"
+#include "event/parse.h"
 #include "profile/profile.h"
 #include "util/parse.h"
 

@@ -14,6 +14,7 @@
 #include <sys/syscall.h>
 
 #include "cmd/selftest/checks.h"
+#include "event/parse.h"
 #include "run/run.h"
 
 #define ROUNDS			20

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cmd/serve/cadvisor.h"
-#include "event/internal.h"
+#include "event/parse.h"
 #include "util/json.h"
 #include "util/parse.h"
 

@@ -4,6 +4,7 @@
 
 #include "cmd/commands.h"
 #include "cmd/stat/options.h"
+#include "event/parse.h"
 
 static const char *conflict(const struct stat_options *options)
 {

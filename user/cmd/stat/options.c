@@ -5,6 +5,7 @@
 
 #include "cmd/commands.h"
 #include "cmd/stat/options.h"
+#include "event/parse.h"
 
 const char stat_usage[] =
 "Usage: cgperf stat [OPTION]... [-- COMMAND...]\n"

@@ -8,7 +8,7 @@
 
 #include "cmd/commands.h"
 #include "cmd/status/pmus.h"
-#include "event/event.h"
+#include "event/names.h"
 #include "event/sysfs.h"
 #include "netlink/client.h"
 

@@ -4,7 +4,7 @@
 #define CGPERF_TOP_COLUMNS_H
 
 #include "metric/derived.h"
-#include "metric/metric.h"
+#include "metric/select.h"
 #include "run/run.h"
 
 /* The first event of every run of top. */

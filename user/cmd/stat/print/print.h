@@ -3,7 +3,7 @@
 #ifndef CGPERF_STAT_PRINT_PRINT_H
 #define CGPERF_STAT_PRINT_PRINT_H
 
-#include "metric/metric.h"
+#include "metric/select.h"
 #include "run/run.h"
 #include "util/output.h"
 

@@ -1,12 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The sources of events, as the parser sees them. */
-#ifndef CGPERF_EVENT_INTERNAL_H
-#define CGPERF_EVENT_INTERNAL_H
+#ifndef CGPERF_EVENT_SOURCES_H
+#define CGPERF_EVENT_SOURCES_H
 
-#include <linux/cgperf.h>
-#include <linux/perf_event.h>
-
-#include "event/names.h"
+#include "event/event.h"
 #include "event/sysfs.h"
 
 /* The modifiers that cgperf takes, and those that only perf does. */
@@ -16,15 +13,26 @@
 #define EXCLUDE_LEVELS		(CGPERF_EXCLUDE_USER | CGPERF_EXCLUDE_KERNEL | CGPERF_EXCLUDE_HV)
 #define EXCLUDE_SIDES		(CGPERF_EXCLUDE_HOST | CGPERF_EXCLUDE_GUEST)
 
-/*
- * Append @event as a group of one, with copies of its strings. What it leaves
- * zero or NULL gets the default; the parser sets a label that is still NULL.
- */
-int event_list_add(struct event_list *list, const struct event *event, struct event_error *err);
-void event_list_truncate(struct event_list *list, size_t nr);
+enum event_kind {
+	EVENT_KIND_HARDWARE,
+	EVENT_KIND_SOFTWARE,
+	EVENT_KIND_TOOL,
+	EVENT_KIND_CACHE,
+	EVENT_KIND_PMU,
+	EVENT_KIND_VENDOR,
+	EVENT_KIND_TRACEPOINT,
+	EVENT_KINDS
+};
 
-/* What an event without modifiers leaves out. */
-u32 event_default_exclude(u32 type);
+/* The strings last for the call alone. All but @name may be NULL. */
+struct event_name {
+	enum event_kind kind;
+	const char *name;
+	const char *alias;
+	const char *description;
+};
+
+typedef void (*event_name_fn)(void *ctx, const struct event_name *name);
 
 /* A hardware, software, tool, cache or raw event. */
 bool generic_find(const char *name, struct event *event);
@@ -45,13 +53,12 @@ int tracepoint_add(struct event_list *list, const char *system, const char *name
 		   struct event_error *err);
 bool tracepoint_name(u64 id, char *buf, size_t size);
 void tracepoint_for_each(event_name_fn visit, void *ctx);
+/* Why there can be no tracepoints at all, or NULL. */
+const char *tracepoint_obstacle(void);
 
 /* Returns -ENOENT, and leaves @err alone, if libpfm4 has no such event. */
 int vendor_find(const char *name, struct event *event, struct event_error *err);
 bool vendor_has_mask(const char *name, const char *mask);
 void vendor_for_each(event_name_fn visit, void *ctx);
 
-/* Fail with -ENOENT, and suggest a name. */
-int event_unknown(const char *name, struct event_error *err);
-
-#endif /* CGPERF_EVENT_INTERNAL_H */
+#endif /* CGPERF_EVENT_SOURCES_H */

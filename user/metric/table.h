@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The definitions of metrics: the built-in ones, and those read from perf's JSON files. */
+#ifndef CGPERF_METRIC_TABLE_H
+#define CGPERF_METRIC_TABLE_H
+
+#include "event/event.h"
+
+/* Bytes in a metric file. */
+#define METRIC_MAX_FILE		(16 << 20)
+/* Metrics in all files. */
+#define METRIC_MAX_COUNT	8192
+
+/**
+ * struct metric_def - a metric as it was written; absent strings are empty
+ * @name: MetricName
+ * @groups: MetricGroup, separated by semicolons
+ * @description: BriefDescription
+ * @expr: MetricExpr
+ * @scale_unit: ScaleUnit: a number, then text
+ * @constraint: MetricConstraint
+ * @pmu: Unit; a file for a hybrid CPU has a name once for each kind of core
+ * @file: where it was read, or NULL if it is built in
+ */
+struct metric_def {
+	const char *name;
+	const char *groups;
+	const char *description;
+	const char *expr;
+	const char *scale_unit;
+	const char *constraint;
+	const char *pmu;
+	const char *file;
+};
+
+struct metric_table;
+
+/* A table of the built-in metrics. */
+struct metric_table *metric_table_new(void);
+void metric_table_free(struct metric_table *table);
+
+/* Add a file's metrics, all or none. They hide earlier ones of the same name. */
+int metric_table_load(struct metric_table *table, const char *path, struct event_error *err);
+
+/* The metrics that are not hidden, from index 0; NULL after the last. */
+const struct metric_def *metric_table_get(const struct metric_table *table, size_t index);
+
+/* Put the file and name of @def before the text of @err, and return @code. */
+int metric_def_blame(const struct metric_def *def, int code, struct event_error *err);
+
+#endif
