@@ -1,33 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a choice of events to the groups that are attached, and the shape of their rows. */
 #include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <linux/perf_event.h>
 
 #include "event/sysfs.h"
-#include "run/internal.h"
-
-struct layout *layout_get(struct run *run, const bool *chosen)
-{
-	size_t size = run->events->nr * sizeof(*chosen);
-
-	for (size_t i = 0; i < run->nr_layouts; i++) {
-		const bool *known = run->layouts[i]->chosen;
-
-		if (known && chosen ? !memcmp(known, chosen, size) : known == chosen)
-			return run->layouts[i];
-	}
-
-	struct layout *layout = xcalloc(1, sizeof(*layout));
-
-	layout->chosen = chosen ? memcpy(xmalloc(size), chosen, size) : NULL;
-	*APPEND(run->layouts, run->nr_layouts) = layout;
-	return layout;
-}
+#include "run/layout.h"
 
 void layout_free(struct layout *layout)
 {
@@ -101,16 +80,16 @@ static struct event watchdog_event(int cpu)
 	};
 }
 
-static bool can_count_whole(const struct run *run, size_t leader, size_t end)
+static bool can_count_whole(const struct event_list *list, const struct counter *counters,
+			    size_t leader, size_t end, int cpu)
 {
 	const struct event **hardware = xcalloc(end - leader + 1, sizeof(*hardware));
-	int cpu = run->cpus->count ? (int)run->cpus->cpus[0] : sched_getcpu();
 	struct event watchdog = watchdog_event(cpu);
 	size_t count = 0;
 
 	for (size_t i = leader; i < end; i++)
-		if (run->counters[i].supported && needs_counter(&run->events->events[i]))
-			hardware[count++] = &run->events->events[i];
+		if (counters[i].supported && needs_counter(&list->events[i]))
+			hardware[count++] = &list->events[i];
 
 	/* The driver judges a group as if the PMU were empty, so the watchdog joins the trial. */
 	hardware[count] = &watchdog;
@@ -124,19 +103,20 @@ static bool can_count_whole(const struct run *run, size_t leader, size_t end)
 }
 
 /* Events that the machine lacks are left out, so that the rest of their group counts. */
-static void add_group(struct layout *layout, const struct run *run, size_t first, size_t end)
+static void add_group(struct layout *layout, const struct event_list *list,
+		      const struct counter *counters, size_t first, size_t end)
 {
 	struct client_group group = {
 		.event_ids = &layout->event_ids[first],
-		.pinned = run->events->events[first].pinned,
+		.pinned = list->events[first].pinned,
 	};
 
 	for (size_t i = first; i < end; i++) {
-		if (!run->counters[i].supported)
+		if (!counters[i].supported)
 			continue;
 		layout->columns[i].times = layout->width;
 		layout->columns[i].count = layout->width + 2 + group.nr_events;
-		layout->event_ids[first + group.nr_events++] = run->counters[i].id;
+		layout->event_ids[first + group.nr_events++] = counters[i].id;
 	}
 	if (group.nr_events) {
 		*APPEND(layout->groups, layout->nr_groups) = group;
@@ -144,20 +124,19 @@ static void add_group(struct layout *layout, const struct run *run, size_t first
 	}
 }
 
-void layout_build(struct layout *layout, const struct run *run)
+void layout_build(struct layout *layout, const struct event_list *list,
+		  const struct counter *counters, int cpu)
 {
-	const struct event_list *list = run->events;
-
 	layout->columns = xcalloc(list->nr, sizeof(*layout->columns));
 	layout->event_ids = xcalloc(list->nr, sizeof(*layout->event_ids));
 	for (size_t leader = 0, end = 0; leader < list->nr; leader = end) {
 		end = leader + event_group_size(list, leader);
 		if (layout->chosen && !layout->chosen[leader])
 			continue;
-		if (!list->events[leader].weak || can_count_whole(run, leader, end))
-			add_group(layout, run, leader, end);
+		if (!list->events[leader].weak || can_count_whole(list, counters, leader, end, cpu))
+			add_group(layout, list, counters, leader, end);
 		else
 			for (size_t i = leader; i < end; i++)
-				add_group(layout, run, i, i + 1);
+				add_group(layout, list, counters, i, i + 1);
 	}
 }

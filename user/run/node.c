@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cgroup/mount.h"
-#include "run/internal.h"
+#include "run/node.h"
 
 /* A part's values are four rows: each scope as it is now, then as it was at the mark. */
 static size_t width(const struct node *node)
@@ -297,4 +297,10 @@ u64 reading_scaled(struct reading reading)
 		reading.running;
 
 	return scaled > ~0ULL ? ~0ULL : scaled;
+}
+
+void thread_free(void *thread)
+{
+	free(((struct thread *)thread)->name);
+	free(thread);
 }

@@ -3,7 +3,8 @@
 #ifndef CGPERF_RUN_NODE_H
 #define CGPERF_RUN_NODE_H
 
-#include "util/util.h"
+#include "run/layout.h"
+#include "run/topology.h"
 
 /* Outside a tree the two are the same, and include descendants. */
 enum scope {
@@ -25,6 +26,12 @@ struct view {
 /* Raw. The times are in ns, summed over CPUs. */
 struct reading {
 	u64 count, enabled, running;
+};
+
+struct target {
+	struct node *root;
+	struct layout *layout;
+	bool tree;
 };
 
 struct thread {
@@ -106,5 +113,24 @@ static inline bool reading_counted(struct reading reading)
 
 /* The count, as if its counter had been on throughout. */
 u64 reading_scaled(struct reading reading);
+
+/* The rest builds and updates the tree, and is used only within run/. */
+
+struct node *node_new(const struct target *target, struct node *parent);
+void thread_free(void *thread);
+/* Not its children. */
+void node_free(struct node *node);
+/* Finds or makes it. */
+struct part *node_part(struct node *node, u64 key);
+struct node *node_made_up(struct node *parent, enum node_kind kind);
+void node_clear(struct node *node);
+void node_add_row(struct node *node, struct part *part, const struct reply_values *values);
+/* Children first. */
+void node_sum(struct node *node, enum split split);
+void node_sort(struct node *node);
+void node_mark(struct node *node);
+/* After node_mark(), these expect the counts in the row that the module folds them into. */
+void node_fold_threads(struct node *node);
+void node_fold(struct node *node, struct node *survivor, enum split split);
 
 #endif

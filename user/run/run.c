@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sets a run up, and takes it down. */
+#include <errno.h>
+#include <sched.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "run/internal.h"
+#include "run/run.h"
 
 struct run *run_new(const struct event_list *events, const struct cpu_list *cpus, enum split split)
 {
@@ -18,19 +22,34 @@ struct run *run_new(const struct event_list *events, const struct cpu_list *cpus
 	return run;
 }
 
+static void list_subtree(struct run *run, struct node *node)
+{
+	*APPEND(run->nodes, run->nr_nodes) = node;
+	node_sort(node);
+	for (size_t i = 0; i < node->nr_children; i++)
+		list_subtree(run, node->children[i]);
+}
+
+void run_list_nodes(struct run *run)
+{
+	run->nr_nodes = 0;
+	for (size_t i = 0; i < run->nr_targets; i++)
+		list_subtree(run, run->targets[i]->root);
+}
+
 void run_free(struct run *run)
 {
 	if (!run)
 		return;
 	client_close(run->client);
-	snapshot_list_nodes(run);
+	run_list_nodes(run);
 	for (size_t i = 0; i < run->nr_nodes; i++)
 		node_free(run->nodes[i]);
 	for (size_t i = 0; i < run->nr_targets; i++)
 		free(run->targets[i]);
 	for (size_t i = 0; i < run->nr_layouts; i++)
 		layout_free(run->layouts[i]);
-	tdestroy(run->thread_tree, snapshot_free_thread);
+	tdestroy(run->thread_tree, thread_free);
 	cgroup_env_free(&run->env);
 	topology_free(&run->topology);
 	free(run->threads);
@@ -40,6 +59,24 @@ void run_free(struct run *run)
 	free(run->targets);
 	free(run->counters);
 	free(run);
+}
+
+static struct layout *layout_get(struct run *run, const bool *chosen)
+{
+	size_t size = run->events->nr * sizeof(*chosen);
+
+	for (size_t i = 0; i < run->nr_layouts; i++) {
+		const bool *known = run->layouts[i]->chosen;
+
+		if (known && chosen ? !memcmp(known, chosen, size) : known == chosen)
+			return run->layouts[i];
+	}
+
+	struct layout *layout = xcalloc(1, sizeof(*layout));
+
+	layout->chosen = chosen ? memcpy(xmalloc(size), chosen, size) : NULL;
+	*APPEND(run->layouts, run->nr_layouts) = layout;
+	return layout;
 }
 
 void run_add_target(struct run *run, const struct target_spec *spec)
@@ -192,14 +229,68 @@ int run_attach(struct run *run)
 		return -1;
 	drop_inner_trees(run);
 	for (size_t i = 0; i < run->nr_layouts; i++)
-		layout_build(run->layouts[i], run);
+		layout_build(run->layouts[i], run->events, run->counters,
+			     run->cpus->count ? (int)run->cpus->cpus[0] : sched_getcpu());
 	return attach_all(run);
+}
+
+static bool wants_cpu_time(const struct run *run)
+{
+	for (size_t i = 0; i < run->events->nr; i++)
+		if (run->events->events[i].tool > EVENT_TOOL_DURATION)
+			return true;
+	return false;
+}
+
+/* A line is "cpuN USER NICE SYSTEM ...". The one without a number is the sum. */
+static void add_stat_line(const struct run *run, char *line, struct cpu_time *time)
+{
+	u64 tick = NSEC_PER_SEC / sysconf(_SC_CLK_TCK), cpu = 0, ticks[3] = {};
+	const char *number = strsep(&line, " ") + strlen("cpu");
+
+	if (run->cpus->count ? !parse_u64(number, 10, &cpu) || !cpu_list_has(run->cpus, cpu) :
+			       *number)
+		return;
+	for (size_t i = 0; line && i < ARRAY_SIZE(ticks); i++)
+		ticks[i] = strtoull(line, &line, 10);
+	time->user += (ticks[0] + ticks[1]) * tick;
+	time->system += ticks[2] * tick;
+}
+
+/* The kernel keeps user_time and system_time in ticks, for each CPU. */
+int run_read_cpu_time(const struct run *run, struct cpu_time *time)
+{
+	if (!wants_cpu_time(run))
+		return 0;
+
+	FILE *file = fopen("/proc/stat", "re");
+	char line[512];
+
+	if (!file)
+		return pr_err("cannot read /proc/stat: %s", strerror(errno));
+	*time = (struct cpu_time){};
+	while (fgets(line, sizeof(line), file) && !strncmp(line, "cpu", 3))
+		add_stat_line(run, line, time);
+	fclose(file);
+	return 0;
+}
+
+u64 run_tool_time(const struct run *run, enum event_tool tool, enum span span)
+{
+	if (tool == EVENT_TOOL_DURATION)
+		return run_elapsed(run, span);
+
+	const struct cpu_time *from = &run->cpu_time_from[span], *to = &run->cpu_time;
+	s64 time = tool == EVENT_TOOL_USER_TIME ? to->user - from->user : to->system - from->system;
+
+	/* An offline CPU has no line. */
+	return time > 0 ? time : 0;
 }
 
 int run_start(struct run *run)
 {
 	if ((!run->client && run_attach(run)) ||
-	    cpu_time_read(run, &run->cpu_time_from[SPAN_TOTAL]))
+	    run_read_cpu_time(run, &run->cpu_time_from[SPAN_TOTAL]))
 		return -1;
 	run->cpu_time_from[SPAN_INTERVAL] = run->cpu_time_from[SPAN_TOTAL];
 	return client_start(run->client);

@@ -20,10 +20,7 @@
 #define CGPERF_RUN_H
 
 #include "cgroup/env.h"
-#include "event/event.h"
-#include "netlink/client.h"
 #include "run/node.h"
-#include "run/topology.h"
 
 /**
  * struct target_spec - where to count
@@ -37,12 +34,6 @@ struct target_spec {
 	const char *path;
 	bool tree;
 	const bool *chosen;
-};
-
-struct target {
-	struct node *root;
-	struct layout *layout;
-	bool tree;
 };
 
 /**
@@ -72,11 +63,7 @@ struct run {
 	size_t nr_nodes;
 	struct reply_header header;
 	u64 marked;
-	struct run_counter {
-		bool supported;		/* false for tool events too */
-		u32 id;
-		u64 advance;		/* raw and cumulative, whoever ran */
-	} *counters;
+	struct counter *counters;
 
 	/* private: */
 	struct client *client;
@@ -127,5 +114,9 @@ bool run_targets_gone(const struct run *run);
 
 /* Warns, once for each, of the limits that have sent counts to an overflow row. */
 void run_warn(struct run *run);
+
+/* These two are for snapshot.c. The second does nothing unless an event needs the times. */
+void run_list_nodes(struct run *run);
+int run_read_cpu_time(const struct run *run, struct cpu_time *time);
 
 #endif

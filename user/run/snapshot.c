@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "run/internal.h"
+#include "run/run.h"
 
 struct snapshot {
 	struct run *run;
@@ -168,21 +168,6 @@ static int take_reply(void *ctx, const struct reply *reply)
 	return 0;
 }
 
-static void list_subtree(struct run *run, struct node *node)
-{
-	*APPEND(run->nodes, run->nr_nodes) = node;
-	node_sort(node);
-	for (size_t i = 0; i < node->nr_children; i++)
-		list_subtree(run, node->children[i]);
-}
-
-void snapshot_list_nodes(struct run *run)
-{
-	run->nr_nodes = 0;
-	for (size_t i = 0; i < run->nr_targets; i++)
-		list_subtree(run, run->targets[i]->root);
-}
-
 /* What a snapshot leaves out has gone, and had nothing to report. */
 static void find_gone(struct run *run)
 {
@@ -203,7 +188,7 @@ int run_read(struct run *run)
 	struct snapshot snapshot = { .run = run };
 
 	if (!run->nr_nodes)
-		snapshot_list_nodes(run);
+		run_list_nodes(run);
 	for (size_t i = 0; i < run->nr_nodes; i++)
 		node_clear(run->nodes[i]);
 	for (size_t i = 0; i < run->nr_threads; i++)
@@ -211,12 +196,12 @@ int run_read(struct run *run)
 	run->nr_nodes = 0;
 
 	if (client_dump(run->client, CGPERF_CMD_SNAPSHOT, take_reply, &snapshot) ||
-	    cpu_time_read(run, &run->cpu_time))
+	    run_read_cpu_time(run, &run->cpu_time))
 		return -1;
 	if (!snapshot.has_header)
 		return inconsistent("no header");
 
-	snapshot_list_nodes(run);
+	run_list_nodes(run);
 	find_gone(run);
 	for (size_t i = run->nr_nodes; i--;) {
 		node_sum(run->nodes[i], run->split);
@@ -266,15 +251,9 @@ static void forget_threads(struct run *run)
 			continue;
 		}
 		tdelete(thread, &run->thread_tree, compare_serials);
-		snapshot_free_thread(thread);
+		thread_free(thread);
 	}
 	run->nr_threads = kept;
-}
-
-void snapshot_free_thread(void *thread)
-{
-	free(((struct thread *)thread)->name);
-	free(thread);
 }
 
 void run_mark(struct run *run)

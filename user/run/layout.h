@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A layout says which groups a target has, and where each count is in its rows. */
+#ifndef CGPERF_RUN_LAYOUT_H
+#define CGPERF_RUN_LAYOUT_H
+
+#include "event/event.h"
+#include "netlink/client.h"
+
+/* What the module knows of one event of a run. */
+struct counter {
+	bool supported;		/* false for tool events too */
+	u32 id;
+	u64 advance;		/* raw and cumulative, whoever ran */
+};
+
+/* Where an event is in a row's values. @count is 0 if it is not there. */
+struct column {
+	u32 times;
+	u32 count;
+};
+
+/* A choice of events, and the groups and rows that it makes. Targets share it. */
+struct layout {
+	bool *chosen;		/* NULL for all */
+	struct column *columns;
+	size_t width;		/* values in a row */
+	u32 *event_ids;
+	struct client_group *groups;
+	size_t nr_groups;
+};
+
+/* Fills in a layout that has only @chosen so far. @cpu is one of those that will count. */
+void layout_build(struct layout *layout, const struct event_list *list,
+		  const struct counter *counters, int cpu);
+void layout_free(struct layout *layout);
+
+#endif
