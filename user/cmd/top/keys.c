@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <sys/param.h>
 
-#include "cmd/top/top.h"
+#include "cmd/top/live.h"
 
 #define ESCAPE		0x1b
 #define DELETE		0x7f

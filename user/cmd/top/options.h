@@ -2,7 +2,7 @@
 #ifndef CGPERF_TOP_OPTIONS_H
 #define CGPERF_TOP_OPTIONS_H
 
-#include "cmd/top/top.h"
+#include "cmd/top/state.h"
 
 /* What cannot go into struct top until the machine has said what it counts. */
 struct top_options {

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The number that a row shows: scaled once, and averaged over repeats. */
 #include <math.h>
 
-#include "cmd/stat/print/internal.h"
+#include "cmd/stat/print/count.h"
 
 /* A part's data is one of these for each event. A repeat before it existed is a zero. */
 struct repeated {

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cmd/stat/print/internal.h"
+#include "cmd/stat/print/print.h"
+#include "cmd/stat/print/select.h"
+#include "event/sysfs.h"
 #include "metric/derived.h"
 
 /* The cgroup column of text fits the longest name, between these. */
@@ -220,6 +222,69 @@ void report_totals(struct report *report, enum span span)
 	print_table(report);
 }
 
+static bool has_column(const struct table *table, const char *heading)
+{
+	for (size_t i = 0; i < table->nr_columns; i++)
+		if (!strcmp(table->columns[i].unit, heading))
+			return true;
+	return false;
+}
+
+static void add_column(struct table *table, const char *format, char *heading)
+{
+	*APPEND(table->columns, table->nr_columns) = (struct figure){ NAN, format, heading };
+}
+
+/* perf leaves out rates, and puts the event before a unit such as "of all branches". */
+static void add_stat(struct report *report, const struct derived_stat *stat,
+		     struct column_source source)
+{
+	struct table *table = &report->table;
+	size_t nr_sources = table->nr_columns;
+
+	if (isnan(stat->value) || strstr(stat->unit, "/sec") || !strcmp(stat->unit, "CPUs utilized"))
+		return;
+
+	bool needs_event = !strncmp(stat->unit, "of all", 6) || has_column(table, stat->unit);
+
+	*APPEND(report->sources, nr_sources) = source;
+	add_column(table, stat->format,
+		   needs_event ? xasprintf("%s %s", report->labels[source.event], stat->unit) :
+				 xstrdup(stat->unit));
+}
+
+/* Those that there would be if every event counted. */
+static void add_stats(struct report *report)
+{
+	struct derived_scope scope = {};
+
+	for (size_t i = 0; i < report->run->events->nr; i++)
+		derived_put(report->derived, scope, i, 1);
+	for (size_t i = 0; i < report->run->events->nr; i++) {
+		struct derived_stat stats[DERIVED_MAX];
+		size_t count = derived_get(report->derived, scope, i, 1, 1, stats);
+
+		for (size_t j = 0; j < count; j++)
+			add_stat(report, &stats[j], (struct column_source){ i, j });
+	}
+	derived_clear(report->derived);
+}
+
+/* The columns of --metric-only depend on the events, and never on the counts. */
+static int columns_find(struct report *report)
+{
+	const struct report_options *options = report->options;
+
+	for (size_t i = 0; i < options->nr_metrics; i++)
+		add_column(&report->table, options->metrics[i].metric->format,
+			   xstrdup(report->metric_units[i]));
+	if (!options->nr_metrics)
+		add_stats(report);
+	if (!report->table.nr_columns)
+		return pr_err("--metric-only has nothing to show for these events; choose metrics with -M");
+	return 0;
+}
+
 struct report *report_new(const struct report_options *options, struct run *run, struct output *out)
 {
 	static const struct printer *const printers[] = {
@@ -282,4 +347,66 @@ void report_free(struct report *report)
 	free(report->metric_units);
 	free(report->labels);
 	free(report);
+}
+
+static struct reading total(const struct node *node, size_t event, enum scope scope)
+{
+	return node_read(node, &node->whole, event, (struct view){ scope, SPAN_TOTAL });
+}
+
+void report_audit(struct report *report)
+{
+	struct output *out = report->table.out;
+	const struct run *run = report->run;
+
+	for (size_t event = 0; event < run->events->nr; event++) {
+		u64 sum = 0;
+
+		if (!run->counters[event].supported)
+			continue;
+		for (size_t i = 0; i < run->nr_nodes; i++)
+			sum += total(run->nodes[i], event, SCOPE_OWN).count;
+		if (report->options->format == FORMAT_JSON)
+			json_audit(out, report->labels[event], sum, run->counters[event].advance);
+		else
+			output_printf(out, "# audit %s rows=%llu advance=%llu\n",
+				      report->labels[event], sum, run->counters[event].advance);
+	}
+}
+
+static bool never_ran(const struct run *run, size_t event)
+{
+	struct reading sum = {};
+
+	for (size_t i = 0; i < run->nr_targets && !sum.running; i++) {
+		struct reading reading = total(run->targets[i]->root, event, SCOPE_INCLUSIVE);
+
+		sum.enabled |= reading.enabled;
+		sum.running |= reading.running;
+	}
+	return !reading_counted(sum);
+}
+
+void report_warn(struct report *report)
+{
+	const struct event_list *events = report->run->events;
+	bool warned = false;
+
+	for (size_t i = 0; i < events->nr; i++) {
+		size_t leader = events->events[i].leader;
+		size_t size = event_group_size(events, leader);
+
+		if (report->warned[leader] || !never_ran(report->run, i))
+			continue;
+		report->warned[leader] = true;
+		warned = true;
+		if (size > 1)
+			pr_warn("the group of '%s' was not counted: its %zu events never had counters all at once; split it, or see 'cgperf status'",
+				events->events[leader].label, size);
+		else
+			pr_warn("'%s' was not counted: no counter was free; see 'cgperf status'",
+				events->events[i].label);
+	}
+	if (warned && watchdog_holds_counter())
+		pr_warn(WATCHDOG_ADVICE);
 }

@@ -19,6 +19,14 @@ const char *split_name(enum split split)
 	return names[split];
 }
 
+bool report_is_top(const struct report_options *options, const struct node *node)
+{
+	for (size_t i = 0; i < options->nr_tops; i++)
+		if (options->tops[i] == node->id)
+			return true;
+	return false;
+}
+
 void print_count(struct output *out, const struct row *row)
 {
 	double scale = row->event->scale;

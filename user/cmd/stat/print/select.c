@@ -1,17 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which cgroups, threads and places are printed, and in what order. */
 #include <math.h>
 #include <stdlib.h>
 
-#include "cmd/stat/print/internal.h"
-
-bool report_is_top(const struct report_options *options, const struct node *node)
-{
-	for (size_t i = 0; i < options->nr_tops; i++)
-		if (options->tops[i] == node->id)
-			return true;
-	return false;
-}
+#include "cmd/stat/print/select.h"
 
 static bool within_depth(const struct report_options *options, const struct node *node)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CGPERF_STAT_PRINT_INTERNAL_H
-#define CGPERF_STAT_PRINT_INTERNAL_H
+/* Works out the number that a row shows, which is scaled once and averaged over repeats. */
+#ifndef CGPERF_STAT_PRINT_COUNT_H
+#define CGPERF_STAT_PRINT_COUNT_H
 
 #include "cmd/stat/print/row.h"
 
@@ -30,10 +31,6 @@ struct report {
 	struct spread elapsed;
 };
 
-/* columns.c; returns -1 after a message if there are none. */
-int columns_find(struct report *report);
-
-/* count.c */
 struct count report_count(const struct report *report, const struct subject *subject, size_t event);
 /* As a double; NAN if there is none. */
 double report_value(const struct report *report, const struct subject *subject, size_t event);
@@ -41,15 +38,7 @@ double report_metric(const struct report *report, const struct subject *subject,
 /* The standard error of the mean, in percent of it. */
 double spread_variance(const struct spread *spread, size_t count);
 
-/* select.c */
-struct subjects {
-	struct subject *all;
-	size_t count, room;
-};
-
-/* The cgroups to print, in order; or the threads, if they are sorted. */
-void select_subjects(const struct report *report, struct subjects *subjects);
-/* Appends the threads or places of a node; or the node itself, if the run is not split. */
-void select_parts(const struct report *report, const struct node *node, struct subjects *subjects);
+/* Takes the run's interval as one more repeat. It uses each part's @data. */
+void report_add_repeat(struct report *report);
 
 #endif

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CGPERF_TOP_H
-#define CGPERF_TOP_H
+/* The state of top, which both the live view and the plain snapshots show. */
+#ifndef CGPERF_TOP_STATE_H
+#define CGPERF_TOP_STATE_H
 
 #include "cmd/top/lines.h"
 #include "run/watch.h"
@@ -28,26 +29,9 @@ struct top {
 	size_t page;		/* lines that fit */
 };
 
-/* top.c */
+/* Builds the lines anew, and keeps the cursor on its cgroup or thread. */
 void top_rebuild(struct top *top);
 /* What the lines are, in a few words, to be freed. */
 char *top_summary(const struct top *top);
-
-/* terminal.c: false if stdout cannot show a live view. */
-bool terminal_open(void);
-void terminal_close(void);
-/* The last message since the last dismissal, as safe text, to be freed; or NULL. */
-char *terminal_last_message(void);
-void terminal_dismiss_message(void);
-
-/* screen.c */
-void screen_draw(struct top *top);
-
-/* keys.c: returns false to quit. */
-bool keys_take(struct top *top);
-extern const char *const keys_help[];
-
-/* A first frame comes this soon, whatever the interval. */
-#define TOP_FIRST_NS	(250 * NSEC_PER_MSEC)
 
 #endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The live view: the terminal, what is drawn on it, and the keys. */
+#ifndef CGPERF_TOP_LIVE_H
+#define CGPERF_TOP_LIVE_H
+
+#include "cmd/top/state.h"
+
+/* A first frame comes this soon, whatever the interval. */
+#define TOP_FIRST_NS	(250 * NSEC_PER_MSEC)
+
+/* terminal.c: false if stdout cannot show a live view. */
+bool terminal_open(void);
+void terminal_close(void);
+/* The last message since the last dismissal, as safe text, to be freed; or NULL. */
+char *terminal_last_message(void);
+void terminal_dismiss_message(void);
+
+/* screen.c */
+void screen_draw(struct top *top);
+
+/* keys.c: returns false to quit. */
+bool keys_take(struct top *top);
+extern const char *const keys_help[];
+
+#endif
