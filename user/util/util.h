@@ -23,9 +23,21 @@ typedef __s64 s64;
 #define NSEC_PER_MSEC		1000000ULL
 #define NSEC_PER_SEC		1000000000ULL
 
-u64 monotonic_ns(void);
+static inline u64 monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
 /* What is left before a @deadline by that clock; zero once it has passed. */
-struct timespec time_until(u64 deadline);
+static inline struct timespec time_until(u64 deadline)
+{
+	u64 now = monotonic_ns(), left = deadline > now ? deadline - now : 0;
+
+	return (struct timespec){ left / NSEC_PER_SEC, left % NSEC_PER_SEC };
+}
 
 /* A message that shares stderr with CSV or JSON must not break its parser. */
 enum message_style {
