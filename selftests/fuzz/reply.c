@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Whatever the module sends, from the decoder to the printers. The first byte
+ * Whatever the module sends, from the decoder to the formats. The first byte
  * picks the mode. The rest is snapshots, each after its length in two bytes.
  */
 #include <fcntl.h>
@@ -70,22 +70,22 @@ int client_dump(struct client *client, u8 command, reply_fn *handle, void *ctx)
 	return stream.rejected || stream.error ? -1 : 0;
 }
 
-static void read_all(struct run *run, const struct report_options *options)
+static void read_all(struct run *run, const struct print_options *options)
 {
 	struct output out = { .fd = open("/dev/null", O_WRONLY) };
-	struct report *report = report_new(options, run, &out);
+	struct printer *printer = printer_new(options, run, &out);
 
 	/* A failed read may be tried again, as serve does. */
 	while (input_size >= 2) {
 		if (run_read(run))
 			continue;
-		report_interval(report);
-		report_totals(report, SPAN_TOTAL);
-		report_audit(report);
-		report_warn(report);
+		print_interval(printer);
+		print_totals(printer, SPAN_TOTAL);
+		print_audit(printer);
+		print_warnings(printer);
 		run_ack(run);
 	}
-	report_free(report);
+	printer_free(printer);
 	output_free(&out);
 	close(out.fd);
 }
@@ -102,7 +102,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	bool tree = *data & 4;
 	struct cpu_list cpus = { (u32[]){ 0 }, 1 };
 	struct run *run = run_new(&events, &cpus, splits[*data & 3]);
-	struct report_options options = {
+	struct print_options options = {
 		.format = (*data >> 6) % 3,
 		.separator = ",",
 		.title = "",

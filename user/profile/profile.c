@@ -125,5 +125,5 @@ static int put_profile(FILE *file, const void *data)
 
 int profile_write(const struct profile *profile, const char *file)
 {
-	return output_write(file, put_profile, profile);
+	return file_write(file, put_profile, profile);
 }

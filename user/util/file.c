@@ -10,7 +10,7 @@
 #include "util/file.h"
 #include "util/util.h"
 
-struct output {
+struct new_file {
 	char *target;
 	char *temporary;	/* NULL if the target is written in place */
 	mode_t mode;
@@ -43,88 +43,88 @@ static char *follow_link(const char *link)
 }
 
 /* A symbolic link stays, and its target is replaced. What cannot be replaced is left to open(). */
-static void plan(struct output *output, const char *path)
+static void plan(struct new_file *new, const char *path)
 {
 	struct stat old;
 	bool is_link = !lstat(path, &old) && S_ISLNK(old.st_mode);
 
-	*output = (struct output){ .target = (is_link ? follow_link(path) : NULL) ?: xstrdup(path) };
+	*new = (struct new_file){ .target = (is_link ? follow_link(path) : NULL) ?: xstrdup(path) };
 
-	bool exists = !lstat(output->target, &old);
+	bool exists = !lstat(new->target, &old);
 
-	output->mode = exists ? old.st_mode & 0777 : new_file_mode();
+	new->mode = exists ? old.st_mode & 0777 : new_file_mode();
 	if (*path && (!exists || S_ISREG(old.st_mode)))
-		output->temporary = xasprintf("%s.XXXXXX", output->target);
+		new->temporary = xasprintf("%s.XXXXXX", new->target);
 }
 
-static int open_output(struct output *output, int flags)
+static int open_new(struct new_file *new, int flags)
 {
-	if (output->temporary)
-		return mkostemp(output->temporary, O_CLOEXEC);
-	return open(output->target, O_WRONLY | O_NOCTTY | O_CLOEXEC | flags);
+	if (new->temporary)
+		return mkostemp(new->temporary, O_CLOEXEC);
+	return open(new->target, O_WRONLY | O_NOCTTY | O_CLOEXEC | flags);
 }
 
-static int finish(struct output *output, const char *path, int error)
+static int finish(struct new_file *new, const char *path, int error)
 {
-	free(output->temporary);
-	free(output->target);
+	free(new->temporary);
+	free(new->target);
 	return error ? pr_err("cannot write %s: %s", path, strerror(error)) : 0;
 }
 
-int output_check(const char *path)
+int file_check(const char *path)
 {
-	struct output output;
+	struct new_file new;
 	struct stat info;
 
 	/* Opening and closing a pipe would end it for its reader. */
 	if (!stat(path, &info) && S_ISFIFO(info.st_mode))
 		return 0;
-	plan(&output, path);
+	plan(&new, path);
 
-	int fd = open_output(&output, 0);
+	int fd = open_new(&new, 0);
 
 	if (fd < 0)
-		return finish(&output, path, errno);
+		return finish(&new, path, errno);
 	close(fd);
-	if (output.temporary)
-		unlink(output.temporary);
-	return finish(&output, path, 0);
+	if (new.temporary)
+		unlink(new.temporary);
+	return finish(&new, path, 0);
 }
 
 /* Closes @fd, and returns 0 or an errno. */
-static int fill(const struct output *output, int fd, output_writer *writer, const void *data)
+static int fill(const struct new_file *new, int fd, file_writer *writer, const void *data)
 {
 	FILE *file = xcheck(fdopen(fd, "w"));
 	int error = 0;
 
 	/* Not every file system has modes, and that is no reason to lose a profile. */
-	if (output->temporary)
-		fchmod(fd, output->mode);
-	if (writer(file, data) || fflush(file) || ferror(file) || (output->temporary && fsync(fd)))
+	if (new->temporary)
+		fchmod(fd, new->mode);
+	if (writer(file, data) || fflush(file) || ferror(file) || (new->temporary && fsync(fd)))
 		error = errno ?: EIO;
 	if (fclose(file) && !error)
 		error = errno;
 	return error;
 }
 
-int output_write(const char *path, output_writer *writer, const void *data)
+int file_write(const char *path, file_writer *writer, const void *data)
 {
-	struct output output;
+	struct new_file new;
 
 	/* Past "ulimit -f", fail and clean up as on a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
-	plan(&output, path);
+	plan(&new, path);
 
-	int fd = open_output(&output, O_TRUNC);
+	int fd = open_new(&new, O_TRUNC);
 
 	if (fd < 0)
-		return finish(&output, path, errno);
+		return finish(&new, path, errno);
 
-	int error = fill(&output, fd, writer, data);
+	int error = fill(&new, fd, writer, data);
 
-	if (!error && output.temporary && rename(output.temporary, output.target))
+	if (!error && new.temporary && rename(new.temporary, new.target))
 		error = errno;
-	if (error && output.temporary)
-		unlink(output.temporary);
-	return finish(&output, path, error);
+	if (error && new.temporary)
+		unlink(new.temporary);
+	return finish(&new, path, error);
 }

@@ -7,12 +7,12 @@
 #include <stdio.h>
 
 /* Returns -1, with errno, for a failure that ferror() would not show. */
-typedef int output_writer(FILE *file, const void *data);
+typedef int file_writer(FILE *file, const void *data);
 
 /* Both return -1 after a message. A device or a pipe is written in place. */
-int output_write(const char *path, output_writer *writer, const void *data);
+int file_write(const char *path, file_writer *writer, const void *data);
 /* Finds out early, and without changing anything, whether @path could be written. */
-int output_check(const char *path);
+int file_check(const char *path);
 
 /* Whether both paths lead to one file. */
 bool same_file(const char *first, const char *second);

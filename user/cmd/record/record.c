@@ -173,7 +173,7 @@ int cmd_record(int argc, char **argv)
 	folder->sampler = &recording.sampler;
 	folder->profile.stacks = &folder->stacks;
 
-	int err = output_check(options->output) ?: choose_tree(folder, options->tree) ?:
+	int err = file_check(options->output) ?: choose_tree(folder, options->tree) ?:
 		  sampler_open(&recording.sampler) ?: controller_prepare(&folder->cgroups.mount) ?:
 		  catch_signals(&recording) ?: sample(&recording) ?: save(&recording);
 	int status = recording.workload.status;

@@ -127,7 +127,7 @@ static int show(const struct view *view, const struct report_options *options)
 
 	switch (options->format) {
 	case OPT_SVG:
-		return output_write(options->svg, write_svg, &report);
+		return file_write(options->svg, write_svg, &report);
 	case OPT_JSON:
 		report_json(stdout, &report);
 		break;

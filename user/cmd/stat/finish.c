@@ -14,9 +14,9 @@ static const char *conflict(const struct stat_options *options)
 		return "give only one of -G, --for-each-cgroup and --tree";
 	if (options->command && !options->all_cpus && !options->cpu_text && !tree)
 		return "cgperf counts whole CPUs while the command runs, not the command alone: add -a or -C";
-	if (!tree && options->report.scope == SCOPE_OWN)
+	if (!tree && options->print.scope == SCOPE_OWN)
 		return "--self needs --tree";
-	if (!tree && options->report.depth != DEPTH_ALL)
+	if (!tree && options->print.depth != DEPTH_ALL)
 		return "--depth needs --tree";
 	if (options->interval_count && !options->interval_ms)
 		return "--interval-count needs -I";
@@ -34,7 +34,7 @@ static const char *conflict(const struct stat_options *options)
 /* Metrics bring their own events, even where those are already counted. */
 static int add_metrics(struct stat_options *options, struct event_error *err)
 {
-	struct report_options *report = &options->report;
+	struct print_options *print = &options->print;
 	struct metric_table *table = metric_table_new();
 	int ret = 0;
 
@@ -46,8 +46,8 @@ static int add_metrics(struct stat_options *options, struct event_error *err)
 	for (size_t i = 0; !ret && i < options->metrics.nr; i++) {
 		const struct metric *metric = &options->metrics.metrics[i];
 
-		*APPEND(report->metrics, report->nr_metrics) =
-			(struct report_metric){ metric, options->events.nr };
+		*APPEND(print->metrics, print->nr_metrics) =
+			(struct print_metric){ metric, options->events.nr };
 		ret = event_list_extend(&options->events, &metric->events, err);
 	}
 	metric_table_free(table);
@@ -66,38 +66,38 @@ static int add_implied_events(struct stat_options *options)
 	return 0;
 }
 
-static int sort_by(struct report_options *report, enum sort_by by, size_t index)
+static int sort_by(struct print_options *print, enum sort_by by, size_t index)
 {
-	report->sort_by = by;
-	report->sort_index = index;
+	print->sort_by = by;
+	print->sort_index = index;
 	return 0;
 }
 
 static int find_sort_key(struct stat_options *options)
 {
-	struct report_options *report = &options->report;
+	struct print_options *print = &options->print;
 	const char *key = options->sort;
 
-	if (!key && !report->top)
+	if (!key && !print->top)
 		return 0;
 	if (!key)
-		return sort_by(report, report->nr_metrics && !report->metrics[0].first ?
+		return sort_by(print, print->nr_metrics && !print->metrics[0].first ?
 				       SORT_METRIC : SORT_EVENT, 0);
 	for (size_t i = 0; i < options->events.nr; i++)
 		if (!strcmp(key, options->events.events[i].label))
-			return sort_by(report, SORT_EVENT, i);
-	for (size_t i = 0; i < report->nr_metrics; i++)
-		if (!strcasecmp(key, report->metrics[i].metric->name))
-			return sort_by(report, SORT_METRIC, i);
+			return sort_by(print, SORT_EVENT, i);
+	for (size_t i = 0; i < print->nr_metrics; i++)
+		if (!strcasecmp(key, print->metrics[i].metric->name))
+			return sort_by(print, SORT_METRIC, i);
 	if (!strcmp(key, "cgroup"))
-		return sort_by(report, SORT_NAME, 0);
+		return sort_by(print, SORT_NAME, 0);
 	return pr_err("cannot sort by '%s': give 'cgroup', a metric of -M, or an event being counted, such as '%s'",
 		      key, options->events.events[0].label);
 }
 
 int stat_options_finish(struct stat_options *options)
 {
-	struct report_options *report = &options->report;
+	struct print_options *print = &options->print;
 	const char *reason = conflict(options);
 
 	if (reason) {
@@ -109,9 +109,9 @@ int stat_options_finish(struct stat_options *options)
 
 	options->title = options->cpu_text ? xasprintf("CPU(s) %s", options->cpu_text) :
 					     xstrdup("system wide");
-	report->title = options->title;
-	report->positional = options->nr_positions;
-	report->cgroups = options->nr_positions || options->lists.count || options->trees.count;
-	report->csv_summary = options->summary && !options->no_csv_summary;
+	print->title = options->title;
+	print->positional = options->nr_positions;
+	print->cgroups = options->nr_positions || options->lists.count || options->trees.count;
+	print->csv_summary = options->summary && !options->no_csv_summary;
 	return 0;
 }

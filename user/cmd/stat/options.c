@@ -197,11 +197,11 @@ static int set_split(struct stat_options *options, enum split split)
 
 static int set_format(struct stat_options *options, enum format format)
 {
-	if (options->report.format != FORMAT_TEXT && options->report.format != format) {
+	if (options->print.format != FORMAT_TEXT && options->print.format != format) {
 		pr_err("give -x or -j, not both");
 		return EXIT_CONFLICT;
 	}
-	options->report.format = format;
+	options->print.format = format;
 	return 0;
 }
 
@@ -209,7 +209,7 @@ static int set_separator(struct stat_options *options, const char *text)
 {
 	if (!*text || strpbrk(text, "\"\n0123456789."))
 		return pr_err("-x takes a separator without quotes, newlines, digits or dots, such as ','");
-	options->report.separator = strcmp(text, "\\t") ? text : "\t";
+	options->print.separator = strcmp(text, "\\t") ? text : "\t";
 	return set_format(options, FORMAT_CSV);
 }
 
@@ -247,7 +247,7 @@ static int take_value(struct stat_options *options, int id, const char *text)
 	case 'x':
 		return set_separator(options, text);
 	case OPT_DEPTH:
-		return option_number("--depth", text, 0, INT_MAX, &options->report.depth);
+		return option_number("--depth", text, 0, INT_MAX, &options->print.depth);
 	case OPT_FOR_EACH_CGROUP:
 		return add_word(&options->lists, text);
 	case OPT_INTERVAL_COUNT:
@@ -263,7 +263,7 @@ static int take_value(struct stat_options *options, int id, const char *text)
 	case OPT_TIMEOUT:
 		return option_number("--timeout", text, 10, MAX_MS, &options->timeout_ms);
 	case OPT_TOP:
-		return option_number("--top", text, 1, INT_MAX, &options->report.top);
+		return option_number("--top", text, 1, INT_MAX, &options->print.top);
 	case OPT_TREE:
 		return add_word(&options->trees, text);
 	case 'A':
@@ -300,17 +300,17 @@ static bool take_flag(struct stat_options *options, int id)
 	case OPT_BPF_COUNTERS:
 		break;
 	case OPT_METRIC_ONLY:
-		options->report.metric_only = true;
+		options->print.metric_only = true;
 		break;
 	case OPT_NO_CSV_SUMMARY:
 		options->no_csv_summary = true;
 		break;
 	case OPT_NO_SCALE:
 	case OPT_SCALE:
-		options->report.no_scale = id == OPT_NO_SCALE;
+		options->print.no_scale = id == OPT_NO_SCALE;
 		break;
 	case OPT_SELF:
-		options->report.scope = SCOPE_OWN;
+		options->print.scope = SCOPE_OWN;
 		break;
 	case OPT_SUMMARY:
 		options->summary = true;
@@ -338,7 +338,7 @@ static int bad_option(int id, const char *word)
 
 int stat_options_parse(struct stat_options *options, int argc, char **argv)
 {
-	*options = (struct stat_options){ .repeat = 1, .log_fd = -1, .report.depth = DEPTH_ALL };
+	*options = (struct stat_options){ .repeat = 1, .log_fd = -1, .print.depth = DEPTH_ALL };
 	optind = 0;
 	while (!options->help) {
 		const char *word = argv[optind ?: 1];
@@ -373,6 +373,6 @@ void stat_options_free(struct stat_options *options)
 	free(options->lists.all);
 	free(options->trees.all);
 	free(options->title);
-	free(options->report.tops);
-	free(options->report.metrics);
+	free(options->print.tops);
+	free(options->print.metrics);
 }

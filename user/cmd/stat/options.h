@@ -37,7 +37,7 @@ struct stat_options {
 	int log_fd;			/* or -1 */
 	const char *sort;
 	char *title;
-	struct report_options report;
+	struct print_options print;
 
 	bool help, all_cpus, summary, no_csv_summary, audit, append, no_big_num;
 	bool positions_open;		/* the last -G left some events without a cgroup */

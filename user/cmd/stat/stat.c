@@ -21,7 +21,7 @@ struct stat_run {
 	struct workload workload;
 	struct output out;
 	struct run *run;
-	struct report *report;
+	struct printer *printer;
 	bool timed_out;
 };
 
@@ -57,7 +57,7 @@ static int take_descriptor(struct output *out, const struct stat_options *option
 
 static int open_output(struct output *out, const struct stat_options *options)
 {
-	enum format format = options->report.format;
+	enum format format = options->print.format;
 	time_t now = time(NULL);
 
 	if (format == FORMAT_TEXT && !options->no_big_num)
@@ -89,8 +89,8 @@ static void keep_stderr_parsable(const struct stat_options *options)
 	bool shared = options->output ? !strcmp(options->output, "-") :
 					options->log_fd < 0 || options->log_fd == STDERR_FILENO;
 
-	if (shared && options->report.format != FORMAT_TEXT)
-		message_set_style(options->report.format == FORMAT_CSV ? MESSAGE_COMMENT :
+	if (shared && options->print.format != FORMAT_TEXT)
+		message_set_style(options->print.format == FORMAT_CSV ? MESSAGE_COMMENT :
 									 MESSAGE_JSON);
 }
 
@@ -108,18 +108,18 @@ static void warn_of_removals(const struct run *run)
 static int finish_print(struct stat_run *stat)
 {
 	if (stat->options.audit)
-		report_audit(stat->report);
+		print_audit(stat->printer);
 	if (output_flush(&stat->out))
 		return -1;
 	run_warn(stat->run);
-	report_warn(stat->report);
+	print_warnings(stat->printer);
 	warn_of_removals(stat->run);
 	return 0;
 }
 
-static int print_totals(struct stat_run *stat, enum span span)
+static int show_totals(struct stat_run *stat, enum span span)
 {
-	report_totals(stat->report, span);
+	print_totals(stat->printer, span);
 	return finish_print(stat);
 }
 
@@ -161,7 +161,7 @@ static int count_intervals(struct stat_run *stat)
 
 		if (run_read(stat->run))
 			return -1;
-		report_interval(stat->report);
+		print_interval(stat->printer);
 		if (finish_print(stat))
 			return -1;
 		if (ended || (!options->command && run_targets_gone(stat->run)))
@@ -176,7 +176,7 @@ static int count_intervals(struct stat_run *stat)
 		if (run_ack(stat->run))
 			return -1;
 	}
-	return options->summary ? print_totals(stat, SPAN_TOTAL) : 0;
+	return options->summary ? show_totals(stat, SPAN_TOTAL) : 0;
 }
 
 /* One session serves every repeat. What happens between them is left out. */
@@ -192,11 +192,11 @@ static int count_repeats(struct stat_run *stat)
 			return -1;
 		workload_terminate(&stat->workload);
 		if (repeat)
-			report_add_repeat(stat->report);
-		else if (print_totals(stat, SPAN_INTERVAL) || run_ack(stat->run))
+			printer_add_repeat(stat->printer);
+		else if (show_totals(stat, SPAN_INTERVAL) || run_ack(stat->run))
 			return -1;
 	}
-	return repeat ? print_totals(stat, SPAN_TOTAL) : 0;
+	return repeat ? show_totals(stat, SPAN_TOTAL) : 0;
 }
 
 static int count(struct stat_run *stat)
@@ -209,10 +209,10 @@ static int count(struct stat_run *stat)
 	stat->run = run_new(&options->events, &options->cpus, options->split);
 	if (targets_add(&stat->targets, options, stat->run))
 		return -1;
-	stat->report = report_new(&options->report, stat->run, &stat->out);
+	stat->printer = printer_new(&options->print, stat->run, &stat->out);
 
 	/* A run that is refused leaves an earlier output file alone. */
-	if (!stat->report || run_attach(stat->run) || open_output(&stat->out, options))
+	if (!stat->printer || run_attach(stat->run) || open_output(&stat->out, options))
 		return -1;
 	workload_init(&stat->workload, options->command);
 	if (workload_fork(&stat->workload) || run_start(stat->run))
@@ -222,7 +222,7 @@ static int count(struct stat_run *stat)
 		return count_intervals(stat);
 	if (options->repeat != 1)
 		return count_repeats(stat);
-	return count_once(stat) ?: print_totals(stat, SPAN_TOTAL);
+	return count_once(stat) ?: show_totals(stat, SPAN_TOTAL);
 }
 
 static int exit_status(const struct stat_run *stat)
@@ -238,7 +238,7 @@ static int run_stat(struct stat_run *stat)
 {
 	int ret = count(stat);
 
-	report_free(stat->report);
+	printer_free(stat->printer);
 	run_free(stat->run);
 	targets_free(&stat->targets);
 	ret |= close_output(&stat->out, &stat->options);

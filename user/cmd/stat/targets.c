@@ -53,7 +53,7 @@ static int add_trees(struct targets *targets, struct stat_options *options, stru
 		if (!spec.path)
 			return -1;
 		run_add_target(run, &spec);
-		*APPEND(options->report.tops, options->report.nr_tops) = spec.id;
+		*APPEND(options->print.tops, options->print.nr_tops) = spec.id;
 	}
 	return 0;
 }

@@ -9,34 +9,34 @@ struct repeated {
 	struct spread value;
 };
 
-static bool is_supported(const struct report *report, const struct node *node, size_t event)
+static bool is_supported(const struct printer *printer, const struct node *node, size_t event)
 {
-	enum event_tool tool = report->run->events->events[event].tool;
+	enum event_tool tool = printer->run->events->events[event].tool;
 
 	/* User and system time are known for whole CPUs, and not for a cgroup. */
 	if (tool)
 		return tool == EVENT_TOOL_DURATION || (!node->id && !node->target->tree &&
-						       report->run->split == SPLIT_NONE);
-	return report->run->counters[event].supported;
+						       printer->run->split == SPLIT_NONE);
+	return printer->run->counters[event].supported;
 }
 
-static struct reading measure(const struct report *report, const struct node *node,
+static struct reading measure(const struct printer *printer, const struct node *node,
 			      const struct part *part, size_t event)
 {
-	enum event_tool tool = report->run->events->events[event].tool;
+	enum event_tool tool = printer->run->events->events[event].tool;
 
 	if (!tool)
-		return node_read(node, part, event, report->view);
+		return node_read(node, part, event, printer->view);
 
-	u64 elapsed = run_elapsed(report->run, report->view.span);
+	u64 elapsed = run_elapsed(printer->run, printer->view.span);
 
-	return (struct reading){ run_tool_time(report->run, tool, report->view.span),
+	return (struct reading){ run_tool_time(printer->run, tool, printer->view.span),
 				 elapsed, elapsed };
 }
 
-static u64 scale(const struct report *report, struct reading reading)
+static u64 scale(const struct printer *printer, struct reading reading)
 {
-	return report->options->no_scale ? reading.count : reading_scaled(reading);
+	return printer->options->no_scale ? reading.count : reading_scaled(reading);
 }
 
 static void spread_add(struct spread *spread, double value)
@@ -56,89 +56,90 @@ double spread_variance(const struct spread *spread, size_t count)
 	return 100 * sqrt(deviations / (count - 1) / count) / mean;
 }
 
-static void add_repeat(const struct report *report, const struct node *node, struct part *part)
+static void add_repeat(const struct printer *printer, const struct node *node, struct part *part)
 {
-	size_t nr_events = report->run->events->nr;
+	size_t nr_events = printer->run->events->nr;
 
 	if (!part->data)
 		part->data = xcalloc(nr_events, sizeof(struct repeated));
 	for (size_t i = 0; i < nr_events; i++) {
 		struct repeated *repeated = (struct repeated *)part->data + i;
-		struct reading reading = measure(report, node, part, i);
+		struct reading reading = measure(printer, node, part, i);
 
 		repeated->raw.count += reading.count;
 		repeated->raw.enabled += reading.enabled;
 		repeated->raw.running += reading.running;
-		spread_add(&repeated->value, scale(report, reading));
+		spread_add(&repeated->value, scale(printer, reading));
 	}
 }
 
-void report_add_repeat(struct report *report)
+void printer_add_repeat(struct printer *printer)
 {
-	report->view.span = SPAN_INTERVAL;
-	report->repeats++;
-	spread_add(&report->elapsed, run_elapsed(report->run, SPAN_INTERVAL));
-	for (size_t i = 0; i < report->run->nr_nodes; i++) {
-		struct node *node = report->run->nodes[i];
+	printer->view.span = SPAN_INTERVAL;
+	printer->repeats++;
+	spread_add(&printer->elapsed, run_elapsed(printer->run, SPAN_INTERVAL));
+	for (size_t i = 0; i < printer->run->nr_nodes; i++) {
+		struct node *node = printer->run->nodes[i];
 
-		add_repeat(report, node, &node->whole);
+		add_repeat(printer, node, &node->whole);
 		for (size_t j = 0; j < node->nr_parts; j++)
-			add_repeat(report, node, node->parts[j]);
+			add_repeat(printer, node, node->parts[j]);
 	}
 }
 
-static struct count count_of(const struct report *report, struct reading reading)
+static struct count count_of(const struct printer *printer, struct reading reading)
 {
 	return (struct count){
 		.state = reading_counted(reading) ? COUNTED : NOT_COUNTED,
-		.value = scale(report, reading),
+		.value = scale(printer, reading),
 		.enabled = reading.enabled,
 		.running = reading.running,
 	};
 }
 
 /* The sums are scaled, so that a repeat that had no counter does not pull the mean down. */
-static struct count mean_count(const struct report *report, const struct part *part, size_t event)
+static struct count mean_count(const struct printer *printer, const struct part *part, size_t event)
 {
 	if (!part || !part->data)
 		return (struct count){};
 
 	const struct repeated *repeated = (const struct repeated *)part->data + event;
-	struct count count = count_of(report, repeated->raw);
+	struct count count = count_of(printer, repeated->raw);
 
-	count.value = (count.value + report->repeats / 2) / report->repeats;
-	count.enabled /= report->repeats;
-	count.running /= report->repeats;
-	count.variance = spread_variance(&repeated->value, report->repeats);
+	count.value = (count.value + printer->repeats / 2) / printer->repeats;
+	count.enabled /= printer->repeats;
+	count.running /= printer->repeats;
+	count.variance = spread_variance(&repeated->value, printer->repeats);
 	return count;
 }
 
-struct count report_count(const struct report *report, const struct subject *subject, size_t event)
+struct count subject_count(const struct printer *printer, const struct subject *subject,
+			   size_t event)
 {
 	const struct node *node = subject->node;
 	/* A tool event is the run's, and only a root has been there for every repeat. */
-	const struct part *part = report->run->events->events[event].tool ?
+	const struct part *part = printer->run->events->events[event].tool ?
 				  &node->target->root->whole : subject->part;
 
-	if (!is_supported(report, node, event))
+	if (!is_supported(printer, node, event))
 		return (struct count){ .state = NOT_SUPPORTED };
-	if (report->repeats)
-		return mean_count(report, part, event);
-	return count_of(report, measure(report, node, part, event));
+	if (printer->repeats)
+		return mean_count(printer, part, event);
+	return count_of(printer, measure(printer, node, part, event));
 }
 
-double report_value(const struct report *report, const struct subject *subject, size_t event)
+double subject_value(const struct printer *printer, const struct subject *subject, size_t event)
 {
 	if (!node_has_event(subject->node, event))
 		return NAN;
 
-	struct count count = report_count(report, subject, event);
+	struct count count = subject_count(printer, subject, event);
 
 	return count.state == COUNTED ? count.value : NAN;
 }
 
 struct operands {
-	const struct report *report;
+	const struct printer *printer;
 	const struct subject *subject;
 	size_t first;
 };
@@ -147,13 +148,13 @@ static double operand(void *ctx, size_t index)
 {
 	const struct operands *operands = ctx;
 
-	return report_value(operands->report, operands->subject, operands->first + index);
+	return subject_value(operands->printer, operands->subject, operands->first + index);
 }
 
-double report_metric(const struct report *report, const struct subject *subject, size_t metric)
+double subject_metric(const struct printer *printer, const struct subject *subject, size_t metric)
 {
-	const struct report_metric *bound = &report->options->metrics[metric];
+	const struct print_metric *bound = &printer->options->metrics[metric];
 
 	return metric_eval(bound->metric, operand,
-			   &(struct operands){ report, subject, bound->first });
+			   &(struct operands){ printer, subject, bound->first });
 }

@@ -15,10 +15,10 @@ struct column_source {
 	size_t event, stat;
 };
 
-struct report {
-	const struct report_options *options;
+struct printer {
+	const struct print_options *options;
 	struct run *run;
-	const struct printer *printer;
+	const struct format_ops *ops;
 	struct derived *derived;
 	struct table table;
 	struct view view;
@@ -31,14 +31,15 @@ struct report {
 	struct spread elapsed;
 };
 
-struct count report_count(const struct report *report, const struct subject *subject, size_t event);
+struct count subject_count(const struct printer *printer, const struct subject *subject,
+			   size_t event);
 /* As a double; NAN if there is none. */
-double report_value(const struct report *report, const struct subject *subject, size_t event);
-double report_metric(const struct report *report, const struct subject *subject, size_t metric);
+double subject_value(const struct printer *printer, const struct subject *subject, size_t event);
+double subject_metric(const struct printer *printer, const struct subject *subject, size_t metric);
 /* The standard error of the mean, in percent of it. */
 double spread_variance(const struct spread *spread, size_t count);
 
 /* Takes the run's interval as one more repeat. It uses each part's @data. */
-void report_add_repeat(struct report *report);
+void printer_add_repeat(struct printer *printer);
 
 #endif

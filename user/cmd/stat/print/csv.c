@@ -184,4 +184,4 @@ static void csv_figures(const struct table *table, const struct row *row)
 	output_end_line(table->out);
 }
 
-const struct printer csv_printer = { .begin = csv_begin, .row = csv_row, .figures = csv_figures };
+const struct format_ops csv_ops = { .begin = csv_begin, .row = csv_row, .figures = csv_figures };

@@ -157,4 +157,4 @@ void json_audit(struct output *out, const char *label, u64 rows, u64 advance)
 	output_printf(out, "\"rows\" : %llu, \"advance\" : %llu}\n", rows, advance);
 }
 
-const struct printer json_printer = { .row = json_row, .figures = json_figures };
+const struct format_ops json_ops = { .row = json_row, .figures = json_figures };

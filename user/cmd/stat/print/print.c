@@ -17,119 +17,120 @@ static struct derived_scope scope_of(const struct subject *subject)
 	return (struct derived_scope){ subject->node->id, subject->key };
 }
 
-static void put_partners(struct report *report, const struct subject *subject)
+static void put_partners(struct printer *printer, const struct subject *subject)
 {
-	for (size_t i = 0; i < report->run->events->nr; i++)
-		derived_put(report->derived, scope_of(subject), i,
-			    report_value(report, subject, i));
+	for (size_t i = 0; i < printer->run->events->nr; i++)
+		derived_put(printer->derived, scope_of(subject), i,
+			    subject_value(printer, subject, i));
 }
 
-static size_t get_stats(struct report *report, const struct subject *subject, size_t event,
+static size_t get_stats(struct printer *printer, const struct subject *subject, size_t event,
 			double value, struct derived_stat stats[DERIVED_MAX])
 {
-	return derived_get(report->derived, scope_of(subject), event, value, report->table.elapsed,
+	return derived_get(printer->derived, scope_of(subject), event, value, printer->table.elapsed,
 			   stats);
 }
 
-static struct figure metric_figure(const struct report *report, const struct subject *subject,
+static struct figure metric_figure(const struct printer *printer, const struct subject *subject,
 				   size_t metric)
 {
-	return (struct figure){ report_metric(report, subject, metric),
-				report->options->metrics[metric].metric->format,
-				report->metric_units[metric] };
+	return (struct figure){ subject_metric(printer, subject, metric),
+				printer->options->metrics[metric].metric->format,
+				printer->metric_units[metric] };
 }
 
 /* A metric goes on the row of its first event. A row with no figure has one that is blank. */
-static size_t find_figures(struct report *report, const struct row *row, size_t event)
+static size_t find_figures(struct printer *printer, const struct row *row, size_t event)
 {
 	double value = row->count.state == COUNTED ? row->count.value : NAN;
-	struct figure *figures = report->figures;
+	struct figure *figures = printer->figures;
 	struct derived_stat stats[DERIVED_MAX];
-	size_t nr_stats = get_stats(report, row->subject, event, value, stats), count = 0;
+	size_t nr_stats = get_stats(printer, row->subject, event, value, stats), count = 0;
 
 	figures[0].value = NAN;
 	for (size_t i = 0; i < nr_stats; i++) {
 		figures[count] = (struct figure){ stats[i].value, stats[i].format, stats[i].unit };
 		count += !isnan(figures[count].value);
 	}
-	for (size_t i = 0; i < report->options->nr_metrics; i++) {
-		if (report->options->metrics[i].first != event)
+	for (size_t i = 0; i < printer->options->nr_metrics; i++) {
+		if (printer->options->metrics[i].first != event)
 			continue;
-		figures[count] = metric_figure(report, row->subject, i);
+		figures[count] = metric_figure(printer, row->subject, i);
 		count += !isnan(figures[count].value);
 	}
 	return count ?: 1;
 }
 
-static bool leads_metric(const struct report *report, size_t event)
+static bool leads_metric(const struct printer *printer, size_t event)
 {
-	for (size_t i = 0; i < report->options->nr_metrics; i++)
-		if (report->options->metrics[i].first == event)
+	for (size_t i = 0; i < printer->options->nr_metrics; i++)
+		if (printer->options->metrics[i].first == event)
 			return true;
 	return false;
 }
 
 /* A tool event is the same for all of a cgroup's parts, and is printed for the @first. */
-static void print_row(struct report *report, const struct subject *subject, size_t index, bool first)
+static void print_row(struct printer *printer, const struct subject *subject, size_t index,
+		      bool first)
 {
-	const struct event *event = &report->run->events->events[index];
+	const struct event *event = &printer->run->events->events[index];
 
 	if (!node_has_event(subject->node, index) ||
-	    (event->tool && !first && !leads_metric(report, index)))
+	    (event->tool && !first && !leads_metric(printer, index)))
 		return;
 
 	struct row row = {
 		.subject = subject,
 		.event = event,
-		.label = report->labels[index],
-		.count = report_count(report, subject, index),
-		.figures = report->figures,
+		.label = printer->labels[index],
+		.count = subject_count(printer, subject, index),
+		.figures = printer->figures,
 	};
 
-	row.nr_figures = find_figures(report, &row, index);
-	report->printer->row(&report->table, &row);
+	row.nr_figures = find_figures(printer, &row, index);
+	printer->ops->row(&printer->table, &row);
 }
 
-static void print_figures(struct report *report, const struct subject *subject)
+static void print_figures(struct printer *printer, const struct subject *subject)
 {
 	struct row row = {
 		.subject = subject,
-		.figures = report->figures,
-		.nr_figures = report->table.nr_columns,
+		.figures = printer->figures,
+		.nr_figures = printer->table.nr_columns,
 	};
 
 	for (size_t i = 0; i < row.nr_figures; i++) {
-		if (report->options->nr_metrics) {
-			report->figures[i] = metric_figure(report, subject, i);
+		if (printer->options->nr_metrics) {
+			printer->figures[i] = metric_figure(printer, subject, i);
 			continue;
 		}
 
-		struct column_source source = report->sources[i];
+		struct column_source source = printer->sources[i];
 		struct derived_stat stats[DERIVED_MAX];
-		size_t nr_stats = get_stats(report, subject, source.event,
-					    report_value(report, subject, source.event), stats);
+		size_t nr_stats = get_stats(printer, subject, source.event,
+					    subject_value(printer, subject, source.event), stats);
 
-		report->figures[i] = report->table.columns[i];
-		report->figures[i].value = source.stat < nr_stats ? stats[source.stat].value : NAN;
+		printer->figures[i] = printer->table.columns[i];
+		printer->figures[i].value = source.stat < nr_stats ? stats[source.stat].value : NAN;
 	}
-	report->printer->figures(&report->table, &row);
+	printer->ops->figures(&printer->table, &row);
 }
 
 /* perf lists CPUs and threads within each event, and events within each core or socket. */
-static void print_together(struct report *report, const struct subject *all, size_t count)
+static void print_together(struct printer *printer, const struct subject *all, size_t count)
 {
-	size_t nr_events = report->run->events->nr;
+	size_t nr_events = printer->run->events->nr;
 
 	for (size_t i = 0; i < count; i++)
-		put_partners(report, &all[i]);
+		put_partners(printer, &all[i]);
 
-	if (report->options->metric_only) {
+	if (printer->options->metric_only) {
 		for (size_t i = 0; i < count; i++)
-			print_figures(report, &all[i]);
-	} else if (!split_sums_cpus(report->run->split)) {
+			print_figures(printer, &all[i]);
+	} else if (!split_sums_cpus(printer->run->split)) {
 		for (size_t event = 0; event < nr_events; event++)
 			for (size_t i = 0; i < count; i++)
-				print_row(report, &all[i], event,
+				print_row(printer, &all[i], event,
 					  !i || all[i].node != all[i - 1].node);
 	} else {
 		for (size_t from = 0, to = 0; from < count; from = to) {
@@ -137,10 +138,10 @@ static void print_together(struct report *report, const struct subject *all, siz
 				to++;
 			for (size_t event = 0; event < nr_events; event++)
 				for (size_t i = from; i < to; i++)
-					print_row(report, &all[i], event, !from);
+					print_row(printer, &all[i], event, !from);
 		}
 	}
-	derived_clear(report->derived);
+	derived_clear(printer->derived);
 }
 
 static int compare_places(const void *left, const void *right)
@@ -150,24 +151,24 @@ static int compare_places(const void *left, const void *right)
 	return COMPARE(a->key, b->key) ?: COMPARE(a->node->id, b->node->id);
 }
 
-static void print_subjects(struct report *report, const struct subjects *subjects)
+static void print_subjects(struct printer *printer, const struct subjects *subjects)
 {
-	bool interleaved = report->options->positional && report->options->sort_by == SORT_NONE;
+	bool interleaved = printer->options->positional && printer->options->sort_by == SORT_NONE;
 	struct subjects parts = {};
 
 	for (size_t i = 0; i < subjects->count; i++) {
 		const struct subject *subject = &subjects->all[i];
 
 		if (subject->label) {
-			print_together(report, subject, 1);
+			print_together(printer, subject, 1);
 			continue;
 		}
-		select_parts(report, subject->node, &parts);
+		select_parts(printer, subject->node, &parts);
 		if (interleaved && i + 1 < subjects->count)
 			continue;
-		if (interleaved && split_sums_cpus(report->run->split))
+		if (interleaved && split_sums_cpus(printer->run->split))
 			qsort(parts.all, parts.count, sizeof(*parts.all), compare_places);
-		print_together(report, parts.all, parts.count);
+		print_together(printer, parts.all, parts.count);
 		parts.count = 0;
 	}
 	free(parts.all);
@@ -183,43 +184,43 @@ static void fit_cgroup_column(struct table *table, const struct subjects *subjec
 	}
 }
 
-static void print_table(struct report *report)
+static void print_table(struct printer *printer)
 {
-	struct table *table = &report->table;
+	struct table *table = &printer->table;
 	struct subjects subjects = {};
 
-	table->time = report->run->header.elapsed;
-	table->repeats = report->repeats;
-	table->elapsed = run_elapsed(report->run, report->view.span);
-	if (report->repeats) {
-		table->elapsed = report->elapsed.sum / report->repeats;
-		table->elapsed_variance = spread_variance(&report->elapsed, report->repeats);
+	table->time = printer->run->header.elapsed;
+	table->repeats = printer->repeats;
+	table->elapsed = run_elapsed(printer->run, printer->view.span);
+	if (printer->repeats) {
+		table->elapsed = printer->elapsed.sum / printer->repeats;
+		table->elapsed_variance = spread_variance(&printer->elapsed, printer->repeats);
 	}
 
-	select_subjects(report, &subjects);
-	if (report->options->format == FORMAT_TEXT)
+	select_subjects(printer, &subjects);
+	if (printer->options->format == FORMAT_TEXT)
 		fit_cgroup_column(table, &subjects);
-	if (report->printer->begin)
-		report->printer->begin(table);
-	print_subjects(report, &subjects);
-	if (report->printer->end)
-		report->printer->end(table);
+	if (printer->ops->begin)
+		printer->ops->begin(table);
+	print_subjects(printer, &subjects);
+	if (printer->ops->end)
+		printer->ops->end(table);
 	table->number++;
 	free(subjects.all);
 }
 
-void report_interval(struct report *report)
+void print_interval(struct printer *printer)
 {
-	report->table.stamped = true;
-	report->view.span = SPAN_INTERVAL;
-	print_table(report);
+	printer->table.stamped = true;
+	printer->view.span = SPAN_INTERVAL;
+	print_table(printer);
 }
 
-void report_totals(struct report *report, enum span span)
+void print_totals(struct printer *printer, enum span span)
 {
-	report->table.stamped = false;
-	report->view.span = span;
-	print_table(report);
+	printer->table.stamped = false;
+	printer->view.span = span;
+	print_table(printer);
 }
 
 static bool has_column(const struct table *table, const char *heading)
@@ -236,10 +237,10 @@ static void add_column(struct table *table, const char *format, char *heading)
 }
 
 /* perf leaves out rates, and puts the event before a unit such as "of all branches". */
-static void add_stat(struct report *report, const struct derived_stat *stat,
+static void add_stat(struct printer *printer, const struct derived_stat *stat,
 		     struct column_source source)
 {
-	struct table *table = &report->table;
+	struct table *table = &printer->table;
 	size_t nr_sources = table->nr_columns;
 
 	if (isnan(stat->value) || strstr(stat->unit, "/sec") || !strcmp(stat->unit, "CPUs utilized"))
@@ -247,58 +248,59 @@ static void add_stat(struct report *report, const struct derived_stat *stat,
 
 	bool needs_event = !strncmp(stat->unit, "of all", 6) || has_column(table, stat->unit);
 
-	*APPEND(report->sources, nr_sources) = source;
+	*APPEND(printer->sources, nr_sources) = source;
 	add_column(table, stat->format,
-		   needs_event ? xasprintf("%s %s", report->labels[source.event], stat->unit) :
+		   needs_event ? xasprintf("%s %s", printer->labels[source.event], stat->unit) :
 				 xstrdup(stat->unit));
 }
 
 /* Those that there would be if every event counted. */
-static void add_stats(struct report *report)
+static void add_stats(struct printer *printer)
 {
 	struct derived_scope scope = {};
 
-	for (size_t i = 0; i < report->run->events->nr; i++)
-		derived_put(report->derived, scope, i, 1);
-	for (size_t i = 0; i < report->run->events->nr; i++) {
+	for (size_t i = 0; i < printer->run->events->nr; i++)
+		derived_put(printer->derived, scope, i, 1);
+	for (size_t i = 0; i < printer->run->events->nr; i++) {
 		struct derived_stat stats[DERIVED_MAX];
-		size_t count = derived_get(report->derived, scope, i, 1, 1, stats);
+		size_t count = derived_get(printer->derived, scope, i, 1, 1, stats);
 
 		for (size_t j = 0; j < count; j++)
-			add_stat(report, &stats[j], (struct column_source){ i, j });
+			add_stat(printer, &stats[j], (struct column_source){ i, j });
 	}
-	derived_clear(report->derived);
+	derived_clear(printer->derived);
 }
 
 /* The columns of --metric-only depend on the events, and never on the counts. */
-static int columns_find(struct report *report)
+static int columns_find(struct printer *printer)
 {
-	const struct report_options *options = report->options;
+	const struct print_options *options = printer->options;
 
 	for (size_t i = 0; i < options->nr_metrics; i++)
-		add_column(&report->table, options->metrics[i].metric->format,
-			   xstrdup(report->metric_units[i]));
+		add_column(&printer->table, options->metrics[i].metric->format,
+			   xstrdup(printer->metric_units[i]));
 	if (!options->nr_metrics)
-		add_stats(report);
-	if (!report->table.nr_columns)
+		add_stats(printer);
+	if (!printer->table.nr_columns)
 		return pr_err("--metric-only has nothing to show for these events; choose metrics with -M");
 	return 0;
 }
 
-struct report *report_new(const struct report_options *options, struct run *run, struct output *out)
+struct printer *printer_new(const struct print_options *options, struct run *run,
+			    struct output *out)
 {
-	static const struct printer *const printers[] = {
-		[FORMAT_TEXT] = &text_printer,
-		[FORMAT_CSV] = &csv_printer,
-		[FORMAT_JSON] = &json_printer,
+	static const struct format_ops *const formats[] = {
+		[FORMAT_TEXT] = &text_ops,
+		[FORMAT_CSV] = &csv_ops,
+		[FORMAT_JSON] = &json_ops,
 	};
 	const struct event_list *events = run->events;
-	struct report *report = xmalloc(sizeof(*report));
+	struct printer *printer = xmalloc(sizeof(*printer));
 
-	*report = (struct report){
+	*printer = (struct printer){
 		.options = options,
 		.run = run,
-		.printer = printers[options->format],
+		.ops = formats[options->format],
 		.derived = derived_new(events),
 		.view.scope = options->scope,
 		.labels = xcalloc(events->nr, sizeof(char *)),
@@ -316,37 +318,37 @@ struct report *report_new(const struct report_options *options, struct run *run,
 		},
 	};
 	for (size_t i = 0; i < events->nr; i++) {
-		report->labels[i] = text_safe(events->events[i].label);
-		if (strlen(events->events[i].unit) > report->table.unit_width)
-			report->table.unit_width = strlen(events->events[i].unit);
+		printer->labels[i] = text_safe(events->events[i].label);
+		if (strlen(events->events[i].unit) > printer->table.unit_width)
+			printer->table.unit_width = strlen(events->events[i].unit);
 	}
 	for (size_t i = 0; i < options->nr_metrics; i++)
-		report->metric_units[i] = text_safe(options->metrics[i].metric->unit);
-	if (options->metric_only && columns_find(report)) {
-		report_free(report);
+		printer->metric_units[i] = text_safe(options->metrics[i].metric->unit);
+	if (options->metric_only && columns_find(printer)) {
+		printer_free(printer);
 		return NULL;
 	}
-	return report;
+	return printer;
 }
 
-void report_free(struct report *report)
+void printer_free(struct printer *printer)
 {
-	if (!report)
+	if (!printer)
 		return;
-	for (size_t i = 0; i < report->run->events->nr; i++)
-		free(report->labels[i]);
-	for (size_t i = 0; i < report->options->nr_metrics; i++)
-		free(report->metric_units[i]);
-	for (size_t i = 0; i < report->table.nr_columns; i++)
-		free((char *)report->table.columns[i].unit);
-	derived_free(report->derived);
-	free(report->table.columns);
-	free(report->sources);
-	free(report->figures);
-	free(report->warned);
-	free(report->metric_units);
-	free(report->labels);
-	free(report);
+	for (size_t i = 0; i < printer->run->events->nr; i++)
+		free(printer->labels[i]);
+	for (size_t i = 0; i < printer->options->nr_metrics; i++)
+		free(printer->metric_units[i]);
+	for (size_t i = 0; i < printer->table.nr_columns; i++)
+		free((char *)printer->table.columns[i].unit);
+	derived_free(printer->derived);
+	free(printer->table.columns);
+	free(printer->sources);
+	free(printer->figures);
+	free(printer->warned);
+	free(printer->metric_units);
+	free(printer->labels);
+	free(printer);
 }
 
 static struct reading total(const struct node *node, size_t event, enum scope scope)
@@ -354,10 +356,10 @@ static struct reading total(const struct node *node, size_t event, enum scope sc
 	return node_read(node, &node->whole, event, (struct view){ scope, SPAN_TOTAL });
 }
 
-void report_audit(struct report *report)
+void print_audit(struct printer *printer)
 {
-	struct output *out = report->table.out;
-	const struct run *run = report->run;
+	struct output *out = printer->table.out;
+	const struct run *run = printer->run;
 
 	for (size_t event = 0; event < run->events->nr; event++) {
 		u64 sum = 0;
@@ -366,11 +368,11 @@ void report_audit(struct report *report)
 			continue;
 		for (size_t i = 0; i < run->nr_nodes; i++)
 			sum += total(run->nodes[i], event, SCOPE_OWN).count;
-		if (report->options->format == FORMAT_JSON)
-			json_audit(out, report->labels[event], sum, run->counters[event].advance);
+		if (printer->options->format == FORMAT_JSON)
+			json_audit(out, printer->labels[event], sum, run->counters[event].advance);
 		else
 			output_printf(out, "# audit %s rows=%llu advance=%llu\n",
-				      report->labels[event], sum, run->counters[event].advance);
+				      printer->labels[event], sum, run->counters[event].advance);
 	}
 }
 
@@ -387,18 +389,18 @@ static bool never_ran(const struct run *run, size_t event)
 	return !reading_counted(sum);
 }
 
-void report_warn(struct report *report)
+void print_warnings(struct printer *printer)
 {
-	const struct event_list *events = report->run->events;
+	const struct event_list *events = printer->run->events;
 	bool warned = false;
 
 	for (size_t i = 0; i < events->nr; i++) {
 		size_t leader = events->events[i].leader;
 		size_t size = event_group_size(events, leader);
 
-		if (report->warned[leader] || !never_ran(report->run, i))
+		if (printer->warned[leader] || !never_ran(printer->run, i))
 			continue;
-		report->warned[leader] = true;
+		printer->warned[leader] = true;
 		warned = true;
 		if (size > 1)
 			pr_warn("the group of '%s' was not counted: its %zu events never had counters all at once; split it, or see 'cgperf status'",

@@ -5,21 +5,21 @@
 
 #include "cmd/stat/print/count.h"
 
-/* All three must outlive the report. NULL after a message. */
-struct report *report_new(const struct report_options *options, struct run *run,
-			  struct output *out);
+/* All three must outlive the printer. NULL after a message. */
+struct printer *printer_new(const struct print_options *options, struct run *run,
+			    struct output *out);
 /* Takes NULL too. */
-void report_free(struct report *report);
+void printer_free(struct printer *printer);
 
 /* These leave the flush to the caller. The first stamps each row with the time. */
-void report_interval(struct report *report);
+void print_interval(struct printer *printer);
 /* Since the start; or the mean of the repeats, if any have been added. */
-void report_totals(struct report *report, enum span span);
+void print_totals(struct printer *printer, enum span span);
 
 /* For each event, the raw counts of all rows beside what its counters advanced. */
-void report_audit(struct report *report);
+void print_audit(struct printer *printer);
 
 /* Warns, once for each, of the groups that have never had their counters. */
-void report_warn(struct report *report);
+void print_warnings(struct printer *printer);
 
 #endif

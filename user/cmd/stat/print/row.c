@@ -19,7 +19,7 @@ const char *split_name(enum split split)
 	return names[split];
 }
 
-bool report_is_top(const struct report_options *options, const struct node *node)
+bool is_named_tree(const struct print_options *options, const struct node *node)
 {
 	for (size_t i = 0; i < options->nr_tops; i++)
 		if (options->tops[i] == node->id)

@@ -14,7 +14,7 @@ enum format {
 };
 
 /* A metric whose events are in the run's list, from index @first. */
-struct report_metric {
+struct print_metric {
 	const struct metric *metric;
 	size_t first;
 };
@@ -29,7 +29,7 @@ enum sort_by {
 };
 
 /**
- * struct report_options - what to print, and how
+ * struct print_options - what to print, and how
  * @format: which printer
  * @separator: of CSV fields
  * @title: what the text heading says was counted
@@ -48,7 +48,7 @@ enum sort_by {
  * @sort_index: the event or metric
  * @top: how many of them to print, once sorted; 0 for all
  */
-struct report_options {
+struct print_options {
 	enum format format;
 	const char *separator;
 	const char *title;
@@ -58,7 +58,7 @@ struct report_options {
 	u64 depth;
 	u64 *tops;
 	size_t nr_tops;
-	struct report_metric *metrics;
+	struct print_metric *metrics;
 	size_t nr_metrics;
 	bool metric_only;
 	bool no_scale;
@@ -110,7 +110,7 @@ struct row {
 /* One print of the rows. */
 struct table {
 	struct output *out;
-	const struct report_options *options;
+	const struct print_options *options;
 	const struct run *run;
 	size_t number;		/* from 0 */
 	bool stamped;		/* it is an interval, which ended at @time */
@@ -124,20 +124,20 @@ struct table {
 	size_t nr_columns;
 };
 
-struct printer {
+struct format_ops {
 	void (*begin)(const struct table *table);
 	void (*row)(const struct table *table, const struct row *row);
 	void (*figures)(const struct table *table, const struct row *row);
 	void (*end)(const struct table *table);
 };
 
-extern const struct printer text_printer, csv_printer, json_printer;
+extern const struct format_ops text_ops, csv_ops, json_ops;
 
 /* A line of --audit. The other formats have comments for it. */
 void json_audit(struct output *out, const char *label, u64 rows, u64 advance);
 
 /* Whether the node was named as a tree. */
-bool report_is_top(const struct report_options *options, const struct node *node);
+bool is_named_tree(const struct print_options *options, const struct node *node);
 
 /* The characters that text output takes for a node's name. */
 size_t text_cgroup_width(const struct table *table, const struct node *node);

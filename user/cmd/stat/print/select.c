@@ -4,40 +4,41 @@
 
 #include "cmd/stat/print/select.h"
 
-static bool within_depth(const struct report_options *options, const struct node *node)
+static bool within_depth(const struct print_options *options, const struct node *node)
 {
 	if (node->depth <= options->depth)
 		return true;
 	for (u64 level = 0; level <= options->depth; level++, node = node->parent)
-		if (report_is_top(options, node))
+		if (is_named_tree(options, node))
 			return true;
 	return false;
 }
 
 /* Repeats are never acknowledged, so the totals tell whether any of them saw it. */
-static bool is_active(const struct report *report, const struct node *node, const struct part *part)
+static bool is_active(const struct printer *printer, const struct node *node,
+		      const struct part *part)
 {
-	struct view view = report->view;
+	struct view view = printer->view;
 
-	if (report->repeats)
+	if (printer->repeats)
 		view.span = SPAN_TOTAL;
 	return node_active(node, part, view);
 }
 
-static bool is_shown(const struct report *report, const struct node *node)
+static bool is_shown(const struct printer *printer, const struct node *node)
 {
-	const struct report_options *options = report->options;
+	const struct print_options *options = printer->options;
 
 	switch (node->kind) {
 	case NODE_OVERFLOW:
-		return is_active(report, node, &node->whole);
+		return is_active(printer, node, &node->whole);
 	case NODE_REMOVED:
 		/* Otherwise its parent's rows show these counts. */
-		return (options->scope == SCOPE_OWN || report->run->split == SPLIT_THREAD) &&
-		       within_depth(options, node) && is_active(report, node, &node->whole);
+		return (options->scope == SCOPE_OWN || printer->run->split == SPLIT_THREAD) &&
+		       within_depth(options, node) && is_active(printer, node, &node->whole);
 	default:
-		if (node->retired && node->target->tree && report->view.span == SPAN_INTERVAL)
-			return is_active(report, node, &node->whole);
+		if (node->retired && node->target->tree && printer->view.span == SPAN_INTERVAL)
+			return is_active(printer, node, &node->whole);
 		return within_depth(options, node);
 	}
 }
@@ -56,11 +57,11 @@ static struct subject whole(const struct node *node)
 	return (struct subject){ .node = node, .part = &node->whole };
 }
 
-void select_parts(const struct report *report, const struct node *node, struct subjects *subjects)
+void select_parts(const struct printer *printer, const struct node *node, struct subjects *subjects)
 {
-	const struct topology *topology = &report->run->topology;
+	const struct topology *topology = &printer->run->topology;
 
-	if (report->run->split == SPLIT_NONE)
+	if (printer->run->split == SPLIT_NONE)
 		add(subjects, whole(node));
 	for (size_t i = 0; i < topology->nr_places && node->kind != NODE_OVERFLOW; i++) {
 		const struct place *place = &topology->places[i];
@@ -72,7 +73,7 @@ void select_parts(const struct report *report, const struct node *node, struct s
 		const struct part *part = node->parts[i];
 		const char *label = part->thread ? part->thread->name : part_label(part->key);
 
-		if ((label || node->kind == NODE_OVERFLOW) && is_active(report, node, part))
+		if ((label || node->kind == NODE_OVERFLOW) && is_active(printer, node, part))
 			add(subjects, (struct subject){ node, part, part->key,
 							label ?: part_label(PART_OVERFLOW), 0 });
 	}
@@ -101,26 +102,27 @@ static int compare_ranked(const void *left, const void *right, void *by_name)
 }
 
 /* A subject without the count or the metric goes after all that have it. */
-static double sort_key(const struct report *report, const struct subject *subject)
+static double sort_key(const struct printer *printer, const struct subject *subject)
 {
-	const struct report_options *options = report->options;
+	const struct print_options *options = printer->options;
 	double key = 0;
 
 	if (options->sort_by == SORT_EVENT)
-		key = report_value(report, subject, options->sort_index);
+		key = subject_value(printer, subject, options->sort_index);
 	else if (options->sort_by == SORT_METRIC)
-		key = report_metric(report, subject, options->sort_index);
+		key = subject_metric(printer, subject, options->sort_index);
 	return isnan(key) ? -INFINITY : key;
 }
 
-static void sort(const struct report *report, struct subjects *subjects)
+static void sort(const struct printer *printer, struct subjects *subjects)
 {
-	const struct report_options *options = report->options;
+	const struct print_options *options = printer->options;
 	struct ranked *ranks = xcalloc(subjects->count, sizeof(*ranks));
 	size_t count = subjects->count;
 
 	for (size_t i = 0; i < count; i++)
-		ranks[i] = (struct ranked){ subjects->all[i], sort_key(report, &subjects->all[i]), i };
+		ranks[i] = (struct ranked){ subjects->all[i],
+					    sort_key(printer, &subjects->all[i]), i };
 	qsort_r(ranks, count, sizeof(*ranks), compare_ranked,
 		options->sort_by == SORT_NAME ? ranks : NULL);
 
@@ -132,20 +134,20 @@ static void sort(const struct report *report, struct subjects *subjects)
 	free(ranks);
 }
 
-void select_subjects(const struct report *report, struct subjects *subjects)
+void select_subjects(const struct printer *printer, struct subjects *subjects)
 {
-	bool sorted = report->options->sort_by != SORT_NONE;
+	bool sorted = printer->options->sort_by != SORT_NONE;
 
-	for (size_t i = 0; i < report->run->nr_nodes; i++) {
-		const struct node *node = report->run->nodes[i];
+	for (size_t i = 0; i < printer->run->nr_nodes; i++) {
+		const struct node *node = printer->run->nodes[i];
 
-		if (!is_shown(report, node))
+		if (!is_shown(printer, node))
 			continue;
-		if (sorted && report->run->split == SPLIT_THREAD)
-			select_parts(report, node, subjects);
+		if (sorted && printer->run->split == SPLIT_THREAD)
+			select_parts(printer, node, subjects);
 		else
 			add(subjects, whole(node));
 	}
 	if (sorted)
-		sort(report, subjects);
+		sort(printer, subjects);
 }

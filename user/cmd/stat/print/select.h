@@ -11,8 +11,9 @@ struct subjects {
 };
 
 /* The cgroups to print, in order; or the threads, if they are sorted. */
-void select_subjects(const struct report *report, struct subjects *subjects);
+void select_subjects(const struct printer *printer, struct subjects *subjects);
 /* Appends the threads or places of a node; or the node itself, if the run is not split. */
-void select_parts(const struct report *report, const struct node *node, struct subjects *subjects);
+void select_parts(const struct printer *printer, const struct node *node,
+		  struct subjects *subjects);
 
 #endif

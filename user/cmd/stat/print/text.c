@@ -82,7 +82,7 @@ static void begin_line(const struct table *table, const struct subject *subject)
 /* A cgroup that was named as a tree may have no parent in sight. */
 static const char *cgroup_name(const struct table *table, const struct node *node)
 {
-	return table->indented && !report_is_top(table->options, node) ? node->name : node->path;
+	return table->indented && !is_named_tree(table->options, node) ? node->name : node->path;
 }
 
 size_t text_cgroup_width(const struct table *table, const struct node *node)
@@ -258,7 +258,7 @@ static void text_end(const struct table *table)
 	output_text(table->out, "\n\n");
 }
 
-const struct printer text_printer = {
+const struct format_ops text_ops = {
 	.begin = text_begin,
 	.row = text_row,
 	.figures = text_figures,
