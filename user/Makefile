@@ -31,7 +31,7 @@ $(O)/libcgperf.a: $(objects)
 
 $(O)/user/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(tool_cflags) $(warnings) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(tool_cflags) $(warnings) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT $@ -c -o $@ $<
 
 print-cflags:
 	@echo $(tool_cflags)
