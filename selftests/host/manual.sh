@@ -53,7 +53,7 @@ test_options() {
 # is_unknown COMMAND OPTION. The unknown options that follow keep the command from running.
 is_unknown() {
 	cgperf "$1" "$2" --nonesuch --nonesuch >said 2>&1 || check_eq $? 129 "status of $*"
-	grep -E "(unrecognized|invalid|ambiguous) option (-- '${2#-}'|'$2')" said
+	grep -E "(unrecognized|invalid|ambiguous) option (-- '${2#-}'|'$2')|perf's option" said
 }
 
 test_each_option_in_the_help_is_known() {
@@ -66,11 +66,10 @@ test_each_option_in_the_help_is_known() {
 	done
 }
 
-test_each_known_option_is_in_the_help() {
-	for command in $(commands); do
-		help_options "$command"
-	done | sort -u >in-help
-	grep -rh -e '^	{ "[a-z-]*",.*_argument' -e '^	\(FLAG\|VALUE\)("' "$TOP/user" |
+# The other commands have one table for their parser and their help.
+test_each_option_of_stat_is_in_its_help() {
+	help_options stat >in-help
+	grep -e '^	\(FLAG\|VALUE\)("' "$TOP/user/cmd/stat/options.c" |
 		cut -d'"' -f2 | sed 's/^/--/' | sort -u >known
 	check_ge "$(wc -l <known)" 40
 	check_silent comm -23 known in-help

@@ -58,17 +58,3 @@ test_perfs_other_options_are_refused_by_name() {
 		refused 129 "option $option is not supported" "$option" 1
 	done
 }
-
-test_help_and_the_manual_name_the_same_options() {
-	options() {
-		grep -oE -- '--[a-z][a-z-]*' | sort -u
-	}
-
-	cgperf stat --help | options >help
-	check_ge "$(wc -l <help)" 35
-	check_eq "$(grep '^-' "$TOP/Documentation/cgperf-stat.rst" | options)" "$(cat help)"
-	while read -r option; do
-		cgperf stat "$option" --help --help >out 2>&1 || check_match $? '^(129|234)$' "$option"
-		check_not grep -q "unknown or ambiguous\|perf's option" out
-	done <help
-}

@@ -7,6 +7,9 @@
 /* A command line that cannot be used; perf's option parser gives the same. */
 #define EXIT_USAGE	129
 
+/* The exit status for a result of options_parse() that is not 0. */
+#define EXIT_PARSED(ret)	((ret) < 0 ? EXIT_USAGE : EXIT_SUCCESS)
+
 /*
  * argv[0] is the command's name, and the result is the exit status. main()
  * reports a failure to write to stdout. SIGPIPE is ignored, so a command

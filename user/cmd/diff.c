@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf diff */
-#include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 
 #include "cmd/commands.h"
 #include "profile/view.h"
+#include "util/options.h"
 #include "util/parse.h"
 #include "util/text.h"
 
@@ -16,25 +16,13 @@
 #define DEFAULT_PERCENT	0.5
 #define COLUMN		35
 
-static const char usage[] =
-	"Usage: cgperf diff [OPTION]... OLD NEW\n"
-	"   or: cgperf diff --cgroup PATH --against PATH [OPTION]... PROFILE\n"
-	"Compare the hot call stacks of two profiles, or of two cgroups.\n"
-	"\n"
-	"      --cgroup PATH      the cgroup to compare (default: all that was recorded)\n"
-	"      --against PATH     the cgroup on the new side, if it is another one\n"
-	"      --top N            hot streams of each side; 0 for all (default: 5)\n"
-	"      --percent-limit P  the least percent that is hot (default: 0.5)\n"
-	"  -h, --help             show this help\n";
+enum { OPT_CGROUP = OPTION_LONG, OPT_AGAINST, OPT_TOP, OPT_PERCENT };
 
-enum { OPT_CGROUP = 256, OPT_AGAINST, OPT_TOP, OPT_PERCENT };
-
-static const struct option long_options[] = {
-	{ "cgroup",		required_argument,	NULL, OPT_CGROUP },
-	{ "against",		required_argument,	NULL, OPT_AGAINST },
-	{ "top",		required_argument,	NULL, OPT_TOP },
-	{ "percent-limit",	required_argument,	NULL, OPT_PERCENT },
-	{ "help",		no_argument,		NULL, 'h' },
+static const struct option_def option_defs[] = {
+	{ OPT_CGROUP, "cgroup", "PATH", "the cgroup to compare (default: all that was recorded)" },
+	{ OPT_AGAINST, "against", "PATH", "the cgroup on the new side, if it is another one" },
+	{ OPT_TOP, "top", "N", "hot streams of each side; 0 for all (default: 5)" },
+	{ OPT_PERCENT, "percent-limit", "P", "the least percent that is hot (default: 0.5)" },
 	{}
 };
 
@@ -50,13 +38,14 @@ struct diff {
 	struct side old;
 	struct side new;
 	struct heat_limits limits;
-	bool help;
 	struct stacks stacks;
 	struct view views[2];
 };
 
-static int take_option(struct diff *diff, int option)
+static int take_option(void *ctx, int option)
 {
+	struct diff *diff = ctx;
+
 	switch (option) {
 	case OPT_CGROUP:
 		diff->old.typed = optarg;
@@ -68,21 +57,24 @@ static int take_option(struct diff *diff, int option)
 		return option_number("--top", optarg, 0, INTERN_NONE, &diff->limits.top);
 	case OPT_PERCENT:
 		return option_percent(optarg, &diff->limits.percent);
-	case 'h':
-		diff->help = true;
-		return 0;
-	default:
-		return -1;
 	}
+	return 0;
 }
+
+static const struct syntax syntax = {
+	.usage = "Usage: cgperf diff [OPTION]... OLD NEW\n"
+		 "   or: cgperf diff --cgroup PATH --against PATH [OPTION]... PROFILE\n"
+		 "Compare the hot call stacks of two profiles, or of two cgroups.\n",
+	.options = option_defs,
+	.take = take_option,
+};
 
 static int parse_options(struct diff *diff, int argc, char **argv)
 {
-	for (int option; (option = getopt_long(argc, argv, "h", long_options, NULL)) != -1;)
-		if (take_option(diff, option))
-			return -1;
-	if (diff->help)
-		return 0;
+	int ret = options_parse(&syntax, diff, argc, argv);
+
+	if (ret)
+		return ret;
 	if (diff->new.typed && !diff->old.typed)
 		return pr_err("--against needs --cgroup");
 	if (argc - optind != 2 && (argc - optind != 1 || !diff->new.typed))
@@ -228,13 +220,10 @@ static void print_diff(struct diff *diff)
 int cmd_diff(int argc, char **argv)
 {
 	struct diff diff = { .limits = { DEFAULT_TOP, DEFAULT_PERCENT }, .stacks.portable = true };
+	int ret = parse_options(&diff, argc, argv);
 
-	if (parse_options(&diff, argc, argv))
-		return EXIT_USAGE;
-	if (diff.help) {
-		fputs(usage, stdout);
-		return EXIT_SUCCESS;
-	}
+	if (ret)
+		return EXIT_PARSED(ret);
 	diff.old.file = argv[optind];
 	diff.new.file = argv[argc - 1];
 	/* There is nothing to clean up, and "| head" is no error. */

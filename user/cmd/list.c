@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf list: the events and metrics of this machine. */
 #include <fnmatch.h>
-#include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,17 +11,17 @@
 #include "event/parse.h"
 #include "event/sysfs.h"
 #include "metric/select.h"
+#include "util/options.h"
 #include "util/util.h"
 
-static const char usage[] =
-	"Usage: cgperf list [OPTION]... [KIND | PATTERN]...\n"
-	"Show the events that this machine can count, and the metrics.\n"
-	"A KIND is hw, sw, tool, cache, pmu, pfm, tracepoint, metric or metricgroup.\n"
-	"\n"
-	"      --metric-file FILE  add the metrics of a file in perf's JSON\n"
-	"      --no-desc           leave out the descriptions\n"
-	"      --raw-dump          print only names, one on a line\n"
-	"  -h, --help              show this help\n";
+enum { OPT_METRIC_FILE = OPTION_LONG, OPT_NO_DESC, OPT_RAW_DUMP };
+
+static const struct option_def option_defs[] = {
+	{ OPT_METRIC_FILE, "metric-file", "FILE", "add the metrics of a file in perf's JSON" },
+	{ OPT_NO_DESC, "no-desc", NULL, "leave out the descriptions" },
+	{ OPT_RAW_DUMP, "raw-dump", NULL, "print only names, one on a line" },
+	{}
+};
 
 enum { KIND_METRIC = EVENT_KINDS, KIND_METRIC_GROUP, KINDS };
 
@@ -46,7 +45,7 @@ struct listing {
 	u32 kinds;		/* a bit for each; none means all */
 	char **patterns;
 	size_t nr_patterns;
-	bool terse, raw, help;
+	bool terse, raw;
 	size_t shown;
 };
 
@@ -184,31 +183,25 @@ static void take_word(struct listing *listing, char *word)
 	*APPEND(listing->patterns, listing->nr_patterns) = word;
 }
 
-static int parse_options(struct listing *listing, int argc, char **argv)
+static int take_option(void *ctx, int option)
 {
-	enum { OPT_METRIC_FILE = 256, OPT_NO_DESC, OPT_RAW_DUMP };
-	static const struct option options[] = {
-		{ "metric-file", required_argument,	NULL, OPT_METRIC_FILE },
-		{ "no-desc",	 no_argument,		NULL, OPT_NO_DESC },
-		{ "raw-dump",	 no_argument,		NULL, OPT_RAW_DUMP },
-		{ "help",	 no_argument,		NULL, 'h' },
-		{}
-	};
+	struct listing *listing = ctx;
 	struct event_error err;
 
-	for (int c; (c = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-		if (c == '?')
-			return -1;
-		if (c == OPT_METRIC_FILE && metric_table_load(listing->table, optarg, &err))
-			return pr_err("%s", err.text);
-		listing->terse |= c == OPT_NO_DESC || c == OPT_RAW_DUMP;
-		listing->raw |= c == OPT_RAW_DUMP;
-		listing->help |= c == 'h';
-	}
-	while (optind < argc)
-		take_word(listing, argv[optind++]);
+	if (option == OPT_METRIC_FILE)
+		return metric_table_load(listing->table, optarg, &err) ? pr_err("%s", err.text) : 0;
+	listing->terse = true;
+	listing->raw |= option == OPT_RAW_DUMP;
 	return 0;
 }
+
+static const struct syntax syntax = {
+	.usage = "Usage: cgperf list [OPTION]... [KIND | PATTERN]...\n"
+		 "Show the events that this machine can count, and the metrics.\n"
+		 "A KIND is hw, sw, tool, cache, pmu, pfm, tracepoint, metric or metricgroup.\n",
+	.options = option_defs,
+	.take = take_option,
+};
 
 static int show_all(struct listing *listing)
 {
@@ -237,16 +230,17 @@ static int show_all(struct listing *listing)
 int cmd_list(int argc, char **argv)
 {
 	struct listing listing = { .table = metric_table_new() };
-	int status = EXIT_SUCCESS;
 
 	/* Nothing is lost if a pager quits early. */
 	signal(SIGPIPE, SIG_DFL);
-	if (parse_options(&listing, argc, argv))
-		status = EXIT_USAGE;
-	else if (listing.help)
-		fputs(usage, stdout);
-	else
-		status = show_all(&listing);
+
+	int ret = options_parse(&syntax, &listing, argc, argv);
+
+	while (!ret && optind < argc)
+		take_word(&listing, argv[optind++]);
+
+	int status = ret ? EXIT_PARSED(ret) : show_all(&listing);
+
 	free(listing.patterns);
 	metric_table_free(listing.table);
 	return status;

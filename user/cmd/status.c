@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf status: the PMUs, how each CPU uses its counters, and how each group fares. */
-#include <getopt.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -14,13 +13,8 @@
 #include "event/names.h"
 #include "event/sysfs.h"
 #include "netlink/client.h"
+#include "util/options.h"
 #include "util/parse.h"
-
-static const char usage[] =
-	"Usage: cgperf status\n"
-	"Show the PMUs, how their counters are used, and the groups of every session.\n"
-	"\n"
-	"  -h, --help  show this help\n";
 
 /* A switch takes a few moments to put counters on, so even a group that fits loses some. */
 #define FULL_COVERAGE	0.995
@@ -302,17 +296,17 @@ static int print_module(struct client *client)
 	return 0;
 }
 
+static const struct syntax syntax = {
+	.usage = "Usage: cgperf status\n"
+		 "Show the PMUs, how their counters are used, and the groups of every session.\n",
+};
+
 int cmd_status(int argc, char **argv)
 {
-	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, {} };
-	int option = getopt_long(argc, argv, "h", options, NULL);
+	int ret = options_parse(&syntax, NULL, argc, argv);
 
-	if (option == 'h') {
-		fputs(usage, stdout);
-		return EXIT_SUCCESS;
-	}
-	if (option != -1)
-		return EXIT_USAGE;
+	if (ret)
+		return EXIT_PARSED(ret);
 	if (optind < argc) {
 		pr_err("status takes no argument, but got '%s'", argv[optind]);
 		return EXIT_USAGE;

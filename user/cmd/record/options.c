@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <linux/cgperf.h>
@@ -7,6 +6,7 @@
 #include "cmd/record/options.h"
 #include "event/parse.h"
 #include "profile/profile.h"
+#include "util/options.h"
 #include "util/parse.h"
 
 /* A prime, so as not to keep step with work that a timer starts. */
@@ -15,28 +15,15 @@
 #define DEFAULT_PAGES		128
 #define MAX_PAGES		(1 << 18)
 
-const char record_usage[] =
-	"Usage: cgperf record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
-	"Sample every cgroup's call stacks, until COMMAND ends or a signal comes.\n"
-	"\n"
-	"  -e, --event EVENT   what to sample (default: cycles, or else cpu-clock)\n"
-	"  -F, --freq HZ       samples a second on each CPU (default: 997)\n"
-	"  -c, --count PERIOD  one sample every PERIOD events, instead\n"
-	"      --tree PATH     keep only this cgroup and its descendants\n"
-	"  -o, --output FILE   the profile (default: " PROFILE_DEFAULT_FILE ")\n"
-	"  -m, --mmap-pages N  pages in each CPU's buffer (default: 128)\n"
-	"  -h, --help          show this help\n";
+enum { OPT_TREE = OPTION_LONG };
 
-enum { OPT_TREE = 256 };
-
-static const struct option long_options[] = {
-	{ "event",	required_argument,	NULL, 'e' },
-	{ "freq",	required_argument,	NULL, 'F' },
-	{ "count",	required_argument,	NULL, 'c' },
-	{ "tree",	required_argument,	NULL, OPT_TREE },
-	{ "output",	required_argument,	NULL, 'o' },
-	{ "mmap-pages",	required_argument,	NULL, 'm' },
-	{ "help",	no_argument,		NULL, 'h' },
+static const struct option_def option_defs[] = {
+	{ 'e', "event", "EVENT", "what to sample (default: cycles, or else cpu-clock)" },
+	{ 'F', "freq", "HZ", "samples a second on each CPU (default: 997)" },
+	{ 'c', "count", "PERIOD", "one sample every PERIOD events, instead" },
+	{ OPT_TREE, "tree", "PATH", "keep only this cgroup and its descendants" },
+	{ 'o', "output", "FILE", "the profile (default: " PROFILE_DEFAULT_FILE ")" },
+	{ 'm', "mmap-pages", "N", "pages in each CPU's buffer (default: 128)" },
 	{}
 };
 
@@ -48,8 +35,10 @@ static int take_once(const char **value, const char *what)
 	return 0;
 }
 
-static int take_option(struct record_options *options, int option)
+static int take_option(void *ctx, int option)
 {
+	struct record_options *options = ctx;
+
 	switch (option) {
 	case 'e':
 		return take_once(&options->event, "event");
@@ -64,22 +53,26 @@ static int take_option(struct record_options *options, int option)
 		return 0;
 	case 'm':
 		return option_number("--mmap-pages", optarg, 1, MAX_PAGES, &options->pages);
-	case 'h':
-		options->help = true;
-		return 0;
-	default:
-		return -1;
 	}
+	return 0;
 }
+
+static const struct syntax syntax = {
+	.usage = "Usage: cgperf record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
+		 "Sample every cgroup's call stacks, until COMMAND ends or a signal comes.\n",
+	.options = option_defs,
+	.take = take_option,
+	.runs_command = true,
+};
 
 int record_parse_options(struct record_options *options, int argc, char **argv)
 {
-	static const char short_options[] = "+e:F:c:o:m:h";
-
 	*options = (struct record_options){ .output = PROFILE_DEFAULT_FILE, .pages = DEFAULT_PAGES };
-	for (int c; (c = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;)
-		if (take_option(options, c))
-			return -1;
+
+	int ret = options_parse(&syntax, options, argc, argv);
+
+	if (ret)
+		return ret;
 	if (options->frequency && options->period)
 		return pr_err("give only one of --freq and --count");
 	/* The kernel takes a power of two, and perf rounds up. */

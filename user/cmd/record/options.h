@@ -13,14 +13,11 @@ struct record_options {
 	u64 period;
 	u64 pages;
 	char **command;		/* NULL if there is none */
-	bool help;
 };
 
-extern const char record_usage[];
-
-/* Both return -1 after a message. */
+/* Returns what options_parse() does. */
 int record_parse_options(struct record_options *options, int argc, char **argv);
-/* Tells @sampler what to sample, and how often. The caller frees its label. */
+/* Tells @sampler what to sample, and when. The caller frees its label. Returns 0 or -1. */
 int record_choose_event(const struct record_options *options, struct sampler *sampler);
 
 #endif

@@ -161,13 +161,10 @@ int cmd_record(int argc, char **argv)
 	struct recording recording = { .sampler.epoll = -1, .signals = -1 };
 	const struct record_options *options = &recording.options;
 	struct folder *folder = &recording.folder;
+	int ret = record_parse_options(&recording.options, argc, argv);
 
-	if (record_parse_options(&recording.options, argc, argv))
-		return EXIT_USAGE;
-	if (options->help) {
-		fputs(record_usage, stdout);
-		return EXIT_SUCCESS;
-	}
+	if (ret)
+		return EXIT_PARSED(ret);
 	if (record_choose_event(options, &recording.sampler))
 		return EXIT_USAGE;
 	folder->sampler = &recording.sampler;

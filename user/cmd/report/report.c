@@ -1,40 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf report */
-#include <getopt.h>
 #include <signal.h>
 #include <stdlib.h>
 
 #include "cmd/commands.h"
 #include "cmd/report/print.h"
 #include "util/file.h"
+#include "util/options.h"
 #include "util/parse.h"
 
 #define DEFAULT_TOP	10
 
-static const char usage[] =
-	"Usage: cgperf report [OPTION]...\n"
-	"Show each cgroup's hottest call stacks, its descendants' included.\n"
-	"\n"
-	"  -i, --input FILE       the profile (default: " PROFILE_DEFAULT_FILE ")\n"
-	"      --cgroup PATH      show this cgroup alone\n"
-	"      --top N            at most N streams; 0 for all (default: 10)\n"
-	"      --percent-limit P  only streams with at least P percent of the hits\n"
-	"      --folded           print 'main;f;g HITS' lines, by default for all streams\n"
-	"      --json             print JSON\n"
-	"      --svg FILE         write a flame graph\n"
-	"  -h, --help             show this help\n";
+enum { OPT_CGROUP = OPTION_LONG, OPT_TOP, OPT_PERCENT, OPT_FOLDED, OPT_JSON, OPT_SVG };
 
-enum { OPT_CGROUP = 256, OPT_TOP, OPT_PERCENT, OPT_FOLDED, OPT_JSON, OPT_SVG };
-
-static const struct option long_options[] = {
-	{ "input",		required_argument,	NULL, 'i' },
-	{ "cgroup",		required_argument,	NULL, OPT_CGROUP },
-	{ "top",		required_argument,	NULL, OPT_TOP },
-	{ "percent-limit",	required_argument,	NULL, OPT_PERCENT },
-	{ "folded",		no_argument,		NULL, OPT_FOLDED },
-	{ "json",		no_argument,		NULL, OPT_JSON },
-	{ "svg",		required_argument,	NULL, OPT_SVG },
-	{ "help",		no_argument,		NULL, 'h' },
+static const struct option_def option_defs[] = {
+	{ 'i', "input", "FILE", "the profile (default: " PROFILE_DEFAULT_FILE ")" },
+	{ OPT_CGROUP, "cgroup", "PATH", "show this cgroup alone" },
+	{ OPT_TOP, "top", "N", "at most N streams; 0 for all (default: 10)" },
+	{ OPT_PERCENT, "percent-limit", "P", "only streams with at least P percent of the hits" },
+	{ OPT_FOLDED, "folded", NULL, "print 'main;f;g HITS' lines, by default for all streams" },
+	{ OPT_JSON, "json", NULL, "print JSON" },
+	{ OPT_SVG, "svg", "FILE", "write a flame graph" },
 	{}
 };
 
@@ -45,7 +31,6 @@ struct report_options {
 	int format;	/* the option that chose it; 0 for text */
 	struct heat_limits limits;
 	bool has_top;
-	bool help;
 };
 
 static int set_format(struct report_options *options, int format)
@@ -56,8 +41,10 @@ static int set_format(struct report_options *options, int format)
 	return 0;
 }
 
-static int take_option(struct report_options *options, int option)
+static int take_option(void *ctx, int option)
 {
+	struct report_options *options = ctx;
+
 	switch (option) {
 	case 'i':
 		options->input = optarg;
@@ -76,19 +63,23 @@ static int take_option(struct report_options *options, int option)
 	case OPT_FOLDED:
 	case OPT_JSON:
 		return set_format(options, option);
-	case 'h':
-		options->help = true;
-		return 0;
-	default:
-		return -1;
 	}
+	return 0;
 }
+
+static const struct syntax syntax = {
+	.usage = "Usage: cgperf report [OPTION]...\n"
+		 "Show each cgroup's hottest call stacks, its descendants' included.\n",
+	.options = option_defs,
+	.take = take_option,
+};
 
 static int parse_options(struct report_options *options, int argc, char **argv)
 {
-	for (int option; (option = getopt_long(argc, argv, "i:h", long_options, NULL)) != -1;)
-		if (take_option(options, option))
-			return -1;
+	int ret = options_parse(&syntax, options, argc, argv);
+
+	if (ret)
+		return ret;
 	if (optind < argc)
 		return pr_err("report takes no argument '%s'; name a profile with -i", argv[optind]);
 	if (options->svg && (options->limits.top || options->limits.percent))
@@ -146,13 +137,10 @@ int cmd_report(int argc, char **argv)
 	struct report_options options = { .input = PROFILE_DEFAULT_FILE };
 	struct stacks stacks = {};
 	struct view view;
+	int ret = parse_options(&options, argc, argv);
 
-	if (parse_options(&options, argc, argv))
-		return EXIT_USAGE;
-	if (options.help) {
-		fputs(usage, stdout);
-		return EXIT_SUCCESS;
-	}
+	if (ret)
+		return EXIT_PARSED(ret);
 	/* There is nothing to clean up, and "| head" is no error. */
 	signal(SIGPIPE, SIG_DFL);
 

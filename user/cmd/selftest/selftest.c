@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf selftest: describes the machine, sets up the checks, and cleans up after them. */
 #include <errno.h>
-#include <getopt.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -13,13 +12,12 @@
 #include "cmd/commands.h"
 #include "cmd/selftest/checks.h"
 #include "netlink/client.h"
+#include "util/options.h"
 
-static const char usage[] =
-	"Usage: cgperf selftest [OPTION]...\n"
-	"Count known work, to check that cgperf counts rightly on this machine.\n"
-	"\n"
-	"  -C, --cpu N  test this CPU; the default is the one that cgperf starts on\n"
-	"  -h, --help   show this help\n";
+static const struct option_def option_defs[] = {
+	{ 'C', "cpu", "N", "test this CPU; the default is the one that cgperf starts on" },
+	{}
+};
 
 /* x86 names its model. Arm gives only the numbers of its maker and of its design. */
 static void print_model(u32 cpu)
@@ -101,23 +99,25 @@ static int run_selftest(u32 cpu)
 	return ret || test.verdicts[FAIL] ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static int take_option(void *cpu, int option)
+{
+	return option_number("--cpu", optarg, 0, CPU_LIMIT - 1, cpu);
+}
+
+static const struct syntax syntax = {
+	.usage = "Usage: cgperf selftest [OPTION]...\n"
+		 "Count known work, to check that cgperf counts rightly on this machine.\n",
+	.options = option_defs,
+	.take = take_option,
+};
+
 int cmd_selftest(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "cpu", required_argument, NULL, 'C' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
 	u64 cpu = sched_getcpu();
+	int ret = options_parse(&syntax, &cpu, argc, argv);
 
-	for (int option; (option = getopt_long(argc, argv, "C:h", options, NULL)) != -1;) {
-		if (option == 'h') {
-			fputs(usage, stdout);
-			return EXIT_SUCCESS;
-		}
-		if (option != 'C' || option_number("--cpu", optarg, 0, CPU_LIMIT - 1, &cpu))
-			return EXIT_USAGE;
-	}
+	if (ret)
+		return EXIT_PARSED(ret);
 	if (optind < argc) {
 		pr_err("selftest takes no argument, but got '%s'", argv[optind]);
 		return EXIT_USAGE;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf serve: a Prometheus exporter. */
 #include <fcntl.h>
-#include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +12,7 @@
 #include "cmd/serve/listen.h"
 #include "cmd/serve/page.h"
 #include "run/watch.h"
+#include "util/options.h"
 
 #define DEFAULT_ADDRESS	"127.0.0.1:9724"
 #define DEFAULT_EVENTS	"{cycles,instructions},{cache-references,cache-misses}," \
@@ -25,30 +25,16 @@
 /* How often to look whether a removed tree is back. */
 #define LOOK_NS		NSEC_PER_SEC
 
-static const char usage[] =
-	"Usage: cgperf serve [OPTION]...\n"
-	"Export every cgroup's counts to Prometheus, at /metrics.\n"
-	"\n"
-	"      --listen ADDRESS:PORT      where to serve (default: " DEFAULT_ADDRESS ")\n"
-	"      --tree PATH                this cgroup and its descendants (default: /)\n"
-	"  -e, --event EVENTS             what to count, in perf's syntax\n"
-	"      --perf-events-config FILE  what to count, in cAdvisor's JSON\n"
-	"      --depth N                  series for only N levels below the tree's root\n"
-	"      --per-cpu                  a series for each CPU, in place of their sum\n"
-	"      --keep-removed SECONDS     how long removed cgroups stay (default: 300)\n"
-	"  -h, --help                     show this help\n";
+enum { OPT_LISTEN = OPTION_LONG, OPT_TREE, OPT_CONFIG, OPT_DEPTH, OPT_PER_CPU, OPT_KEEP };
 
-enum { OPT_LISTEN = 256, OPT_TREE, OPT_CONFIG, OPT_DEPTH, OPT_PER_CPU, OPT_KEEP };
-
-static const struct option long_options[] = {
-	{ "listen",		required_argument,	NULL, OPT_LISTEN },
-	{ "tree",		required_argument,	NULL, OPT_TREE },
-	{ "event",		required_argument,	NULL, 'e' },
-	{ "perf-events-config",	required_argument,	NULL, OPT_CONFIG },
-	{ "depth",		required_argument,	NULL, OPT_DEPTH },
-	{ "per-cpu",		no_argument,		NULL, OPT_PER_CPU },
-	{ "keep-removed",	required_argument,	NULL, OPT_KEEP },
-	{ "help",		no_argument,		NULL, 'h' },
+static const struct option_def option_defs[] = {
+	{ OPT_LISTEN, "listen", "ADDRESS:PORT", "where to serve (default: " DEFAULT_ADDRESS ")" },
+	{ OPT_TREE, "tree", "PATH", "this cgroup and its descendants (default: /)" },
+	{ 'e', "event", "EVENTS", "what to count, in perf's syntax" },
+	{ OPT_CONFIG, "perf-events-config", "FILE", "what to count, in cAdvisor's JSON" },
+	{ OPT_DEPTH, "depth", "N", "series for only N levels below the tree's root" },
+	{ OPT_PER_CPU, "per-cpu", NULL, "a series for each CPU, in place of their sum" },
+	{ OPT_KEEP, "keep-removed", "SECONDS", "how long removed cgroups stay (default: 300)" },
 	{}
 };
 
@@ -56,7 +42,6 @@ struct server {
 	const char *address;
 	enum split split;
 	u64 keep_seconds;
-	bool help;
 
 	struct watch watch;
 	struct series series;
@@ -65,8 +50,10 @@ struct server {
 	u64 next_read;
 };
 
-static int take_option(struct server *server, int option)
+static int take_option(void *ctx, int option)
 {
+	struct server *server = ctx;
+
 	switch (option) {
 	case OPT_LISTEN:
 		server->address = optarg;
@@ -84,19 +71,23 @@ static int take_option(struct server *server, int option)
 		return 0;
 	case OPT_KEEP:
 		return option_number("--keep-removed", optarg, 1, 86400, &server->keep_seconds);
-	case 'h':
-		server->help = true;
-		return 0;
-	default:
-		return -1;
 	}
+	return 0;
 }
+
+static const struct syntax syntax = {
+	.usage = "Usage: cgperf serve [OPTION]...\n"
+		 "Export every cgroup's counts to Prometheus, at /metrics.\n",
+	.options = option_defs,
+	.take = take_option,
+};
 
 static int parse_options(struct server *server, int argc, char **argv)
 {
-	for (int c; (c = getopt_long(argc, argv, "e:h", long_options, NULL)) != -1;)
-		if (take_option(server, c))
-			return -1;
+	int ret = options_parse(&syntax, server, argc, argv);
+
+	if (ret)
+		return ret;
 	if (optind < argc)
 		return pr_err("serve takes only options, but got '%s'", argv[optind]);
 	if (!server->watch.events.nr && watch_add_events(&server->watch, DEFAULT_EVENTS))
@@ -184,14 +175,9 @@ int cmd_serve(int argc, char **argv)
 		.keep_seconds = DEFAULT_KEEP,
 		.series.depth = ~0ULL,
 	};
-	int status = EXIT_SUCCESS;
+	int ret = parse_options(&server, argc, argv);
+	int status = ret ? EXIT_PARSED(ret) : serve(&server) ? EXIT_FAILURE : EXIT_SUCCESS;
 
-	if (parse_options(&server, argc, argv))
-		status = EXIT_USAGE;
-	else if (server.help)
-		fputs(usage, stdout);
-	else if (serve(&server))
-		status = EXIT_FAILURE;
 	http_close(server.http);
 	series_free(&server.series);
 	watch_free(&server.watch);

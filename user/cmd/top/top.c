@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf top: a live tree of cgroups, or plain snapshots of it. */
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -7,7 +8,105 @@
 
 #include "cmd/commands.h"
 #include "cmd/top/live.h"
-#include "cmd/top/options.h"
+#include "util/options.h"
+
+enum { OPT_TREE = OPTION_LONG, OPT_METRIC_FILE, OPT_COUNT, OPT_SORT, OPT_SELF, OPT_FLAT };
+
+static const struct option_def option_defs[] = {
+	{ OPT_TREE, "tree", "PATH", "this cgroup and its descendants (default: /)" },
+	{ 'e', "event", "EVENTS", "show these events, in place of the usual columns" },
+	{ 'M', "metrics", "NAMES", "show these metrics, likewise" },
+	{ OPT_METRIC_FILE, "metric-file", "FILE", "add the metrics of a file in perf's JSON" },
+	{ 'I', "interval-print", "MS", "the time between updates (default: 1000)" },
+	{ OPT_COUNT, "interval-count", "N", "quit after N updates" },
+	{ OPT_SORT, "sort", "HEADING", "the column to sort by (default: CPU%)" },
+	{ OPT_SELF, "self", NULL, "own counts, without those of descendants" },
+	{ OPT_FLAT, "flat", NULL, "a list of paths, in place of the tree" },
+	{}
+};
+
+/* What cannot go into struct top until all is parsed, or until the machine says what it counts. */
+struct top_options {
+	struct top *top;
+	struct metric_table *table;
+	const char **names;		/* of -M, which may come before the file that it needs */
+	size_t nr_names;
+	struct metric_list metrics;
+	size_t nr_named;		/* events of -e */
+	u64 interval_ms;
+	const char *sort;
+};
+
+static int take_option(void *ctx, int option)
+{
+	struct top_options *options = ctx;
+	struct top *top = options->top;
+	struct event_error err;
+
+	switch (option) {
+	case OPT_TREE:
+		return watch_set_tree(&top->watch, optarg);
+	case 'e':
+		return watch_add_events(&top->watch, optarg);
+	case 'M':
+		*APPEND(options->names, options->nr_names) = optarg;
+		return 0;
+	case OPT_METRIC_FILE:
+		return metric_table_load(options->table, optarg, &err) ? pr_err("%s", err.text) : 0;
+	case 'I':
+		return option_number("-I", optarg, 10, INT_MAX, &options->interval_ms);
+	case OPT_COUNT:
+		return option_number("--interval-count", optarg, 1, INT_MAX, &top->nr_intervals);
+	case OPT_SORT:
+		options->sort = optarg;
+		return 0;
+	case OPT_SELF:
+		top->arrangement.scope = SCOPE_OWN;
+		return 0;
+	case OPT_FLAT:
+		top->arrangement.flat = true;
+		return 0;
+	}
+	return 0;
+}
+
+static const struct syntax syntax = {
+	.usage = "Usage: cgperf top [OPTION]...\n"
+		 "Show a live tree of cgroups; or plain snapshots, if the output is no terminal.\n",
+	.options = option_defs,
+	.take = take_option,
+};
+
+static int add_metrics(struct event_list *events, struct top_options *options)
+{
+	struct metric_list *metrics = &options->metrics;
+	struct event_error err;
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < options->nr_names; i++)
+		ret = metric_list_select(metrics, options->table, options->names[i], NULL, &err);
+	for (size_t i = 0; !ret && i < metrics->nr; i++)
+		ret = event_list_extend(events, &metrics->metrics[i].events, &err);
+	return ret ? pr_err("%s", err.text) : 0;
+}
+
+static int parse_options(struct top *top, struct top_options *options, int argc, char **argv)
+{
+	struct event_list *events = &top->watch.events;
+	int ret = watch_add_events(&top->watch, TOP_CLOCK) ?:
+		  options_parse(&syntax, options, argc, argv);
+
+	if (ret)
+		return ret;
+	if (optind < argc)
+		return pr_err("top takes only options, but got '%s'; for a cgroup, give --tree",
+			      argv[optind]);
+	top->period = options->interval_ms * NSEC_PER_MSEC;
+	options->nr_named = events->nr - 1;
+	if (add_metrics(events, options))
+		return -1;
+	return events->nr == 1 ? watch_add_events(&top->watch, TOP_DEFAULT_EVENTS) : 0;
+}
 
 /* The last interval is acknowledged only now, so that keys could rearrange it meanwhile. */
 static int read_next(struct run *run)
@@ -130,20 +229,17 @@ static int run_top(struct top *top, const struct top_options *options)
 
 int cmd_top(int argc, char **argv)
 {
-	struct top_options options = {};
 	struct top top = {};
-	int status = EXIT_SUCCESS;
+	struct top_options options = { .top = &top, .table = metric_table_new(), .interval_ms = 1000 };
+	int ret = parse_options(&top, &options, argc, argv);
+	int status = ret ? EXIT_PARSED(ret) : run_top(&top, &options);
 
-	if (top_parse_options(&top, &options, argc, argv))
-		status = EXIT_USAGE;
-	else if (options.help)
-		fputs(top_usage, stdout);
-	else
-		status = run_top(&top, &options);
 	free(top.lines.all);
 	columns_free(&top.columns);
 	run_free(top.threads);
 	watch_free(&top.watch);
 	metric_list_free(&options.metrics);
+	metric_table_free(options.table);
+	free(options.names);
 	return status;
 }
