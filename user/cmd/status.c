@@ -4,10 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
-#include <linux/perf_event.h>
 #include <sys/param.h>
-#include <sys/syscall.h>
 
 #include "cmd/commands.h"
 #include "event/names.h"
@@ -34,33 +31,20 @@ struct status {
 
 /*
  * No file tells the number of counters, but a driver refuses a group that could
- * never fit. The group is never enabled. Returns 0 if that does not tell.
+ * never fit. Returns 0 if that does not tell.
  */
 static size_t count_counters(const struct pmu *pmu, int cpu)
 {
-	int fds[MAX_COUNTERS];
-	size_t count = 0;
+	struct event events[MAX_COUNTERS];
 
 	if (!sysfs_exists(SYSFS_PMUS "/%s/format/event", pmu->name))
 		return 0;
-	for (; count < ARRAY_SIZE(fds); count++) {
-		/* Arm's driver leaves a disabled leader out of the sum, unless an exec enables it. */
-		struct perf_event_attr attr = {
-			.type = pmu->type,
-			.size = sizeof(attr),
-			.config = ORDINARY_EVENT,
-			.disabled = !count,
-			.enable_on_exec = !count,
-		};
+	for (size_t i = 0; i < MAX_COUNTERS; i++)
+		events[i] = (struct event){ .type = pmu->type, .config = ORDINARY_EVENT };
 
-		fds[count] = syscall(SYS_perf_event_open, &attr, -1, cpu, count ? fds[0] : -1,
-				     PERF_FLAG_FD_CLOEXEC);
-		if (fds[count] < 0)
-			break;
-	}
-	for (size_t i = count; i--;)
-		close(fds[i]);
-	return count < ARRAY_SIZE(fds) ? count : 0;
+	size_t count = event_try_group(events, MAX_COUNTERS, cpu);
+
+	return count < MAX_COUNTERS ? count : 0;
 }
 
 /* This CPU if it will do, so as not to disturb another. */

@@ -98,6 +98,57 @@ bool event_same(const struct event *a, const struct event *b)
 	       a->config2 == b->config2 && a->exclude == b->exclude;
 }
 
+struct perf_event_attr event_attr(const struct event *event)
+{
+	return (struct perf_event_attr){
+		.size = sizeof(struct perf_event_attr),
+		.type = event->type,
+		.config = event->config,
+		.config1 = event->config1,
+		.config2 = event->config2,
+		.pinned = event->pinned,
+		.exclude_user = !!(event->exclude & CGPERF_EXCLUDE_USER),
+		.exclude_kernel = !!(event->exclude & CGPERF_EXCLUDE_KERNEL),
+		.exclude_hv = !!(event->exclude & CGPERF_EXCLUDE_HV),
+		.exclude_idle = !!(event->exclude & CGPERF_EXCLUDE_IDLE),
+		.exclude_host = !!(event->exclude & CGPERF_EXCLUDE_HOST),
+		.exclude_guest = !!(event->exclude & CGPERF_EXCLUDE_GUEST),
+	};
+}
+
+size_t event_try_group(const struct event *events, size_t count, int cpu)
+{
+	int *fds = xcalloc(count, sizeof(*fds));
+	size_t opened = 0;
+
+	for (; opened < count; opened++) {
+		/* Modifiers are left out: they need no counter, and a driver may refuse some. */
+		struct perf_event_attr attr = {
+			.size = sizeof(attr),
+			.type = events[opened].type,
+			.config = events[opened].config,
+			.config1 = events[opened].config1,
+			.config2 = events[opened].config2,
+			.disabled = !opened,
+			/* Arm's driver ignores a disabled leader, unless an exec enables it. */
+			.enable_on_exec = !opened,
+		};
+
+		fds[opened] = syscall(SYS_perf_event_open, &attr, -1, cpu, opened ? fds[0] : -1,
+				      PERF_FLAG_FD_CLOEXEC);
+		if (fds[opened] < 0)
+			break;
+	}
+
+	int error = opened < count ? errno : 0;
+
+	for (size_t i = opened; i--;)
+		close(fds[i]);
+	free(fds);
+	errno = error;
+	return opened;
+}
+
 bool event_supported(const struct event *event)
 {
 	if (event->type == PERF_TYPE_RAW)

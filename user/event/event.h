@@ -94,6 +94,16 @@ size_t event_group_size(const struct event_list *list, size_t leader);
 /* Whether two events count the same thing, whatever their labels and groups. */
 bool event_same(const struct event *a, const struct event *b);
 
+/* The event as perf_event_open() takes it. */
+struct perf_event_attr event_attr(const struct event *event);
+
+/*
+ * Opens the events as one group on @cpu, which is never enabled, and closes them.
+ * Returns how many the kernel took; if not all, errno says why. A PMU's driver
+ * refuses, with EINVAL, the event that makes a group too large ever to fit.
+ */
+size_t event_try_group(const struct event *events, size_t count, int cpu);
+
 /*
  * False if the kernel says that no PMU has this raw, hardware or cache event.
  * It needs no module; without the right to ask, the answer is true.

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-#include <linux/perf_event.h>
 
 #include "event/sysfs.h"
 #include "run/layout.h"
@@ -22,41 +19,11 @@ static bool needs_counter(const struct event *event)
 	return event->type != PERF_TYPE_SOFTWARE && event->type != PERF_TYPE_TRACEPOINT;
 }
 
-static int open_disabled(const struct event *event, int cpu, int leader)
+static bool driver_accepts(const struct event *events, size_t count, int cpu)
 {
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = event->type,
-		.config = event->config,
-		.config1 = event->config1,
-		.config2 = event->config2,
-		.disabled = leader < 0,
-		/* Or Arm's driver would not count the leader's own counter. */
-		.enable_on_exec = leader < 0,
-	};
+	size_t opened = event_try_group(events, count, cpu);
 
-	return syscall(SYS_perf_event_open, &attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
-}
-
-/* A PMU's driver refuses to open a group that could never fit. */
-static bool driver_accepts(const struct event **events, size_t count, int cpu)
-{
-	int *fds = xcalloc(count, sizeof(*fds));
-	size_t opened = 0;
-
-	while (opened < count) {
-		fds[opened] = open_disabled(events[opened], cpu, opened ? fds[0] : -1);
-		if (fds[opened] < 0)
-			break;
-		opened++;
-	}
-
-	bool refused = opened && opened < count && errno == EINVAL;
-
-	while (opened)
-		close(fds[--opened]);
-	free(fds);
-	return !refused;
+	return !opened || errno != EINVAL;
 }
 
 static bool within_budget(size_t count)
@@ -83,16 +50,15 @@ static struct event watchdog_event(int cpu)
 static bool can_count_whole(const struct event_list *list, const struct counter *counters,
 			    size_t leader, size_t end, int cpu)
 {
-	const struct event **hardware = xcalloc(end - leader + 1, sizeof(*hardware));
-	struct event watchdog = watchdog_event(cpu);
+	struct event *hardware = xcalloc(end - leader + 1, sizeof(*hardware));
 	size_t count = 0;
 
 	for (size_t i = leader; i < end; i++)
 		if (counters[i].supported && needs_counter(&list->events[i]))
-			hardware[count++] = &list->events[i];
+			hardware[count++] = list->events[i];
 
 	/* The driver judges a group as if the PMU were empty, so the watchdog joins the trial. */
-	hardware[count] = &watchdog;
+	hardware[count] = watchdog_event(cpu);
 
 	bool fits = end - leader <= CGPERF_MAX_GROUP_EVENTS &&
 		    (count < 2 || (within_budget(count) &&

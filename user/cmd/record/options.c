@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
 #include <stdlib.h>
-#include <linux/cgperf.h>
 
 #include "cmd/record/options.h"
 #include "event/parse.h"
@@ -108,23 +107,6 @@ static void set_rate(struct perf_event_attr *attr, const struct record_options *
 	}
 }
 
-static struct perf_event_attr attr_of(const struct event *event)
-{
-	return (struct perf_event_attr){
-		.type = event->type,
-		.config = event->config,
-		.config1 = event->config1,
-		.config2 = event->config2,
-		.pinned = event->pinned,
-		.exclude_user = !!(event->exclude & CGPERF_EXCLUDE_USER),
-		.exclude_kernel = !!(event->exclude & CGPERF_EXCLUDE_KERNEL),
-		.exclude_hv = !!(event->exclude & CGPERF_EXCLUDE_HV),
-		.exclude_idle = !!(event->exclude & CGPERF_EXCLUDE_IDLE),
-		.exclude_host = !!(event->exclude & CGPERF_EXCLUDE_HOST),
-		.exclude_guest = !!(event->exclude & CGPERF_EXCLUDE_GUEST),
-	};
-}
-
 static int parse_one_event(struct event_list *list, const char *text)
 {
 	struct event_error error;
@@ -152,7 +134,7 @@ int record_choose_event(const struct record_options *options, struct sampler *sa
 	if (!err) {
 		sampler->label = text_safe(list.events->label);
 		sampler->pages = options->pages;
-		sampler->attr = attr_of(list.events);
+		sampler->attr = event_attr(list.events);
 		set_rate(&sampler->attr, options);
 	}
 	event_list_free(&list);

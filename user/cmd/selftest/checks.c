@@ -10,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <linux/perf_event.h>
 #include <sys/syscall.h>
 
 #include "cmd/selftest/checks.h"
@@ -154,14 +153,10 @@ static void trial_end(struct trial *trial)
 /* Returns a descriptor, or a negative errno. The counter is pinned, so it is never scaled. */
 static int perf_open(const struct event *event, pid_t pid)
 {
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = event->type,
-		.config = event->config,
-		.pinned = 1,
-		.exclude_kernel = !!(event->exclude & CGPERF_EXCLUDE_KERNEL),
-		.exclude_hv = !!(event->exclude & CGPERF_EXCLUDE_HV),
-	};
+	struct perf_event_attr attr = event_attr(event);
+
+	attr.pinned = 1;
+
 	int fd = syscall(SYS_perf_event_open, &attr, pid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
 	return fd < 0 ? -errno : fd;
