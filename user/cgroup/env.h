@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The cgroups that one run knows, by id. */
+/* A cgroup environment holds the cgroups that one run or profile knows, by their ids. */
 #ifndef CGPERF_CGROUP_ENV_H
 #define CGPERF_CGROUP_ENV_H
 
@@ -13,7 +13,7 @@ struct cgroup {
 	void *data;		/* for the environment's owner */
 };
 
-/* All zeros is an empty one. */
+/* A zeroed environment is empty. */
 struct cgroup_env {
 	void *tree;
 	size_t count;
@@ -21,7 +21,7 @@ struct cgroup_env {
 
 struct cgroup *cgroup_env_find(const struct cgroup_env *env, u64 id);
 
-/* Both take raw bytes, and return the known cgroup as it is if there is one. */
+/* Both take a name as raw bytes. If the id is known, they return that cgroup unchanged. */
 struct cgroup *cgroup_env_add(struct cgroup_env *env, u64 id, const char *path);
 struct cgroup *cgroup_env_add_child(struct cgroup_env *env, u64 id, const struct cgroup *parent,
 				    const char *name);

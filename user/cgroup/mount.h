@@ -26,7 +26,7 @@ void cgroup_mount_close(struct cgroup_mount *mount);
  */
 char *cgroup_canonical(const struct cgroup_mount *mount, const char *typed);
 
-/* Finds a typed path. The caller frees @path, which is canonical. */
+/* Finds the cgroup at a path that a user typed. The caller frees @path, which is canonical. */
 int cgroup_resolve(const struct cgroup_mount *mount, const char *typed, u64 *id, char **path);
 
 /* Whether canonical @path still leads to cgroup @id. */
@@ -42,7 +42,7 @@ typedef int cgroup_visit_fn(void *ctx, u64 id, u64 parent, const char *path);
 int cgroup_walk(const struct cgroup_mount *mount, const char *path, cgroup_visit_fn *visit,
 		void *ctx);
 
-/* The canonical path of a child, to be freed. */
+/* Returns the canonical path of a child, which the caller frees. */
 char *cgroup_path_join(const char *parent, const char *name);
 
 #endif

@@ -4,10 +4,10 @@
 
 #include <cgperf-version.h>
 
-/* A command line that cannot be used; perf's option parser gives the same. */
+/* This is the exit status for a command line that cannot be used, as in perf. */
 #define EXIT_USAGE	129
 
-/* The exit status for a result of options_parse() that is not 0. */
+/* Gives the exit status for a result of options_parse() that is not 0. */
 #define EXIT_PARSED(ret)	((ret) < 0 ? EXIT_USAGE : EXIT_SUCCESS)
 
 /*

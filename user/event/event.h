@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Events, from the text of -e to what the kernel is asked to count.
+ * An event is one thing that the kernel can count. A list holds a command's events.
  *
  * Bad input never prints or exits. A call that fails returns a negative errno,
  * says why in its struct event_error, and leaves its list as it was.
@@ -13,18 +13,18 @@
 
 #include "util/util.h"
 
-/* Bytes in one -e argument, and in one name, term or value within it. */
+/* These limit the bytes in one -e argument, and in one name, term or value within it. */
 #define EVENT_MAX_TEXT		65536
 #define EVENT_MAX_NAME		255
-/* Events in one list, once patterns are expanded. */
+/* This limits the events in one list, once patterns are expanded. */
 #define EVENT_MAX_LIST		16384
 
-/* It may quote the user's bytes, which pr_err() makes safe. */
+/* The text may quote the user's bytes, which pr_err() makes safe. */
 struct event_error {
 	char text[512];
 };
 
-/* Events that the tool works out itself, in ns. Never sent to the module. */
+/* The tool works these events out itself, in ns, and never sends them to the module. */
 enum event_tool {
 	EVENT_TOOL_NONE,
 	EVENT_TOOL_DURATION,
@@ -65,7 +65,7 @@ struct event {
 	bool weak;
 };
 
-/* All zeros is an empty list. Appending may move @events. */
+/* A zeroed list is empty. Appending may move @events. */
 struct event_list {
 	struct event *events;
 	size_t nr;
@@ -78,7 +78,7 @@ struct event_list {
 int event_list_add(struct event_list *list, const struct event *event, struct event_error *err);
 void event_list_truncate(struct event_list *list, size_t nr);
 
-/* What an event without modifiers leaves out. */
+/* Returns the CGPERF_EXCLUDE_* bits of an event that was written without modifiers. */
 u32 event_default_exclude(u32 type);
 
 /* Append a copy of @from, groups and all. */
@@ -94,7 +94,7 @@ size_t event_group_size(const struct event_list *list, size_t leader);
 /* Whether two events count the same thing, whatever their labels and groups. */
 bool event_same(const struct event *a, const struct event *b);
 
-/* The event as perf_event_open() takes it. */
+/* Returns the event in the form that perf_event_open() takes. */
 struct perf_event_attr event_attr(const struct event *event);
 
 /*

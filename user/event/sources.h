@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The sources of events, as the parser sees them. */
+/* An event's name comes from one of four sources: generic.c, pmu.c, tracepoint.c or vendor.c. */
 #ifndef CGPERF_EVENT_SOURCES_H
 #define CGPERF_EVENT_SOURCES_H
 
@@ -24,7 +24,7 @@ enum event_kind {
 	EVENT_KINDS
 };
 
-/* The strings last for the call alone. All but @name may be NULL. */
+/* The strings last only until the visitor returns. All but @name may be NULL. */
 struct event_name {
 	enum event_kind kind;
 	const char *name;
@@ -34,9 +34,9 @@ struct event_name {
 
 typedef void (*event_name_fn)(void *ctx, const struct event_name *name);
 
-/* A hardware, software, tool, cache or raw event. */
+/* Fills in @event if @name is a hardware, software, tool, cache or raw event. */
 bool generic_find(const char *name, struct event *event);
-/* Its first name, if it has one. */
+/* Writes the usual name of such an event, or returns false if it has none. */
 bool generic_name(const struct event *event, char *buf, size_t size);
 void generic_for_each(enum event_kind kind, event_name_fn visit, void *ctx);
 
@@ -53,7 +53,7 @@ int tracepoint_add(struct event_list *list, const char *system, const char *name
 		   struct event_error *err);
 bool tracepoint_name(u64 id, char *buf, size_t size);
 void tracepoint_for_each(event_name_fn visit, void *ctx);
-/* Why there can be no tracepoints at all, or NULL. */
+/* Returns the reason why no tracepoint can be used here, or NULL if they can. */
 const char *tracepoint_obstacle(void);
 
 /* Returns -ENOENT, and leaves @err alone, if libpfm4 has no such event. */

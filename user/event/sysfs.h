@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What sysfs says of the machine. Paths are formats, relative to sysfs_root. */
+/* Reads what the kernel says of the machine. Paths are printf formats, below sysfs_root. */
 #ifndef CGPERF_EVENT_SYSFS_H
 #define CGPERF_EVENT_SYSFS_H
 
@@ -10,15 +10,15 @@
 #define SYSFS_PMUS	"bus/event_source/devices"
 #define SYSFS_CPUS	"devices/system/cpu"
 
-/* "/sys"; tests point it at a machine of their own making. */
+/* This is "/sys", except in tests, which make up a machine. */
 extern const char *sysfs_root;
 
-/* A file's first line, to be freed; or NULL, with errno. */
+/* Returns a file's first line, to be freed; or NULL, and sets errno. */
 char *sysfs_read(const char *format, ...) __printf(1, 2);
 bool sysfs_read_u64(u64 *value, const char *format, ...) __printf(2, 3);
 bool sysfs_exists(const char *format, ...) __printf(1, 2);
 
-/* The whole paths that match, sorted; perhaps none. End with globfree(). */
+/* Returns the full paths that match, sorted. The caller must call globfree(). */
 glob_t sysfs_glob(const char *format, ...) __printf(1, 2);
 
 struct pmu {
@@ -28,17 +28,17 @@ struct pmu {
 	bool uncore;	/* shared by CPUs, so it cannot tell cgroups apart */
 };
 
-/* NULL if there is none. */
+/* Both return NULL if there is no such PMU. */
 const struct pmu *pmu_find(const char *name);
 const struct pmu *pmu_find_type(u32 type);
 
-/* The PMU of that CPU's kind of core, or NULL. */
+/* Returns the PMU of that CPU's kind of core, or NULL if it has none. */
 const struct pmu *pmu_of_cpu(u32 cpu);
 
-/* The kinds of core that have a PMU. */
+/* Counts the kinds of core that have a PMU. A hybrid machine has more than one. */
 size_t pmu_count_cores(void);
 
-/* Every PMU, sorted by name. The list is read once. */
+/* Returns every PMU, sorted by name. The list is read only once. */
 const struct pmu *pmu_all(size_t *count);
 
 /* Whether the NMI watchdog keeps one of each CPU's counters, and what to say if it does. */
@@ -46,7 +46,7 @@ bool watchdog_holds_counter(void);
 #define WATCHDOG_ADVICE \
 	"the NMI watchdog holds a counter; 'echo 0 >/proc/sys/kernel/nmi_watchdog' frees it"
 
-/* The loaded module's version, or words that say it has none. The caller frees it. */
+/* Returns the loaded module's version, or words that say it has none. The caller frees it. */
 char *module_version(void);
 
 #endif /* CGPERF_EVENT_SYSFS_H */

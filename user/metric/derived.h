@@ -18,7 +18,7 @@
 #include "event/event.h"
 #include "util/util.h"
 
-/* Stats on one row. */
+/* A row has at most this many stats. */
 #define DERIVED_MAX	2
 
 /**
@@ -46,9 +46,9 @@ struct derived_stat {
 
 struct derived;
 
-/* It does not depend on @events afterwards. */
+/* The result keeps no pointer into @events. */
 struct derived *derived_new(const struct event_list *events);
-/* Takes NULL too. */
+/* @derived may be NULL. */
 void derived_free(struct derived *derived);
 
 /*

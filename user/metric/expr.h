@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The expressions of perf's metrics: their syntax and their arithmetic. */
+/* Parses the expressions of perf's metrics, and does their arithmetic. */
 #ifndef CGPERF_METRIC_EXPR_H
 #define CGPERF_METRIC_EXPR_H
 
 #include "event/event.h"
 #include "util/util.h"
 
-/* Bytes in an expression, and levels of parentheses, calls, signs and elses. */
+/* These limit an expression's bytes, and its levels of parentheses, calls, signs and elses. */
 #define EXPR_MAX_TEXT		16384
 #define EXPR_MAX_NESTING	128
 
@@ -31,13 +31,13 @@ struct expr_node {
 	char *name;	/* without escapes, and with slashes for its @ signs */
 };
 
-/* Operands come before their users, so one pass works out the last node: the whole. */
+/* Operands come before the nodes that use them, and the last node is the whole expression. */
 struct expr {
 	struct expr_node *nodes;
 	size_t nr;
 };
 
-/* The error begins "column N: ". Nothing is looked up but the names of literals. */
+/* An error's text begins "column N: ". Only the names of literals are checked here. */
 int expr_parse(struct expr *expr, const char *text, struct event_error *err);
 void expr_free(struct expr *expr);
 

@@ -5,7 +5,7 @@
 
 #include "metric/table.h"
 
-/* Metrics on one chain of references, and values and operators in all that one metric uses. */
+/* These limit how deeply metrics refer to metrics, and the values and operators of the result. */
 #define METRIC_MAX_DEPTH	64
 #define METRIC_MAX_STEPS	65536
 
@@ -34,15 +34,15 @@ int program_compile(struct metric *metric, const struct metric_def *def,
 void program_free(struct metric_program *program);
 
 /*
- * The count of metric->events.events[@index] in the row being worked out:
+ * Returns the count of metric->events.events[@index] in the row being worked out,
  * scaled for the time it ran, but not by its unit, so clocks and tool events
  * are in ns. NAN if it was not counted or is not supported.
  */
 typedef double (*metric_lookup_fn)(void *ctx, size_t index);
 
 /*
- * The value to print, ScaleUnit applied. NAN, to be shown as blank, if a count
- * that it needs is missing or the result is not finite.
+ * Returns the value to print, with ScaleUnit applied. It is NAN, to be shown as
+ * blank, if a count that it needs is missing or the result is not finite.
  */
 double metric_eval(const struct metric *metric, metric_lookup_fn lookup, void *ctx);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Metrics: named expressions over events, built in or read from perf's JSON.
+ * A metric is a named expression over events. A command uses metrics like this:
  *
  *	table = metric_table_new();
  *	metric_table_load(table, path, &err);		for each --metric-file
@@ -15,7 +15,7 @@
 
 #include "metric/metric.h"
 
-/* All zeros is an empty list. Appending may move @metrics. */
+/* A zeroed list is empty. Appending may move @metrics. */
 struct metric_list {
 	struct metric *metrics;
 	size_t nr;

@@ -5,9 +5,9 @@
 
 #include "event/event.h"
 
-/* Bytes in a metric file. */
+/* This limits the bytes in a metric file. */
 #define METRIC_MAX_FILE		(16 << 20)
-/* Metrics in all files. */
+/* This limits the metrics in all files together. */
 #define METRIC_MAX_COUNT	8192
 
 /**
@@ -34,14 +34,14 @@ struct metric_def {
 
 struct metric_table;
 
-/* A table of the built-in metrics. */
+/* A new table holds the built-in metrics. */
 struct metric_table *metric_table_new(void);
 void metric_table_free(struct metric_table *table);
 
 /* Add a file's metrics, all or none. They hide earlier ones of the same name. */
 int metric_table_load(struct metric_table *table, const char *path, struct event_error *err);
 
-/* The metrics that are not hidden, from index 0; NULL after the last. */
+/* Returns the metrics that are not hidden, from index 0, and NULL after the last. */
 const struct metric_def *metric_table_get(const struct metric_table *table, size_t index);
 
 /* Put the file and name of @def before the text of @err, and return @code. */

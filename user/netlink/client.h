@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One socket to the module, and so at most one session. A call that fails
- * returns -1 after one line on stderr.
+ * A client is one socket to the module, and so has at most one session. A call
+ * that fails returns -1 after one line on stderr.
  */
 #ifndef CGPERF_NETLINK_CLIENT_H
 #define CGPERF_NETLINK_CLIENT_H
@@ -9,10 +9,10 @@
 #include "netlink/reply.h"
 #include "util/parse.h"
 
-/* What one attribute can hold. */
+/* No more cgroup ids than this fit in one netlink attribute. */
 #define CLIENT_MAX_CGROUPS	8000
 
-/* Refusals that the caller deals with; they come without a message. */
+/* The caller deals with these refusals, so they come without a message. */
 enum {
 	CLIENT_UNSUPPORTED = 1,
 	CLIENT_NO_CGROUP,
@@ -32,9 +32,9 @@ struct client_attach {
 
 struct client;
 
-/* NULL if the module is missing, or speaks another version. */
+/* Returns NULL, after a message, if the module is missing or speaks another version. */
 struct client *client_connect(void);
-/* Ends the session. Takes NULL too. */
+/* Ends the session. @client may be NULL. */
 void client_close(struct client *client);
 
 /* An empty list means every CPU, now and later. */

@@ -36,7 +36,7 @@ struct reply_cgroup {
 	bool gone;
 };
 
-/* Read it with reply_value(), since it may be unaligned. */
+/* The values may be unaligned, so read them with reply_value(). */
 struct reply_values {
 	const void *bytes;
 	size_t count;
@@ -85,7 +85,7 @@ struct reply {
 /* Returns 0, or -1 after a message. */
 typedef int reply_fn(void *ctx, const struct reply *reply);
 
-/* The answer to one request, which may come in many buffers. */
+/* This tracks the answer to one request, which may come in many buffers. */
 struct reply_stream {
 	u32 seq;
 	reply_fn *handle;	/* may be NULL */
@@ -97,7 +97,7 @@ struct reply_stream {
 	char reason[256];	/* the extended ack, if any */
 };
 
-/* Takes one buffer, aligned to four bytes, of any content. */
+/* Parses one buffer, which must be aligned to four bytes. Its content is not trusted. */
 void reply_parse(struct reply_stream *stream, const void *buffer, size_t length);
 
 static inline u64 reply_value(const struct reply_values *values, size_t index)

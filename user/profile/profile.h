@@ -9,11 +9,11 @@
 #define PROFILE_MAGIC		"cgperf-profile"
 #define PROFILE_VERSION		1
 #define PROFILE_DEFAULT_FILE	"cgperf.data"
-/* Bytes in a line, and in a cgroup's path. */
+/* These limit the bytes in a line, and in a cgroup's path. */
 #define PROFILE_MAX_LINE	(1 << 20)
 #define PROFILE_MAX_PATH	32768
 
-/* A stack's hits in one cgroup, without its descendants. */
+/* A stream is one call stack in one cgroup. Its hits leave out the cgroup's descendants. */
 struct stream {
 	u32 path;	/* in profile.paths */
 	u32 stack;
@@ -21,7 +21,7 @@ struct stream {
 	u64 hits;	/* the samples, each weighted by its period if that varied */
 };
 
-/* Starts as all zeros but for @stacks, which the profile does not own. */
+/* A profile starts zeroed, except for @stacks, which it does not own. */
 struct profile {
 	char *event;
 	char *tree;		/* nothing outside this cgroup was kept */
@@ -34,7 +34,7 @@ struct profile {
 
 	struct stacks *stacks;
 	struct cgroup_env cgroups;
-	/* Of the sampled cgroups. One that is removed and made again stays one. */
+	/* The sampled cgroups' paths. A cgroup that is made again keeps its number. */
 	struct intern paths;
 	u64 *ids;		/* by path, of the first cgroup that had it */
 	struct stream *streams;
@@ -50,7 +50,7 @@ int profile_read(struct profile *profile, const char *file);
 int profile_write(const struct profile *profile, const char *file);
 void profile_free(struct profile *profile);
 
-/* One line on what was sampled and what was missed, to be freed. */
+/* Returns one line on what was sampled and what was missed, which the caller frees. */
 char *profile_summary(const struct profile *profile);
 
 /* Whether the canonical @path is @tree or below it. */

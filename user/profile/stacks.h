@@ -8,12 +8,12 @@
 
 #include "util/intern.h"
 
-/* More addresses than fit in one of the kernel's sample records. */
+/* This is more addresses than fit in one of the kernel's sample records. */
 #define STACK_MAX_DEPTH		8192
-/* Bytes of a name that are kept, before it is made safe text. */
+/* A name is cut to this many bytes, before it is made safe text. */
 #define STACK_MAX_NAME		16384
 
-/* All zeros is an empty table. */
+/* A zeroed table is empty. */
 struct stacks {
 	struct intern names;
 	struct intern frames;
@@ -29,7 +29,7 @@ struct frame {
 	u64 offset;		/* in the object's file, without a symbol; 0 if unknown */
 };
 
-/* Outermost frame first. */
+/* The outermost frame comes first. */
 struct stack {
 	const u32 *frames;
 	size_t depth;
@@ -45,9 +45,9 @@ struct stack stacks_get(const struct stacks *stacks, u32 number);
 void stacks_free(struct stacks *stacks);
 
 bool frame_in_kernel(struct frame frame);
-/* "symbol", or else "object+0xoffset". The caller frees it, as with the next. */
+/* Returns "symbol", or else "object+0xoffset". The caller frees it. */
 char *frame_name(struct frame frame);
-/* The name, and after a symbol the object. */
+/* Returns the same, but with the object after a symbol. The caller frees it. */
 char *frame_label(struct frame frame);
 
 #endif

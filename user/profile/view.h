@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A profile arranged for reading: its cgroups as a tree, and each one's hottest streams. */
+/* A view arranges a profile's cgroups as a tree, and ranks the streams of each. */
 #ifndef CGPERF_PROFILE_VIEW_H
 #define CGPERF_PROFILE_VIEW_H
 
@@ -18,7 +18,7 @@ struct view_cgroup {
 struct view {
 	const char *file;
 	struct profile profile;
-	/* Each is followed by its descendants; siblings are by name. The first is the top. */
+	/* The top comes first. Descendants follow their cgroup, and siblings are by name. */
 	struct view_cgroup *cgroups;
 	size_t count;
 };
@@ -29,7 +29,7 @@ void view_close(struct view *view);
 /* @typed is a path as the user gave it, or NULL for the top. Returns NULL after a message. */
 const struct view_cgroup *view_find(const struct view *view, const char *typed);
 
-/* Which streams count as hot. */
+/* These limits say which streams count as hot. */
 struct heat_limits {
 	u64 top;	/* 0 for no limit */
 	double percent;
@@ -38,7 +38,7 @@ struct heat_limits {
 /* Takes the argument of --percent-limit, or says what is wrong and returns -1. */
 int option_percent(const char *text, double *percent);
 
-/* One cgroup's streams, with its descendants'. All zeros is an empty one; it can be reused. */
+/* A ranking orders the streams of a cgroup and its descendants. Zero it once; it can be reused. */
 struct ranking {
 	u64 samples;
 	u64 total;	/* of the hits */
@@ -51,7 +51,7 @@ struct ranking {
 /* The view's stack table must not have grown since @ranking was first used. */
 void rank_streams(struct ranking *ranking, const struct view *view,
 		  const struct view_cgroup *cgroup, struct heat_limits limits);
-/* Of all the streams, hot or not. */
+/* Returns the stack's share of the hits of all the streams, hot or not. */
 double ranking_percent(const struct ranking *ranking, u32 stack);
 void ranking_free(struct ranking *ranking);
 

@@ -6,20 +6,20 @@
 #include "event/event.h"
 #include "netlink/client.h"
 
-/* What the module knows of one event of a run. */
+/* This is what the module has said about one event of a run. */
 struct counter {
 	bool supported;		/* false for tool events too */
 	u32 id;
 	u64 advance;		/* raw and cumulative, whoever ran */
 };
 
-/* Where an event is in a row's values. @count is 0 if it is not there. */
+/* These index an event's times and count in a row. @count is 0 if the row lacks the event. */
 struct column {
 	u32 times;
 	u32 count;
 };
 
-/* A choice of events, and the groups and rows that it makes. Targets share it. */
+/* Targets that count the same events share one layout. */
 struct layout {
 	bool *chosen;		/* NULL for all */
 	struct column *columns;

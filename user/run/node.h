@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The counts of one cgroup in one target: whole, and split into CPUs or threads. */
+/*
+ * A target is a cgroup that the user named, or the whole system. A node holds the counts
+ * of one cgroup in a target: as a whole, and in parts, one for each thread or set of CPUs.
+ */
 #ifndef CGPERF_RUN_NODE_H
 #define CGPERF_RUN_NODE_H
 
 #include "run/layout.h"
 #include "run/topology.h"
 
-/* Outside a tree the two are the same, and include descendants. */
+/* This says whether a count includes descendants. Outside a tree, both scopes do. */
 enum scope {
 	SCOPE_INCLUSIVE,
 	SCOPE_OWN,
@@ -23,7 +26,7 @@ struct view {
 	enum span span;
 };
 
-/* Raw. The times are in ns, summed over CPUs. */
+/* The count is not scaled. The times are in ns, summed over CPUs. */
 struct reading {
 	u64 count, enabled, running;
 };
@@ -42,7 +45,7 @@ struct thread {
 	bool seen;
 };
 
-/* Keys of the parts that are no CPU and no thread. They sort last. */
+/* These are the keys of parts that belong to no one CPU or thread. They sort last. */
 #define PART_HIDDEN	(~0ULL - 2)	/* threads outside the caller's pid namespace */
 #define PART_EXITED	(~0ULL - 1)	/* threads and cgroups that were forgotten */
 #define PART_OVERFLOW	(~0ULL)		/* not split, as a limit was passed */
@@ -50,7 +53,7 @@ struct thread {
 struct part {
 	u64 key;		/* a place's key, a thread's serial, or PART_* */
 	struct thread *thread;	/* or NULL. A thread's part has only SCOPE_OWN. */
-	void *data;		/* the user's; it goes to free() with the part */
+	void *data;		/* for the caller; it is freed with the part */
 	u64 *values;
 };
 
@@ -92,44 +95,44 @@ struct node {
 /* Whether the node's target asked for the event, supported or not. */
 bool node_has_event(const struct node *node, size_t event);
 
-/* NULL if there is none. */
+/* Returns NULL if the node has no such part. */
 struct part *node_find_part(const struct node *node, u64 key);
 
-/* Zeros if @part is NULL, or the event is not counted here. */
+/* Returns zeros if @part is NULL, or if the event is not counted here. */
 struct reading node_read(const struct node *node, const struct part *part, size_t event,
 			 struct view view);
 
-/* Whether any time or count is above zero. Takes a NULL @part too. */
+/* Whether any time or count is above zero. @part may be NULL. */
 bool node_active(const struct node *node, const struct part *part, struct view view);
 
-/* "[overflow]" and the like for a PART_* key, else NULL. */
+/* Returns a label such as "[overflow]" for a PART_* key, and NULL for any other. */
 const char *part_label(u64 key);
 
-/* False if it ran but never had a counter. What did not run has counted 0. */
+/* Is false if the cgroup ran but never had a counter. A cgroup that did not run has counted 0. */
 static inline bool reading_counted(struct reading reading)
 {
 	return reading.running || !reading.enabled;
 }
 
-/* The count, as if its counter had been on throughout. */
+/* Estimates what the count would be, had its counter been on throughout. */
 u64 reading_scaled(struct reading reading);
 
 /* The rest builds and updates the tree, and is used only within run/. */
 
 struct node *node_new(const struct target *target, struct node *parent);
 void thread_free(void *thread);
-/* Not its children. */
+/* Frees the node, but not its children. */
 void node_free(struct node *node);
-/* Finds or makes it. */
+/* Both find what is asked for, or make it. */
 struct part *node_part(struct node *node, u64 key);
 struct node *node_made_up(struct node *parent, enum node_kind kind);
 void node_clear(struct node *node);
 void node_add_row(struct node *node, struct part *part, const struct reply_values *values);
-/* Children first. */
+/* Adds the node's counts to its parent's, so call it on the children first. */
 void node_sum(struct node *node, enum split split);
 void node_sort(struct node *node);
 void node_mark(struct node *node);
-/* After node_mark(), these expect the counts in the row that the module folds them into. */
+/* After node_mark(), these move the marks of what is gone to the row that inherits its counts. */
 void node_fold_threads(struct node *node);
 void node_fold(struct node *node, struct node *survivor, enum split split);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A run: one session with the module, and the tree of counts that its snapshots
+ * A run is one session with the module, and the tree of counts that its snapshots
  * keep up to date. stat, top and serve are all this loop:
  *
  *	run = run_new(&events, &cpus, SPLIT_NONE);
@@ -37,7 +37,7 @@ struct target_spec {
 };
 
 /**
- * struct run - the environment of one run; users only read it
+ * struct run - the state of one run, which commands only read
  * @events: the caller's, which must outlive the run, like @cpus
  * @cpus: where to count; empty for every CPU
  * @split: what a node's parts are
@@ -82,16 +82,16 @@ struct run {
 
 struct run *run_new(const struct event_list *events, const struct cpu_list *cpus,
 		    enum split split);
-/* Ends the session. Takes NULL too. */
+/* Ends the session. @run may be NULL. */
 void run_free(struct run *run);
 
-/* Before run_attach(). A run's targets are all trees, or none is. */
+/* Call this before run_attach(). A run's targets are all trees, or none is. */
 void run_add_target(struct run *run, const struct target_spec *spec);
 
 /* Connects and attaches. An event that the machine lacks is no error. */
 int run_attach(struct run *run);
 
-/* Begins counting, after a run_attach() of its own if there has been none. */
+/* Begins counting. It calls run_attach() first, if the caller has not. */
 int run_start(struct run *run);
 
 /* Takes a snapshot. It consumes nothing, so it may be repeated, even after a failure. */
@@ -100,7 +100,7 @@ int run_read(struct run *run);
 /* Begins the next SPAN_INTERVAL at the last snapshot. */
 void run_mark(struct run *run);
 
-/* That, and both sides forget the cgroups and threads that it showed as gone. */
+/* Calls run_mark(). Tool and module then forget the cgroups and threads that are gone. */
 int run_ack(struct run *run);
 
 /* The length of a span in ns. */

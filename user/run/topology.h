@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Places: the sets of CPUs, such as cores or sockets, that counts are split into. */
+/* A place is a set of CPUs, such as a core or a socket, that gets a row of its own. */
 #ifndef CGPERF_RUN_TOPOLOGY_H
 #define CGPERF_RUN_TOPOLOGY_H
 
@@ -30,11 +30,11 @@ struct topology {
 	u64 *keys;		/* by CPU; 0 until it has a place */
 };
 
-/* Places @cpus, or the online ones if it is empty. Returns -1 after a message. */
+/* Finds the places of @cpus, or of all online CPUs if it is empty. Returns -1 after a message. */
 int topology_load(struct topology *topology, const struct cpu_list *cpus);
 void topology_free(struct topology *topology);
 
-/* The key of a CPU's place. One that has come online since is placed now. */
+/* Returns the key of a CPU's place. A CPU that has newly come online gets its place now. */
 u64 topology_key(struct topology *topology, u32 cpu);
 
 #endif

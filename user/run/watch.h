@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What top and serve share: one tree of cgroups, counted until a signal comes.
+ * A watch counts one tree of cgroups until a signal comes. top and serve use it.
  * A call that fails returns -1 or NULL after one line on stderr.
  */
 #ifndef CGPERF_RUN_WATCH_H
@@ -9,7 +9,7 @@
 #include "cgroup/mount.h"
 #include "run/run.h"
 
-/* All zeros is an empty one. */
+/* A zeroed watch is empty. */
 struct watch {
 	struct event_list events;
 	const char *typed;		/* after --tree, or NULL for the root */
@@ -18,15 +18,15 @@ struct watch {
 	struct run *run;
 };
 
-/* For -e and --tree. */
+/* These take the arguments of -e and --tree. */
 int watch_add_events(struct watch *watch, const char *text);
 int watch_set_tree(struct watch *watch, const char *typed);
 
 /* Sets @run, or replaces it. It is an error if the machine has none of the events. */
 int watch_start(struct watch *watch, enum split split);
-/* One more run of the same events, for the caller to free. */
+/* Starts another run of the same events, which the caller frees. */
 struct run *watch_also(const struct watch *watch, u64 id, const char *path, enum split split);
-/* Names those of the first @count events that the machine lacks. */
+/* Warns of those among the first @count events that the machine lacks. */
 void watch_warn_unsupported(const struct watch *watch, size_t count);
 void watch_free(struct watch *watch);
 

@@ -6,7 +6,7 @@
 #include "cgroup/env.h"
 #include "cgroup/mount.h"
 
-/* Of the machine's root, which a cgroup namespace hides. */
+/* This is the id of the machine's root cgroup, which a cgroup namespace hides. */
 #define CGROUP_ROOT_ID	1
 
 struct cgroup_follower {
@@ -25,9 +25,9 @@ int cgroup_follower_open(struct cgroup_follower *follower, struct cgroup_env *en
 void cgroup_follower_scan(struct cgroup_follower *follower);
 /* The kernel has announced a new cgroup. */
 void cgroup_follower_add(struct cgroup_follower *follower, u64 id, const char *kernel_path);
-/* NULL if it has no name here: outside our namespace, or gone before we heard of it. */
+/* Returns NULL if the cgroup is outside our namespace, or was gone before we heard of it. */
 struct cgroup *cgroup_follower_find(struct cgroup_follower *follower, u64 id);
-/* Now and then forgets cgroups that were removed a while ago. */
+/* Forgets cgroups that were removed a while ago. Most calls do nothing. */
 void cgroup_follower_sweep(struct cgroup_follower *follower);
 void cgroup_follower_close(struct cgroup_follower *follower);
 

@@ -5,7 +5,7 @@
 
 #include "cgroup/mount.h"
 
-/* Makes sure that the two are the same, or says why not and returns -1. Takes CAP_PERFMON. */
+/* Makes sure that the two are the same, or says why not and returns -1. Needs CAP_PERFMON. */
 int controller_prepare(const struct cgroup_mount *mount);
 
 #endif

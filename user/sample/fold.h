@@ -19,7 +19,7 @@ struct folder {
 	struct kernel_symbols kernel;
 };
 
-/* A record_handler, whose data is the folder. */
+/* This is a record_handler, and @data is the struct folder. */
 void fold_record(const struct perf_event_header *record, void *data);
 void folder_free(struct folder *folder);
 

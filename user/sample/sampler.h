@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One sampling event and ring buffer on each CPU, read as one sequence in order of time. */
+/* A sampler has an event and a ring buffer on each CPU, and merges their records by time. */
 #ifndef CGPERF_SAMPLE_SAMPLER_H
 #define CGPERF_SAMPLE_SAMPLER_H
 
@@ -7,7 +7,7 @@
 
 #include "util/util.h"
 
-/* The records that carry more than their header, as the sampler asks for them. */
+/* These are the layouts of the kernel's records, given what the sampler asks for. */
 struct sample_record {
 	struct perf_event_header header;
 	__s32 pid;
@@ -68,7 +68,7 @@ struct sampler {
 	char *label;
 	size_t pages;		/* in each ring; a power of two */
 
-	/* Whole once the sampler has stopped. */
+	/* These are complete once the sampler has stopped. */
 	u64 lost;
 	u64 time_enabled;
 	u64 time_running;

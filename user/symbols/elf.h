@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading the functions of an ELF file, which may belong to a container. */
+/* Reads the functions of an ELF file, which may belong to a container. */
 #ifndef CGPERF_SYMBOLS_ELF_H
 #define CGPERF_SYMBOLS_ELF_H
 
@@ -18,7 +18,7 @@ int open_regular(int root, const char *path);
  */
 void elf_read_symbols(struct symtab *table, int fd, int root, const char *path);
 
-/* The same for the vDSO that the kernel gave to this process. */
+/* Does the same for the vDSO that the kernel gave to this process. */
 void elf_read_vdso(struct symtab *table);
 
 #endif

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Names for addresses in the kernel, its modules and its BPF programs. */
+/* Finds names for addresses in the kernel, its modules and its BPF programs. */
 #ifndef CGPERF_SYMBOLS_KERNEL_H
 #define CGPERF_SYMBOLS_KERNEL_H
 
 #include "symbols/symtab.h"
 
-/* All zeros is a kernel of which nothing is known. */
+/* When this is zeroed, no symbol is known yet. */
 struct kernel_symbols {
 	struct symtab table;		/* from /proc/kallsyms */
 	u32 modules;			/* a checksum of the modules that it covers */

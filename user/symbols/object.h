@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The files that processes run. Each is read once, and none is kept open. */
+/* An object is a file that processes run. Each is read once, and none is kept open. */
 #ifndef CGPERF_SYMBOLS_OBJECT_H
 #define CGPERF_SYMBOLS_OBJECT_H
 
@@ -7,7 +7,7 @@
 
 #include "symbols/symtab.h"
 
-/* Executable memory of one process. */
+/* A mapping is one range of a process's executable memory. */
 struct mapping {
 	u64 start;
 	u64 end;
@@ -18,7 +18,7 @@ struct mapping {
 	struct object *object;	/* NULL until it is first sampled */
 };
 
-/* All zeros is an empty set. */
+/* A zeroed set is empty. */
 struct objects {
 	struct object **all;
 	size_t count;
@@ -27,7 +27,7 @@ struct objects {
 };
 
 /*
- * The object behind @mapping. Its file is sought through each of @pids: the
+ * Returns the object behind @mapping. Its file is sought through each of @pids: the
  * process that mapped it, then others that may share its root.
  */
 struct object *objects_get(struct objects *objects, const struct mapping *mapping,

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What each process has mapped, as of the record being handled. */
+/* Tracks what each process had mapped at the time of the record that is being handled. */
 #ifndef CGPERF_SYMBOLS_PROCESS_H
 #define CGPERF_SYMBOLS_PROCESS_H
 
 #include "symbols/object.h"
 
-/* All zeros is an empty table. */
+/* A zeroed table is empty. */
 struct processes {
 	void *by_pid;		/* for tsearch() */
 	struct objects objects;
@@ -13,7 +13,7 @@ struct processes {
 
 /* Learns of the processes that exist already. */
 void processes_scan(struct processes *table);
-/* After records were lost: each process is read again from /proc when next needed. */
+/* Call this when records were lost. Each process is then read again from /proc when needed. */
 void processes_distrust(struct processes *table);
 /* Forgets the processes that had already ended at the last call. */
 void processes_sweep(struct processes *table);
@@ -23,7 +23,7 @@ void processes_exec(struct processes *table, pid_t pid);
 /* Copies @mapping, which replaces whatever it overlaps. */
 void processes_map(struct processes *table, pid_t pid, const struct mapping *mapping);
 
-/* The frame for an address in @pid, or INTERN_NONE if it has no code there. */
+/* Returns the frame for an address in @pid, or INTERN_NONE if it has no code there. */
 u32 processes_frame(struct processes *table, pid_t pid, u64 address, struct stacks *stacks);
 
 void processes_free(struct processes *table);

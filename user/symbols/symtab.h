@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The functions of one object, by address, and the frames that they become. */
+/* A symbol table holds the functions of one object by address, and turns them into frames. */
 #ifndef CGPERF_SYMBOLS_SYMTAB_H
 #define CGPERF_SYMBOLS_SYMTAB_H
 
@@ -14,7 +14,7 @@ struct symbol {
 	u32 rank;	/* among aliases, the lowest names the function */
 };
 
-/* All zeros is an empty table. */
+/* A zeroed table is empty. */
 struct symtab {
 	struct symbol *symbols;
 	size_t count;
@@ -23,9 +23,9 @@ struct symtab {
 
 void symtab_add(struct symtab *table, const char *object, const char *name, u64 start, u64 end,
 		bool global);
-/* Must come between adding and finding. Leaves one symbol for each start. */
+/* Call this after adding and before finding. It leaves one symbol for each start address. */
 void symtab_sort(struct symtab *table);
-/* The frame of the function that holds @address, or INTERN_NONE. */
+/* Returns the frame of the function that holds @address, or INTERN_NONE. */
 u32 symtab_frame(struct symtab *table, u64 address, struct stacks *stacks);
 void symtab_free(struct symtab *table);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A file that takes the place of the old one only once it is whole. */
+/* Writes a file under a temporary name, so that it replaces the old one only when whole. */
 #ifndef CGPERF_UTIL_FILE_H
 #define CGPERF_UTIL_FILE_H
 

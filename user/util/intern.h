@@ -18,11 +18,11 @@ struct intern {
 	size_t bytes_room;
 };
 
-/* The key's number, which is the old count if the key is new. */
+/* Both return the key's number. A new key's number is the count before the call. */
 u32 intern_add(struct intern *set, const void *key, size_t size);
 u32 intern_add_text(struct intern *set, const char *text);
 
-/* The set's own copy, aligned to 8 bytes. Adding a key may move it. */
+/* Returns the set's own copy of a key, aligned to 8 bytes. Adding a key may move it. */
 const void *intern_key(const struct intern *set, u32 number);
 size_t intern_size(const struct intern *set, u32 number);
 

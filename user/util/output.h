@@ -22,7 +22,7 @@ struct output {
 
 void output_grow(struct output *out, size_t length);
 
-/* Where the next @length bytes can be written; the caller then adds to @used. */
+/* Returns where the next @length bytes can be written. The caller then adds to @used. */
 static inline char *output_room(struct output *out, size_t length)
 {
 	if (length >= out->size - out->used)
@@ -49,11 +49,11 @@ static inline bool output_line_is_empty(const struct output *out)
 void output_printf(struct output *out, const char *format, ...) __printf(2, 3);
 void output_spaces(struct output *out, size_t count);
 void output_u64(struct output *out, u64 value);
-/* Never grouped, as befits an id. */
+/* Writes a number without the locale's thousands separator, as an id needs. */
 void output_plain(struct output *out, u64 value);
-/* As "%.*f", with up to 9 decimals. */
+/* Writes what "%.*f" would, with up to 9 decimals. */
 void output_fixed(struct output *out, double value, int decimals);
-/* With nine decimals, in any locale. */
+/* Writes seconds with nine decimals, whatever the locale. */
 void output_seconds(struct output *out, u64 ns);
 
 /* Both pad what has been written since @used was @start to @width characters. */

@@ -7,7 +7,7 @@
 
 #define SUGGEST_MAX_NAME	255
 
-/* Begin with @typed alone, offer each known name, then ask for the text. */
+/* The caller sets @typed and zeroes the rest, offers each known name, then asks for the text. */
 struct suggestion {
 	const char *typed;
 	size_t distance;
@@ -15,7 +15,7 @@ struct suggestion {
 };
 
 void suggestion_offer(struct suggestion *suggestion, const char *known);
-/* "; did you mean 'NAME'?", or @otherwise if no name came close. */
+/* Returns "; did you mean 'NAME'?", or @otherwise if no name came close. */
 const char *suggestion_text(const struct suggestion *suggestion, const char *otherwise);
 
 #endif

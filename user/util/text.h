@@ -13,12 +13,12 @@
 #define TEXT_SAFE_SIZE(length)	(4 * (length) + 1)
 #define TEXT_JSON_SIZE(length)	(2 * (length) + 1)
 
-/* Both copies return the end of what they wrote, as stpcpy() does. */
+/* Writes @name as safe text. Like the next, it returns the end of what it wrote. */
 char *text_safe_copy(char *to, const char *name);
 /* Writes safe text as the inside of a JSON string. */
 char *text_json_copy(char *to, const char *safe);
 
-/* The characters in safe text. */
+/* Counts the characters, not the bytes, of safe text. */
 size_t text_length(const char *safe);
 
 #endif

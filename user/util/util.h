@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What every file needs: short types, the clock, messages and allocation. */
+/* This is what every file needs: short types, the clock, messages and allocation. */
 #ifndef CGPERF_UTIL_H
 #define CGPERF_UTIL_H
 
@@ -17,7 +17,7 @@ typedef __s64 s64;
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define __printf(format, first)	__attribute__((__format__(__printf__, format, first)))
 
-/* -1, 0 or 1, for comparators. */
+/* Gives -1, 0 or 1, as a comparator must. */
 #define COMPARE(a, b)		(((a) > (b)) - ((a) < (b)))
 
 #define NSEC_PER_MSEC		1000000ULL
@@ -31,7 +31,7 @@ static inline u64 monotonic_ns(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-/* What is left before a @deadline by that clock; zero once it has passed. */
+/* Returns the time left before @deadline by that clock, or zero if it has passed. */
 static inline struct timespec time_until(u64 deadline)
 {
 	u64 now = monotonic_ns(), left = deadline > now ? deadline - now : 0;
@@ -68,7 +68,7 @@ char *xasprintf(const char *format, ...) __printf(1, 2);
 /* Returns a copy of @name as safe text, which util/text.h defines. */
 char *text_safe(const char *name);
 
-/* Makes room for one more in an array that has only ever grown this way. */
+/* Makes room for one more element. The array must only ever have grown through this call. */
 void *xgrow(void *array, size_t count, size_t size);
 
 /* Adds a zeroed element to such an array, counts it, and points to it. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The command that sets the length of a run, and the signals that cut it short. */
+/* A workload is the command that sets the length of a run. A signal can cut it short. */
 #ifndef CGPERF_UTIL_WORKLOAD_H
 #define CGPERF_UTIL_WORKLOAD_H
 
@@ -36,7 +36,7 @@ int workload_exec(struct workload *workload);
 /* @deadline is by monotonic_ns(). */
 enum wakeup workload_wait(struct workload *workload, u64 deadline);
 
-/* Ends it if it still runs, and waits for that, or for another signal. */
+/* Sends SIGTERM if the command still runs, then waits for its end or for another signal. */
 void workload_terminate(struct workload *workload);
 
 #endif

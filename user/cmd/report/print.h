@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The forms in which a profile is shown. */
+/* Prints a profile as text, JSON, folded stacks or a flame graph. */
 #ifndef CGPERF_REPORT_PRINT_H
 #define CGPERF_REPORT_PRINT_H
 
@@ -7,7 +7,7 @@
 
 #include "profile/view.h"
 
-/* What to show: the cgroups from @cgroup up to, but not with, @end. */
+/* A report shows the cgroups from @cgroup up to the one before @end. */
 struct report {
 	const struct view *view;
 	const struct view_cgroup *cgroup;

@@ -8,11 +8,11 @@
 
 #include "util/output.h"
 
-/* One more client closes the connection that has waited longest. */
+/* A client beyond this number closes the connection that has waited longest. */
 #define HTTP_MAX_CLIENTS	64
-/* Versions of the page in memory. One more cuts off those who still read the oldest. */
+/* This many versions of the page are kept. Another cuts off the readers of the oldest. */
 #define HTTP_MAX_PAGES		4
-/* Bytes for a request's line and headers. */
+/* This limits the bytes of a request's line and headers. */
 #define HTTP_MAX_REQUEST	16384
 #define HTTP_IDLE_SECONDS	30
 /* A page is served again for this long. */
@@ -23,16 +23,16 @@ typedef int http_page_fn(void *ctx, struct output *page);
 
 struct http;
 
-/* @address has passed listen_check(). NULL after a message. */
+/* @address must have passed listen_check(). Returns NULL after a message. */
 struct http *http_listen(const char *address, http_page_fn *write_page, void *ctx);
-/* Takes NULL too. */
+/* @http may be NULL. */
 void http_close(struct http *http);
 
 const char *http_url(const struct http *http);
 u64 http_clients_cut(const struct http *http);
 
 int http_fd(const struct http *http);
-/* The earlier of its own deadline and @latest, both by monotonic_ns(). */
+/* Returns the earlier of the server's deadline and @latest, both by monotonic_ns(). */
 u64 http_deadline(const struct http *http, u64 latest);
 void http_run(struct http *http);
 

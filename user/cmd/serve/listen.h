@@ -6,7 +6,7 @@
 int listen_check(const char *address);
 
 /*
- * A listening socket for an address that has passed the check; or -1 after a message.
+ * Returns a listening socket for an address that has passed the check, or -1 after a message.
  * @bound, which the caller frees, is the address and port in numbers.
  */
 int listen_on(const char *address, char **bound);

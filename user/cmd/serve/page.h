@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The text of /metrics. */
+/* Writes the text of /metrics. */
 #ifndef CGPERF_SERVE_PAGE_H
 #define CGPERF_SERVE_PAGE_H
 

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counters that never fall, one set for each path, whichever cgroups have had it. */
+/* Keeps totals that never fall. They belong to a path, so they outlast a cgroup that had it. */
 #ifndef CGPERF_SERVE_SERIES_H
 #define CGPERF_SERVE_SERIES_H
 
 #include "run/run.h"
 
-/* Removed cgroups that are still shown. Beyond this, the oldest go early. */
+/* At most this many removed cgroups are still shown. Beyond that, the oldest go early. */
 #define SERIES_MAX_REMOVED	10000
 
-/* One event of one path, on one CPU or on all. */
+/* A tally is the total of one event of one path, on one CPU or on all. */
 struct tally {
 	u64 total;
 	u64 unmeasured;		/* ns that it ran without a counter, not yet made up for */
@@ -26,7 +26,7 @@ struct path {
 };
 
 /**
- * struct series - all that is exported about cgroups; begin with the first two
+ * struct series - what is exported about cgroups; the owner sets @depth and @keep
  * @depth: levels below the tree's root that get series
  * @keep: ns for which a removed cgroup's series stay
  * @paths: in the order in which they came
@@ -54,7 +54,7 @@ void series_free(struct series *series);
 /* Each interval is scaled by itself, since scaling the total could make it fall. */
 void tally_add(struct tally *tally, struct reading reading, u64 interval);
 
-/* Safe text as the inside of a label's value, to be freed. */
+/* Escapes safe text for the inside of a label's value. The caller frees the result. */
 char *label_value(const char *prefix, const char *safe);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "cmd/stat/print/print.h"
 
-/* perf's statuses: -EINVAL for options that conflict, and -1 for any other failure. */
+/* As in perf, the status is -EINVAL for options that conflict, and -1 for any other failure. */
 #define EXIT_CONFLICT	234
 #define EXIT_FAILED	255
 
@@ -45,7 +45,7 @@ struct stat_options {
 
 /* Both return 0, or an exit status after a message. Call stat_options_free() in any case. */
 int stat_options_parse(struct stat_options *options, int argc, char **argv);
-/* Checks them against each other, and adds the events that they imply. */
+/* Checks the options against each other, and adds the events that they imply. */
 int stat_options_finish(struct stat_options *options);
 void stat_options_free(struct stat_options *options);
 

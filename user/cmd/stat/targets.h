@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From -G, --for-each-cgroup and --tree to a run's targets. */
+/* Turns the arguments of -G, --for-each-cgroup and --tree into a run's targets. */
 #ifndef CGPERF_STAT_TARGETS_H
 #define CGPERF_STAT_TARGETS_H
 
 #include "cgroup/mount.h"
 #include "cmd/stat/options.h"
 
-/* All zeros is an empty one. */
+/* A zeroed set of targets is empty. */
 struct targets {
 	struct cgroup_mount mount;	/* opened only if a cgroup is named */
 	struct found_cgroup {
@@ -21,7 +21,7 @@ struct targets {
 int targets_add(struct targets *targets, struct stat_options *options, struct run *run);
 void targets_free(struct targets *targets);
 
-/* Whether any is still there. It asks the file system about one, and takes no snapshot. */
+/* Whether any target's cgroup still exists. It asks the file system, and takes no snapshot. */
 bool targets_remain(struct targets *targets);
 
 #endif

@@ -7,9 +7,9 @@
 #include "metric/select.h"
 #include "run/run.h"
 
-/* The first event of every run of top. */
+/* This is the first event of every run of top. */
 #define TOP_CLOCK		"cpu-clock:I"
-/* What follows it if the user names nothing. Only the last two get a column of their rate. */
+/* These follow it if the user names none. Only the last two get a column for their rate. */
 #define TOP_DEFAULT_EVENTS	"{instructions,cycles}:I,{cache-misses,cache-references}:I," \
 				"{branch-misses,branches}:I,context-switches,page-faults"
 
@@ -31,14 +31,14 @@ struct top_column {
 	const struct metric *metric;
 };
 
-/* All zeros is an empty one. */
+/* A zeroed set of columns is empty. */
 struct columns {
 	struct top_column *all;
 	size_t count;
 	struct derived *derived;
 };
 
-/* Whose numbers, over the run's last interval. */
+/* A source is the cgroup or thread whose numbers, over the last interval, fill a line. */
 struct source {
 	const struct run *run;
 	const struct node *node;
@@ -54,10 +54,10 @@ void columns_choose(struct columns *columns, const struct run *run, size_t nr_na
 		    const struct metric_list *metrics);
 void columns_free(struct columns *columns);
 
-/* NAN if there is none. */
+/* Returns NAN if the column has no value for @source. */
 double column_value(const struct columns *columns, size_t index, const struct source *source);
 
-/* The lowest of any event, in percent; NAN if it did not run. */
+/* Returns the lowest coverage of any event, in percent, or NAN if the source did not run. */
 double source_coverage(const struct source *source);
 
 /* "-" stands for nothing to divide, and "?" for an event that had no counter. */

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which cgroups or threads top shows, in what order, and under what names. */
+/* Decides which cgroups or threads top shows, in what order, and under what names. */
 #ifndef CGPERF_TOP_LINES_H
 #define CGPERF_TOP_LINES_H
 
 #include "cmd/top/columns.h"
 
-/* What the keys change. */
+/* These are the settings that the keys change. */
 struct arrangement {
 	size_t sort;		/* a column, or their number for the name */
 	bool reversed;
@@ -25,7 +25,7 @@ struct line {
 	bool wanted;
 };
 
-/* All zeros is an empty one. It holds until the run's next run_ack(). */
+/* A zeroed list is empty. The lines are valid until the run's next run_ack(). */
 struct lines {
 	const struct run *run;
 	const struct arrangement *arrangement;
@@ -34,12 +34,12 @@ struct lines {
 	size_t total;		/* live cgroups or threads, shown or not */
 };
 
-/* Of threads if the run is split by them, and else of cgroups. */
+/* Builds a line for each thread if the run is split by thread, and else for each cgroup. */
 void lines_build(struct lines *lines, const struct run *run, const struct columns *columns,
 		 const struct arrangement *arrangement);
 
 struct source line_source(const struct lines *lines, const struct line *line);
-/* Safe text, indented if it is in a tree. The caller frees it. */
+/* Returns the name as safe text, indented if it is in a tree. The caller frees it. */
 char *line_name(const struct lines *lines, const struct line *line);
 const char *lines_heading(const struct lines *lines);
 

@@ -5,20 +5,19 @@
 
 #include "cmd/top/state.h"
 
-/* A first frame comes this soon, whatever the interval. */
+/* The first counts are shown this soon, whatever the interval. */
 #define TOP_FIRST_NS	(250 * NSEC_PER_MSEC)
 
-/* terminal.c: false if stdout cannot show a live view. */
+/* Takes over the terminal. Returns false if stdout cannot show a live view. */
 bool terminal_open(void);
 void terminal_close(void);
-/* The last message since the last dismissal, as safe text, to be freed; or NULL. */
+/* Returns the last message that is not yet dismissed, as safe text to be freed; or NULL. */
 char *terminal_last_message(void);
 void terminal_dismiss_message(void);
 
-/* screen.c */
 void screen_draw(struct top *top);
 
-/* keys.c: returns false to quit. */
+/* Handles the keys that have been pressed. Returns false if it is time to quit. */
 bool keys_take(struct top *top);
 extern const char *const keys_help[];
 

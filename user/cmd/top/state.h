@@ -6,7 +6,7 @@
 #include "cmd/top/lines.h"
 #include "run/watch.h"
 
-/* Where the cursor is. It follows its cgroup or thread as the order changes. */
+/* The cursor follows its cgroup or thread as the order changes. */
 struct cursor {
 	size_t line, first_shown;
 	u64 id, key;		/* of that line's node and part */
@@ -31,7 +31,7 @@ struct top {
 
 /* Builds the lines anew, and keeps the cursor on its cgroup or thread. */
 void top_rebuild(struct top *top);
-/* What the lines are, in a few words, to be freed. */
+/* Returns a few words on what the lines show, which the caller frees. */
 char *top_summary(const struct top *top);
 
 #endif

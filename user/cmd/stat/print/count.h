@@ -5,12 +5,12 @@
 
 #include "cmd/stat/print/row.h"
 
-/* Of one value over the repeats. */
+/* These sums give the mean and the spread of one value over the repeats. */
 struct spread {
 	double sum, squares;
 };
 
-/* Under metric_only and without metrics: which derived stat of which event. */
+/* Under --metric-only without -M, each column is one derived stat of one event. */
 struct column_source {
 	size_t event, stat;
 };
@@ -33,10 +33,10 @@ struct printer {
 
 struct count subject_count(const struct printer *printer, const struct subject *subject,
 			   size_t event);
-/* As a double; NAN if there is none. */
+/* Returns that count as a double, or NAN if there is none. */
 double subject_value(const struct printer *printer, const struct subject *subject, size_t event);
 double subject_metric(const struct printer *printer, const struct subject *subject, size_t metric);
-/* The standard error of the mean, in percent of it. */
+/* Returns the standard error of the mean, as a percentage of the mean. */
 double spread_variance(const struct spread *spread, size_t count);
 
 /* Takes the run's interval as one more repeat. It uses each part's @data. */

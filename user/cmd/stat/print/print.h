@@ -5,18 +5,18 @@
 
 #include "cmd/stat/print/count.h"
 
-/* All three must outlive the printer. NULL after a message. */
+/* The arguments must outlive the printer. Returns NULL after a message. */
 struct printer *printer_new(const struct print_options *options, struct run *run,
 			    struct output *out);
-/* Takes NULL too. */
+/* @printer may be NULL. */
 void printer_free(struct printer *printer);
 
-/* These leave the flush to the caller. The first stamps each row with the time. */
+/* Prints the last interval, with the time on each row. The caller flushes, as for the rest. */
 void print_interval(struct printer *printer);
-/* Since the start; or the mean of the repeats, if any have been added. */
+/* Prints the counts of @span, or the mean of the repeats if any have been added. */
 void print_totals(struct printer *printer, enum span span);
 
-/* For each event, the raw counts of all rows beside what its counters advanced. */
+/* Prints, for each event, the sum of all raw rows beside how far its counters advanced. */
 void print_audit(struct printer *printer);
 
 /* Warns, once for each, of the groups that have never had their counters. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a printer is given. All text is safe text. */
+/* These are the rows that each output format is given. All text in them is safe text. */
 #ifndef CGPERF_STAT_PRINT_ROW_H
 #define CGPERF_STAT_PRINT_ROW_H
 
@@ -68,14 +68,14 @@ struct print_options {
 	u64 top;
 };
 
-/* A derived stat or a metric. It is blank if @value is NAN. */
+/* A figure is a derived stat or a metric. It is blank if @value is NAN. */
 struct figure {
 	double value;
 	const char *format;	/* perf's, such as "%7.2f%%" */
 	const char *unit;
 };
 
-/* A cgroup, or one of its threads or places. */
+/* A subject is what a row is about: a cgroup, or one of its threads or places. */
 struct subject {
 	const struct node *node;
 	const struct part *part;	/* NULL if it has counted nothing */
@@ -97,7 +97,7 @@ struct count {
 	double variance;	/* the standard error of repeats, in percent */
 };
 
-/* Under metric_only it has no event or count, and a figure for each column. */
+/* Under --metric-only a row has no event or count, and has a figure for each column. */
 struct row {
 	const struct subject *subject;
 	const struct event *event;
@@ -107,7 +107,7 @@ struct row {
 	size_t nr_figures;
 };
 
-/* One print of the rows. */
+/* A table is one printing of all the rows, such as that of an interval. */
 struct table {
 	struct output *out;
 	const struct print_options *options;
@@ -133,7 +133,7 @@ struct format_ops {
 
 extern const struct format_ops text_ops, csv_ops, json_ops;
 
-/* A line of --audit. The other formats have comments for it. */
+/* Writes a line of --audit. The other formats write that line as a comment. */
 void json_audit(struct output *out, const char *label, u64 rows, u64 advance);
 
 /* Whether the node was named as a tree. */
@@ -147,7 +147,7 @@ static inline const char *count_marker(const struct count *count)
 	return count->state == NOT_COUNTED ? "<not counted>" : "<not supported>";
 }
 
-/* As perf's headings and JSON keys have it: "cpu", "core". */
+/* Returns the word in perf's headings and JSON keys, such as "cpu" or "core". */
 const char *split_name(enum split split);
 
 /* Whether a subject's label is followed by its number of CPUs. */
@@ -156,13 +156,13 @@ static inline bool split_sums_cpus(enum split split)
 	return split > SPLIT_CPU;
 }
 
-/* In the event's unit; with two decimals, if that is a fraction of a count. */
+/* Prints the count in the event's unit, with two decimals if its scale is not a whole number. */
 void print_count(struct output *out, const struct row *row);
-/* The running time in percent. Only a count that missed nothing shows 100.00. */
+/* Prints the running time in percent. Only a count that missed nothing shows 100.00. */
 void print_coverage(struct output *out, const struct count *count);
-/* The number alone, with the decimals of its format. */
+/* Prints the number without its unit, with the decimals of its format. */
 void print_figure(struct output *out, const struct figure *figure);
-/* "CPU2", "S0-D0" or "comm-tid". */
+/* Prints a label such as "CPU2", "S0-D0" or "comm-tid". */
 void print_subject(struct output *out, const struct subject *subject);
 
 #endif

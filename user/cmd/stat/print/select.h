@@ -10,7 +10,7 @@ struct subjects {
 	size_t count, room;
 };
 
-/* The cgroups to print, in order; or the threads, if they are sorted. */
+/* Lists the cgroups to print, in order; or the threads, if they are sorted. */
 void select_subjects(const struct printer *printer, struct subjects *subjects);
 /* Appends the threads or places of a node; or the node itself, if the run is not split. */
 void select_parts(const struct printer *printer, const struct node *node,
