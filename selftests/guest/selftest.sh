@@ -16,7 +16,7 @@ group_size() {
 test_defaults() {
 	passes '6 passed, 0 failed, 0 skipped'
 	check_match "$(cat said)" '^CPU: +0, (QEMU|implementer 0x41, part 0xd08)'
-	check_match "$(cat said)" "^Kernel: +$(uname -r) "
+	check_contains "$(cat said)" "Kernel:  $(uname -r) "
 	check_match "$(cat said)" '^PMU: +(cpu|armv8_)'
 	check_match "$(cat said)" "^Module: +$(cat /sys/module/cgperf/version)\$"
 	check_match "$(cat said)" '^PASS  two groups .* swapped, on for (100.0|99.9)% and (100.0|99.9)% '
