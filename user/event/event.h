@@ -38,13 +38,13 @@ enum event_tool {
  * @unit: such as "msec"; empty, not NULL, if there is none
  * @scale: a count times this is in @unit
  * @type: as in struct perf_event_attr, like the three configs
+ * @exclude: CGPERF_EXCLUDE_* bits
  * @config: with @type, what the PMU counts
  * @config1: extends @config
  * @config2: extends @config1
- * @exclude: CGPERF_EXCLUDE_* bits
- * @tool: if set, @type and the configs mean nothing
  * @leader: the list index of its group's first event. A group's events are
  *	adjacent, and an event outside braces is a group of one.
+ * @tool: if set, @type and the configs mean nothing
  * @grouped: it was written in braces, or belongs to a metric's group
  * @pinned: its group is pinned (:D); the same in every member
  * @weak: its group may be split if it cannot count whole (:W); likewise
@@ -54,12 +54,12 @@ struct event {
 	char *unit;
 	double scale;
 	u32 type;
+	u32 exclude;
 	u64 config;
 	u64 config1;
 	u64 config2;
-	u32 exclude;
-	enum event_tool tool;
 	size_t leader;
+	enum event_tool tool;
 	bool grouped;
 	bool pinned;
 	bool weak;
