@@ -23,16 +23,20 @@ static const struct option_def option_defs[] = {
 static void print_model(u32 cpu)
 {
 	FILE *file = fopen("/proc/cpuinfo", "re");
-	char line[256], model[256] = "unknown model";
-	unsigned int at = 0, maker = 0, part;
+	char line[256], key[32], value[128], model[256] = "unknown model";
+	u64 at = 0;
 
 	while (file && fgets(line, sizeof(line), file)) {
-		if (sscanf(line, "processor : %u", &at) == 1 || at != cpu ||
-		    sscanf(line, "model name : %255[^\n]", model) == 1 ||
-		    sscanf(line, "CPU implementer : %x", &maker) == 1)
+		if (sscanf(line, "%31[^\t:] : %127[^\n]", key, value) != 2)
 			continue;
-		if (sscanf(line, "CPU part : %x", &part) == 1)
-			snprintf(model, sizeof(model), "implementer %#x, part %#x", maker, part);
+		if (!strcmp(key, "processor"))
+			parse_u64(value, 10, &at);
+		else if (at == cpu && !strcmp(key, "model name"))
+			snprintf(model, sizeof(model), "%s", value);
+		else if (at == cpu && !strcmp(key, "CPU implementer"))
+			sprintf(model, "implementer %.16s", value);
+		else if (at == cpu && !strcmp(key, "CPU part"))
+			sprintf(model + strlen(model), ", part %.16s", value);
 	}
 	if (file)
 		fclose(file);
