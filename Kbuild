@@ -4,10 +4,11 @@ obj-m := cgperf.o
 # One line for each layer, lowest first: see module/layers.
 cgperf-y := $(addprefix module/, \
 	$(addprefix base/, locks.o params.o) \
-	$(addprefix pmu/, event.o counter.o) \
-	$(addprefix groups/, tree.o fit.o turns.o) \
+	$(addprefix pmu/, event.o counter.o neighbours.o) \
+	$(addprefix groups/, tree.o demand.o fit.o queue.o) \
 	$(addprefix ledger/, ledger.o cgroups.o threads.o ack.o) \
-	$(addprefix cpu/, slot.o credit.o cpu.o timer.o swap.o slice.o multiplex.o probes.o setup.o) \
+	$(addprefix cpu/, slot.o credit.o cpu.o swap.o plan.o slice.o multiplex.o mode.o \
+		probes.o setup.o) \
 	$(addprefix session/, session.o nesting.o attach.o drain.o control.o) \
 	$(addprefix netlink/, dump.o snapshot.o status.o netlink.o) \
 	main.o)
@@ -27,3 +28,4 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ccflags-y += $(call cgperf-has,hrtimer_setup,hrtimer.h,HRTIMER_SETUP)
 ccflags-y += $(call cgperf-has,__parent,kernfs.h,KERNFS_RCU_PARENT)
 ccflags-y += $(call cgperf-has,ARMV8_PMU_CYCLE_IDX,perf/arm_pmuv3.h,PMUV3_CYCLE_IDX)
+ccflags-y += $(call cgperf-has,perf_event_pmu_context,perf_event.h,PMU_CONTEXT)

@@ -205,6 +205,10 @@ attribute-sets:
         type: binary
         sub-type: u64
         doc: For each group, ns enabled, ns running and the count of each event.
+      - name: idle
+        type: binary
+        sub-type: u64
+        doc: The part of the values that is the idle task's. Only rows of the root have it.
 
   - name: cpu
     attributes:

@@ -6,6 +6,7 @@
 #include <linux/hrtimer.h>
 #include <linux/kernfs.h>
 #include <linux/netlink.h>
+#include <linux/perf_event.h>
 
 #ifndef HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
@@ -34,6 +35,21 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_pmuv3_number(idx)	(idx)
 #else
 #define cgperf_pmuv3_number(idx)	(((idx) - 1) & 31)
+#endif
+
+/* The pinned events that are on, in the context of @event. */
+#ifdef HAVE_PMU_CONTEXT
+#define cgperf_pinned_active(event)	(&(event)->pmu_ctx->pinned_active)
+#else
+#define cgperf_pinned_active(event)	(&(event)->ctx->pinned_active)
+#endif
+
+#if defined(CONFIG_X86) && __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
+
+#if defined(CONFIG_X86) && !defined(native_wrmsrq)
+#define native_wrmsrq native_wrmsrl
 #endif
 
 /*

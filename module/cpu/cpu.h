@@ -10,7 +10,7 @@
 
 #include "cpu/slot.h"
 #include "groups/fit.h"
-#include "groups/turns.h"
+#include "groups/queue.h"
 #include "pmu/counter.h"
 
 /* More than any PMU has. It bounds what moves at a switch. */
@@ -19,48 +19,63 @@
 /* No cgroup has this id. */
 #define CGPERF_NOBODY	U64_MAX
 
+/*
+ * How many ns make one of a turn. Turns go on in idle, or its counts would all be one
+ * group's; but slowly, so as to wake the CPU less.
+ */
+enum cgperf_pace {
+	CGPERF_STOPPED = 0,
+	CGPERF_PACE_BUSY = 1,
+	CGPERF_PACE_IDLE = 16,
+};
+
 /* Unless a comment names a lock, only the CPU itself writes a field, with interrupts off. */
 struct cgperf_cpu {
-	/* A switch whose plan is cached and unchanged touches these, and no others. */
+	/* A switch that leaves the plan as it is touches these, and no others. */
 	u64 switches;
-	u64 same_owner;			/* a switch to this owner ends no slice */
+	u64 same_owner;			/* a switch to this key ends no slice */
 	struct cgperf_table *table;	/* NULL while the CPU does not count */
-	struct cgperf_slot *slot;	/* that of the open slice */
 	const struct cgperf_plan *same_plan;	/* a switch to this plan needs no more work */
-	u64 now;			/* when the open slice began */
-	u64 generation;			/* of the cached plans */
+	struct cgperf_owner *owner;	/* of the open slice */
+	struct cgperf_slot *slot;	/* and its slot */
+	u64 now;			/* when it began */
 	u64 cgroup_id;
 	u64 cgroup_switches;
-	bool by_thread;
-	bool swapping;			/* counters move at the switch, not by timer */
-	bool timer_armed;
+	const enum perf_event_state *sentinel;	/* active unless a counter may have been lost */
+
+	u64 slice;			/* a number that grows whenever the plan may change */
+	u64 generation;			/* plans that were made in an earlier one are void */
+	u32 turn;
+	bool crowded;			/* its hardware counters do not all fit */
+	bool swapping;			/* they move at the switch, not by timer */
+	bool hopeful;			/* in this turn, try for more than @capacity */
+	enum cgperf_pace pace;		/* of the timer */
+	unsigned int nr_held;
+	struct cgperf_counter *held[CGPERF_MAX_COUNTERS];	/* the hardware ones that are on */
+	struct cgperf_capacity capacity;
+	struct pmu *pmu;		/* while @swapping */
 
 	unsigned int id;
-	DECLARE_EVENT_SET(on);		/* the counters that can be read */
 	struct cgperf_table *retired;	/* by the last flip; then the drain's */
 	unsigned int nr_lost;		/* counters that the perf core has taken off */
 	unsigned int nr_lost_told;	/* by the drain */
 	call_single_data_t moved_csd;
+	struct cgperf_counter *stand_in;	/* for the NMI watchdog, or NULL */
+	bool had_watchdog;		/* when the mode was chosen */
 
-	/* Moving at the switch. */
-	struct pmu *pmu;
-	unsigned int nr_resident;
-	struct cgperf_counter *resident[CGPERF_MAX_COUNTERS];
-
-	/* Rotation. */
-	unsigned int capacity;		/* the most hardware counters seen on at once */
-	unsigned int max_counters;
-	u32 jitter;
-	u64 turn_began;
-	u64 turn_left;			/* ns of running short, while the timer is not armed */
+	/* The timer that ends a turn. */
 	struct hrtimer timer;
-	struct cgperf_turns turns;
+	u32 random;
+	u64 turn_left;			/* ns at the busy pace, while it is stopped */
+	u64 unused_before;		/* a counter last read in an earlier slice is given up */
 
 	/* Moving by timer. @pmu_lock is held to enable or disable an installed counter. */
 	struct mutex pmu_lock;
 	struct kthread_worker worker;
 	struct kthread_work turn_work;
-	struct cgperf_turns contenders;	/* the worker's copy of @turns */
+	u64 leader_done_at;		/* when the leader will have had a turn's worth */
+	struct cgperf_queue queue;
+	struct cgperf_queue workers_queue;	/* a copy, under @pmu_lock */
 	struct task_struct *thread;	/* written under both global locks */
 	unsigned int thread_boot;	/* under cgperf_config_lock */
 
@@ -87,8 +102,13 @@ static inline struct cgperf_cpu *cgperf_cpu(unsigned int id)
 	return per_cpu_ptr(cgperf_cpus, id);
 }
 
-void cgperf_cpu_begin_fit(struct cgperf_cpu *cpu, struct cgperf_fit *fit,
-			  const struct cgperf_pmu_ops *ops);
+void cgperf_cpu_post_sentinel(struct cgperf_cpu *cpu);
+void cgperf_cpu_hold(struct cgperf_cpu *cpu, struct cgperf_counter *counter);
+void cgperf_cpu_let_go(struct cgperf_cpu *cpu, struct cgperf_counter *counter);
+void cgperf_cpu_let_go_of(struct cgperf_cpu *cpu, void *set);
 void cgperf_cpu_note_capacity(struct cgperf_cpu *cpu);
+struct cgperf_counter *cgperf_cpu_stand_in(const struct cgperf_cpu *cpu);
+void cgperf_cpu_begin_turn(struct cgperf_cpu *cpu);
+void cgperf_cpu_set_pace(struct cgperf_cpu *cpu, enum cgperf_pace pace);
 
 #endif /* CGPERF_CPU_H */

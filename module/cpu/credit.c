@@ -1,47 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The one rule for counting: a group counts while its cgroup or a descendant runs
- * and all its counters are on. So a slot goes to each group of its cgroup's merge.
+ * The one rule for counting: a group counts while its cgroup or a descendant runs and
+ * all its counters are on. So an owner's slots go to each group of its cgroup's merge.
  */
 #include "base/locks.h"
 #include "cpu/credit.h"
+#include "pmu/counter.h"
 
 static DEFINE_RAW_SPINLOCK(spill_lock);
 
 /*
- * No turns are taken in idle, so its time would all go to whichever group was
- * left on, and skew the scaling. It gives just enough to show who was enabled.
+ * One owner's slots, summed by event. Most groups are a single event, and an owner whose
+ * groups take turns has many slots, so this saves a pass over them for each group.
+ * It is under cgperf_count_lock, and all zeros between owners.
  */
-static u64 time_for(const struct cgperf_group_attr *attr, const struct cgperf_slot *slot)
+static struct {
+	u64 running, count;
+} sums[CGPERF_MAX_EVENTS];
+
+static u64 count_in(const struct cgperf_slot *slot, unsigned int id)
 {
-	if (slot->owner.id == CGPERF_IDLE && slot->plan->partial && attr->nr_hardware &&
-	    !attr->pinned)
-		return min_t(u64, slot->time, 1);
-	return slot->time;
+	unsigned int i = 0;
+
+	while (slot->plan->counters[i]->id != id)
+		i++;
+	return slot->counts[i];
 }
 
-static void credit_group(u64 *row, const struct cgperf_group_attr *attr,
-			 const struct cgperf_slot *slot)
+static void credit_slot(u64 *values, const struct cgperf_group_attr *attr,
+			const struct cgperf_slot *slot, bool idle)
 {
 	const struct cgperf_member *members = attr->members;
-	const unsigned long *charged = slot->plan->set;
-	u64 *values = row + attr->offset, time = time_for(attr, slot);
 
-	values[CGPERF_ENABLED] += time;
+	values[CGPERF_ENABLED] += slot->time;
 	for (unsigned int i = 0; i < attr->nr_members; i++)
-		if (!test_bit(members[i].id, charged))
+		if (!test_bit(members[i].id, slot->plan->set))
 			return;
 
-	values[CGPERF_RUNNING] += time;
+	values[CGPERF_RUNNING] += slot->time;
 	for (unsigned int i = 0; i < attr->nr_members; i++)
-		if (slot->owner.id != CGPERF_IDLE || !members[i].exclude_idle)
-			values[CGPERF_COUNTS + i] +=
-				slot->counts[bitmap_weight(charged, members[i].id)];
+		if (!idle || !members[i].exclude_idle)
+			values[CGPERF_COUNTS + i] += count_in(slot, members[i].id);
 }
 
-/* The row that @slot goes to; NULL if it only names a cgroup. */
+/* @time is that of all the owner's slots, which are in sums[]. */
+static void credit_group(u64 *values, const struct cgperf_group_attr *attr,
+			 const struct cgperf_owner *owner, u64 time)
+{
+	bool idle = owner->key == CGPERF_IDLE;
+
+	if (attr->nr_members == 1 && !idle) {
+		values[CGPERF_ENABLED] += time;
+		values[CGPERF_RUNNING] += sums[attr->members->id].running;
+		values[CGPERF_COUNTS] += sums[attr->members->id].count;
+		return;
+	}
+	for (const struct cgperf_slot *slot = owner->slots; slot; slot = slot->next)
+		credit_slot(values, attr, slot, idle);
+}
+
+/* Add the owner's slots to sums[] if @sign is 1, and take them out again if it is -1. */
+static u64 sum_slots(const struct cgperf_owner *owner, s64 sign)
+{
+	u64 time = 0;
+
+	for (const struct cgperf_slot *slot = owner->slots; slot; slot = slot->next) {
+		time += slot->time;
+		for (unsigned int i = 0; i < slot->plan->nr; i++) {
+			unsigned int id = slot->plan->counters[i]->id;
+
+			sums[id].running += sign * slot->time;
+			sums[id].count += sign * slot->counts[i];
+		}
+	}
+	return time;
+}
+
+/* The row that @owner's counts go to; NULL if it has none, and only names a cgroup. */
 static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu,
-				  const struct cgperf_slot *slot)
+				  const struct cgperf_owner *owner)
 {
 	struct cgperf_row_key key = { .target = target, .cpu = CGPERF_ALL_CPUS };
 	struct cgperf_ledger *ledger = target->attach->ledger;
@@ -49,55 +86,75 @@ static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu
 	struct cgperf_cgroup *cgroup = target->cgroup;
 
 	if (breakdown & CGPERF_BREAKDOWN_CGROUP)
-		cgroup = cgperf_cgroups_resolve(ledger, cgroup, slot->owner.kn);
-	if (slot->plan == &cgperf_empty_plan)
+		cgroup = cgperf_cgroups_resolve(ledger, cgroup, owner->kn);
+	if (!owner->slots)
 		return NULL;
 	if (!breakdown || !cgroup)
 		return target->fallback;
 
 	if (breakdown & CGPERF_BREAKDOWN_CPU)
 		key.cpu = cpu;
-	if (breakdown & CGPERF_BREAKDOWN_THREAD) {
-		key.thread = cgperf_threads_resolve(ledger, slot->owner.thread);
+	if (breakdown & CGPERF_BREAKDOWN_THREAD && owner->thread) {
+		key.thread = cgperf_threads_resolve(ledger, owner->thread);
 		if (IS_ERR(key.thread))
 			return target->fallback;
 	}
 	return cgperf_row_get(ledger, cgroup, &key) ?: target->fallback;
 }
 
-void cgperf_credit_slot(const struct cgperf_table *table, const struct cgperf_slot *slot)
+static void credit_list(const struct cgperf_group_list *list, const struct cgperf_view *view,
+			const struct cgperf_owner *owner, u64 time)
 {
-	const struct cgperf_target *target = NULL;
+	unsigned int nr_values = list->target->attach->nr_values;
 	struct cgperf_row *row = NULL;
-	const struct cgperf_group *group;
-	struct cgperf_merge merge;
 
-	lockdep_assert_held(&cgperf_count_lock);
+	for (unsigned int i = 0; i < list->nr; i++) {
+		const struct cgperf_group_attr *attr = &list->groups[i];
 
-	cgperf_merge_start(&merge, &table->view, slot->owner.kn);
-	cgperf_merge_for_each(group, &merge) {
-		/* A target's groups are next to each other in age. */
-		if (group->target != target)
-			row = row_for(group->target, table->view.cpu, slot);
-		target = group->target;
-		if (row)
-			credit_group(row->values, group->attr, slot);
+		if (!cgperf_in_view(view, attr))
+			continue;
+		row = row ?: row_for(list->target, view->cpu, owner);
+		if (!row)
+			return;
+		credit_group(row->values + attr->offset, attr, owner, time);
+		if (owner->key == CGPERF_IDLE && row->has_idle)
+			credit_group(row->values + nr_values + attr->offset, attr, owner, time);
 	}
 }
 
-/* At a switch: the table is full, so credit its spare slot to the targets directly. */
-void cgperf_spill(struct cgperf_table *table)
+void cgperf_credit_owner(const struct cgperf_table *table, const struct cgperf_owner *owner)
 {
-	const struct cgperf_slot *slot = table->spare_slot;
-	const struct cgperf_group *group;
+	const struct cgperf_group_list *list;
+	struct cgperf_merge merge;
+	u64 time;
+
+	lockdep_assert_held(&cgperf_count_lock);
+
+	time = sum_slots(owner, 1);
+	cgperf_merge_start(&merge, table->view.tree, owner->kn);
+	cgperf_merge_for_each(list, &merge)
+		credit_list(list, &table->view, owner, time);
+	sum_slots(owner, -1);
+}
+
+/* At a switch: the table is full, so credit its spare slot to the targets directly. */
+void cgperf_spill(struct cgperf_table *table, const struct cgperf_owner *owner)
+{
+	const struct cgperf_group_list *list;
 	struct cgperf_merge merge;
 
 	lockdep_assert_irqs_disabled();
 
-	cgperf_merge_start(&merge, &table->view, slot->owner.kn);
+	cgperf_merge_start(&merge, table->view.tree, owner->kn);
 	raw_spin_lock(&spill_lock);
-	cgperf_merge_for_each(group, &merge)
-		credit_group(cgperf_target_spill(group->target, table->side), group->attr, slot);
+	cgperf_merge_for_each(list, &merge) {
+		u64 *spill = cgperf_target_spill(list->target, table->side);
+
+		for (unsigned int i = 0; i < list->nr; i++)
+			if (cgperf_in_view(&table->view, &list->groups[i]))
+				credit_slot(spill + list->groups[i].offset, &list->groups[i],
+					    table->spare_slot, owner->key == CGPERF_IDLE);
+	}
 	raw_spin_unlock(&spill_lock);
 	table->spilled = true;
 }

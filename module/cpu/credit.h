@@ -4,8 +4,8 @@
 
 #include "cpu/slot.h"
 
-void cgperf_credit_slot(const struct cgperf_table *table, const struct cgperf_slot *slot);
-void cgperf_spill(struct cgperf_table *table);
+void cgperf_credit_owner(const struct cgperf_table *table, const struct cgperf_owner *owner);
+void cgperf_spill(struct cgperf_table *table, const struct cgperf_owner *owner);
 void cgperf_credit_spills(struct cgperf_ledger *ledger, unsigned int side);
 
 #endif /* CGPERF_CREDIT_H */

@@ -1,120 +1,205 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Moving counters by timer, with the perf core's exported calls. Those sleep, so
- * a thread on each CPU makes them, under that CPU's pmu_lock.
+ * Moving counters with the perf core's exported calls. Those sleep, so they are made under
+ * the CPU's pmu_lock: when a session starts, and at the end of a turn by the CPU's worker.
  */
 #include "cpu/multiplex.h"
+#include "cpu/plan.h"
 #include "cpu/slice.h"
-#include "cpu/timer.h"
+#include "pmu/neighbours.h"
 
-/* On the CPU, between slices: learn which counters the core has put on. */
+/* On the CPU, between slices: learn which counters the core has on. */
 void cgperf_multiplex_sync(struct cgperf_cpu *cpu, void *unused)
 {
 	unsigned int id;
 
-	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
-		struct cgperf_counter *counter = cpu->counters[id];
-
-		if (!cgperf_counter_active(counter)) {
-			__clear_bit(id, cpu->on);
-		} else if (!__test_and_set_bit(id, cpu->on)) {
-			cgperf_counter_check_fast(counter);
-			cgperf_counter_resume(counter, cgperf_counter_read(counter));
-		}
-	}
+	for (unsigned int i = cpu->nr_held; i--;)
+		cgperf_still_on(cpu, cpu->held[i]);
+	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
+		if (!cpu->counters[id]->on && cgperf_is_active(cpu->counters[id]->event))
+			cgperf_cpu_hold(cpu, cpu->counters[id]);
 	cgperf_cpu_note_capacity(cpu);
 }
 
-static void multiplex_remove(void *arg, const unsigned long *set)
+struct look {
+	unsigned long *active;
+	bool scouts;
+};
+
+static void look_here(void *arg)
 {
-	struct cgperf_cpu *cpu = arg;
+	const struct cgperf_cpu *cpu = this_cpu_ptr(cgperf_cpus);
+	const struct look *look = arg;
+	unsigned int id;
+
+	bitmap_zero(look->active, CGPERF_MAX_EVENTS);
+	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
+		if (cgperf_is_active(look->scouts ? cpu->counters[id]->scout : cpu->counters[id]->event))
+			__set_bit(id, look->active);
+}
+
+/* From another CPU, an event looks off whenever the core is in the middle of placing them. */
+static void find_active(const struct cgperf_cpu *cpu, unsigned long *active, bool scouts)
+{
+	smp_call_function_single(cpu->id, look_here, &(struct look){ active, scouts }, true);
+}
+
+static void disable_all(const struct cgperf_cpu *cpu, const unsigned long *set)
+{
 	unsigned int id;
 
 	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
 		perf_event_disable(cpu->counters[id]->event);
-	cgperf_slice_call(cpu, cgperf_multiplex_sync, NULL);
 }
 
-static bool all_active(const struct cgperf_cpu *cpu, const unsigned long *set)
+static void enable_all(const struct cgperf_cpu *cpu, const unsigned long *set)
 {
 	unsigned int id;
 
 	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
-		if (!cgperf_counter_active(cpu->counters[id]))
-			return false;
+		perf_event_enable(cpu->counters[id]->event);
+}
+
+/* Afterwards the core has nothing to do with @set, whatever state it had them in. */
+void cgperf_multiplex_take_off(struct cgperf_cpu *cpu, unsigned long *set)
+{
+	cgperf_slice_call(cpu, cgperf_cpu_let_go_of, set);
+	disable_all(cpu, set);
+}
+
+static bool multiplex_keep_only(void *arg, const unsigned long *set)
+{
+	struct cgperf_cpu *cpu = arg;
+	DECLARE_EVENT_SET(spare);
+
+	find_active(cpu, spare, false);
+	if (!bitmap_andnot(spare, spare, set, CGPERF_MAX_EVENTS))
+		return false;
+	cgperf_multiplex_take_off(cpu, spare);
 	return true;
 }
 
-static bool enable_all(const struct cgperf_cpu *cpu, const unsigned long *set)
+struct risk {
+	const unsigned long *set;	/* what we are about to enable */
+	bool could_evict;
+	struct cgperf_counter *stand_in;
+};
+
+static void assess(void *arg)
 {
+	const struct cgperf_cpu *cpu = this_cpu_ptr(cgperf_cpus);
+	struct risk *risk = arg;
 	unsigned int id;
 
-	for_each_set_bit(id, set, CGPERF_MAX_EVENTS) {
-		perf_event_enable(cpu->counters[id]->event);
-		if (!cgperf_counter_active(cpu->counters[id]))
-			return false;
-	}
-	return all_active(cpu, set);
+	for_each_set_bit(id, risk->set, CGPERF_MAX_EVENTS)
+		risk->could_evict |= cgperf_could_evict(cpu->counters[id]->event);
+	risk->stand_in = cgperf_cpu_stand_in(cpu);
 }
 
-/* The core places pinned events oldest first, so one that comes on can push another off. */
-static bool multiplex_add(void *arg, const unsigned long *set)
+/* Whether enabling @set leaves other users' pinned events, and the watchdog, their room. */
+static bool is_harmless(const struct cgperf_cpu *cpu, const unsigned long *set)
 {
-	struct cgperf_cpu *cpu = arg;
-	DECLARE_EVENT_SET(before) = {};
+	struct risk risk = { .set = set };
+	DECLARE_EVENT_SET(active);
 	unsigned int id;
+	bool fits;
 
-	if (!bitmap_subset(set, cpu->hardware, CGPERF_MAX_EVENTS))
-		return false;
-
-	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
-		if (cgperf_counter_active(cpu->counters[id]))
-			__set_bit(id, before);
-
-	if (enable_all(cpu, set) && all_active(cpu, before))
+	smp_call_function_single(cpu->id, assess, &risk, true);
+	if (!risk.could_evict && !risk.stand_in)
 		return true;
 
-	multiplex_remove(cpu, set);
+	if (risk.stand_in)
+		perf_event_enable(risk.stand_in->scout);
+	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
+		perf_event_enable(cpu->counters[id]->scout);
+
+	find_active(cpu, active, true);
+	fits = bitmap_subset(set, active, CGPERF_MAX_EVENTS) &&
+	       (!risk.stand_in || cgperf_is_active(risk.stand_in->scout));
+
+	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
+		perf_event_disable(cpu->counters[id]->scout);
+	if (risk.stand_in)
+		perf_event_disable(risk.stand_in->scout);
+	return fits;
+}
+
+/* The CPU learns of what has come on at the next cgperf_multiplex_sync(). */
+static bool multiplex_put_on(void *arg, const unsigned long *set)
+{
+	struct cgperf_cpu *cpu = arg;
+	DECLARE_EVENT_SET(missing);
+	DECLARE_EVENT_SET(before);
+	DECLARE_EVENT_SET(after);
+
+	find_active(cpu, before, false);
+	if (!bitmap_andnot(missing, set, before, CGPERF_MAX_EVENTS))
+		return true;
+	if (!bitmap_subset(missing, cpu->hardware, CGPERF_MAX_EVENTS) ||
+	    bitmap_weight(before, CGPERF_MAX_EVENTS) + bitmap_weight(missing, CGPERF_MAX_EVENTS) >
+	    cpu->capacity.limit || !is_harmless(cpu, missing))
+		return false;
+
+	/* The core places pinned events oldest first, so one of ours can push another off. */
+	enable_all(cpu, missing);
+	find_active(cpu, after, false);
+	if (bitmap_subset(before, after, CGPERF_MAX_EVENTS) &&
+	    bitmap_subset(missing, after, CGPERF_MAX_EVENTS))
+		return true;
+
+	/* One that was pushed off must be known to be, before it comes back. */
+	disable_all(cpu, missing);
+	cgperf_slice_call(cpu, cgperf_multiplex_sync, NULL);
 	enable_all(cpu, before);
 	return false;
 }
 
 const struct cgperf_pmu_ops cgperf_multiplex_ops = {
-	.add = multiplex_add,
-	.remove = multiplex_remove,
+	.put_on = multiplex_put_on,
+	.keep_only = multiplex_keep_only,
 };
 
 struct turn {
 	struct cgperf_view view;	/* has no tree if there is nothing to do */
-	struct cgperf_fit fit;
+	struct cgperf_capacity capacity;
+	bool hopeful;
 };
 
-static void begin_turn(struct cgperf_cpu *cpu, void *arg)
+static void begin_turn(void *arg)
 {
+	struct cgperf_cpu *cpu = this_cpu_ptr(cgperf_cpus);
 	struct turn *turn = arg;
 
 	if (!cpu->table || cpu->swapping)
 		return;
-	cgperf_turns_advance(&cpu->turns);
-	cpu->contenders = cpu->turns;
-	turn->view = cpu->table->view;
-	cgperf_cpu_begin_fit(cpu, &turn->fit, &cgperf_multiplex_ops);
+	/* The turn may have been asked for while the mode was being chosen. */
+	if (!cpu->crowded && cpu->nr_held == bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS))
+		return;
+	cpu->crowded = true;
+	cpu->workers_queue = cpu->queue;
+	*turn = (struct turn){ cpu->table->view, cpu->capacity, cpu->hopeful };
 }
 
-/* Everyone's pinned groups, and then the flexible ones, the leader's first. */
-static void fit_contenders(struct turn *turn, const struct cgperf_turns *contenders)
+/* Everyone's pinned groups, and then the flexible ones; each time the leader's first. */
+static void fit_contenders(struct cgperf_cpu *cpu, const struct turn *turn)
 {
-	struct cgperf_merge merge;
+	const struct cgperf_queue *queue = &cpu->workers_queue;
+	const struct cgperf_demand *leader = queue->leader.demand ?: &cgperf_no_demand;
+	struct cgperf_fit fit = {
+		.ops = &cgperf_multiplex_ops,
+		.pmu = cpu,
+		.view = &turn->view,
+		.capacity = &turn->capacity,
+		.hopeful = turn->hopeful,
+	};
 
-	for (unsigned int i = 0; i < contenders->nr; i++) {
-		cgperf_merge_start(&merge, &turn->view, contenders->queue[i].anchor);
-		cgperf_fit_pinned(&turn->fit, &merge);
-	}
-	for (unsigned int i = 0; i < contenders->nr; i++) {
-		cgperf_merge_start(&merge, &turn->view, contenders->queue[i].anchor);
-		cgperf_fit_flexible(&turn->fit, &merge, contenders->queue[i].led);
-	}
-	cgperf_fit_finish(&turn->fit);
+	cgperf_fit_pinned(&fit, leader);
+	for (unsigned int i = 0; i < queue->nr; i++)
+		cgperf_fit_pinned(&fit, queue->others[i].demand);
+	cgperf_fit_flexible(&fit, leader, queue->round);
+	for (unsigned int i = 0; i < queue->nr; i++)
+		cgperf_fit_flexible(&fit, queue->others[i].demand, queue->round);
+	multiplex_keep_only(cpu, fit.picked);
 }
 
 void cgperf_multiplex_take_turn(struct kthread_work *work)
@@ -125,28 +210,10 @@ void cgperf_multiplex_take_turn(struct kthread_work *work)
 	mutex_lock(&cpu->pmu_lock);
 	/* A CPU that is offline has no counters, and cannot be called. */
 	if (!bitmap_empty(cpu->hardware, CGPERF_MAX_EVENTS))
-		cgperf_slice_call(cpu, begin_turn, &turn);
+		smp_call_function_single(cpu->id, begin_turn, &turn, true);
 	if (turn.view.tree) {
-		fit_contenders(&turn, &cpu->contenders);
+		fit_contenders(cpu, &turn);
 		cgperf_slice_call(cpu, cgperf_multiplex_sync, NULL);
 	}
 	mutex_unlock(&cpu->pmu_lock);
-}
-
-static void next_turn(struct cgperf_cpu *cpu, void *unused)
-{
-	cpu->turns.turn++;
-}
-
-enum hrtimer_restart cgperf_end_turn(struct hrtimer *timer)
-{
-	struct cgperf_cpu *cpu = container_of(timer, struct cgperf_cpu, timer);
-
-	cgperf_timer_next_period(cpu);
-	/* In either mode a slice is opened, and that arms the timer again if need be. */
-	if (cpu->swapping)
-		cgperf_slice_change(cpu, next_turn, NULL);
-	else
-		kthread_queue_work(&cpu->worker, &cpu->turn_work);
-	return HRTIMER_NORESTART;
 }

@@ -6,7 +6,7 @@
 
 extern const struct cgperf_pmu_ops cgperf_multiplex_ops;
 void cgperf_multiplex_sync(struct cgperf_cpu *cpu, void *unused);
+void cgperf_multiplex_take_off(struct cgperf_cpu *cpu, unsigned long *set);
 void cgperf_multiplex_take_turn(struct kthread_work *work);
-enum hrtimer_restart cgperf_end_turn(struct hrtimer *timer);
 
 #endif /* CGPERF_MULTIPLEX_H */

@@ -42,7 +42,7 @@ static void cgroup_removed(void *cpus, struct cgroup *cgrp, const char *path)
 	local_irq_save(flags);
 	table = this_cpu_ptr(cgperf_cpus)->table;
 	if (table && table->view.tree->breakdowns & CGPERF_BREAKDOWN_CGROUP)
-		cgperf_slot_remember(table, cgrp->kn);
+		cgperf_owner_remember(table, cgrp->kn);
 	local_irq_restore(flags);
 }
 

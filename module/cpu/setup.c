@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Giving a CPU what it needs to count, and taking it away again. */
+#include <linux/random.h>
 #include <linux/vmalloc.h>
 
 #include "base/locks.h"
-#include "base/params.h"
 #include "base/worker.h"
+#include "cpu/mode.h"
 #include "cpu/multiplex.h"
 #include "cpu/setup.h"
 #include "cpu/slice.h"
 #include "cpu/swap.h"
-#include "cpu/timer.h"
+#include "pmu/neighbours.h"
 
 /* Counters that no CPU uses any more, until they can be released. Under cgperf_count_lock. */
 static LIST_HEAD(dropped);
@@ -28,11 +29,16 @@ int __init cgperf_cpus_init(void)
 		cpu->id = id;
 		cpu->same_owner = CGPERF_NOBODY;
 		cpu->generation = 1;
+		cpu->slice = 1;
 		INIT_CSD(&cpu->moved_csd, cgperf_slice_recheck, cpu);
 		mutex_init(&cpu->pmu_lock);
 		kthread_init_worker(&cpu->worker);
 		kthread_init_work(&cpu->turn_work, cgperf_multiplex_take_turn);
-		cgperf_timer_init(cpu, cgperf_end_turn);
+		hrtimer_setup(&cpu->timer, cgperf_end_turn, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_REL_PINNED_HARD);
+		cpu->random = get_random_u32();
+		cgperf_cpu_begin_turn(cpu);
+		cgperf_cpu_post_sentinel(cpu);
 	}
 	return 0;
 }
@@ -107,76 +113,6 @@ static void free_tables(struct cgperf_cpu *cpu)
 	}
 }
 
-static void stop_swapping(struct cgperf_cpu *cpu, void *max_counters)
-{
-	if (cpu->swapping)
-		cgperf_swap_ops.remove(cpu, cpu->hardware);
-	cpu->swapping = false;
-	cpu->max_counters = *(unsigned int *)max_counters;
-	cpu->capacity = 0;
-}
-
-static void start_swapping(struct cgperf_cpu *cpu, void *pmu)
-{
-	cpu->pmu = pmu;
-	cpu->swapping = true;
-}
-
-/* The PMU of the CPU's hardware counters, if there is only one and all may be swapped. */
-static struct pmu *swappable_pmu(const struct cgperf_cpu *cpu)
-{
-	struct pmu *pmu = NULL;
-	unsigned int id;
-
-	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
-		const struct cgperf_counter *counter = cpu->counters[id];
-
-		if (!counter->swappable || (pmu && counter->event->pmu != pmu))
-			return NULL;
-		pmu = counter->event->pmu;
-	}
-	return pmu;
-}
-
-/* Have the core put on as many as it can, up to @max_counters. Those that are on come first. */
-static void fill_pmu(struct cgperf_cpu *cpu, unsigned int max_counters)
-{
-	unsigned int id, nr = 0;
-
-	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
-		if (cgperf_counter_active(cpu->counters[id]) && ++nr > max_counters)
-			perf_event_disable(cpu->counters[id]->event);
-
-	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
-		if (nr >= max_counters || cgperf_counter_active(cpu->counters[id]))
-			continue;
-		perf_event_enable(cpu->counters[id]->event);
-		nr += cgperf_counter_active(cpu->counters[id]);
-	}
-}
-
-/* The set of hardware counters has changed. Find out, by trying, whether it fits. */
-static void choose_mode(struct cgperf_cpu *cpu)
-{
-	unsigned int max_counters = min_not_zero(READ_ONCE(cgperf_params.max_counters),
-					   (unsigned int)CGPERF_MAX_COUNTERS);
-	struct pmu *pmu = swappable_pmu(cpu);
-
-	lockdep_assert_held(&cpu->pmu_lock);
-
-	cgperf_slice_call(cpu, stop_swapping, &max_counters);
-	fill_pmu(cpu, max_counters);
-	cgperf_slice_call(cpu, cgperf_multiplex_sync, NULL);
-
-	if (pmu && cpu->capacity < bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS)) {
-		cgperf_multiplex_ops.remove(cpu, cpu->hardware);
-		cgperf_slice_call(cpu, start_swapping, pmu);
-	}
-	pr_debug("CPU %u: %u of %u hardware events fit; any others move %s\n", cpu->id,
-		 cpu->capacity, bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS),
-		 cpu->swapping ? "at the switch" : "by timer");
-}
-
 static struct cgperf_counter *create_counter(struct cgperf_cpu *cpu,
 					     const struct cgperf_event *event)
 {
@@ -220,32 +156,51 @@ static int create_counters(struct cgperf_cpu *cpu, unsigned int boot, unsigned l
 	return first_err;
 }
 
+static int add_stand_in(struct cgperf_cpu *cpu, struct list_head *created)
+{
+	struct cgperf_counter *counter, *stand_in = NULL;
+
+	list_for_each_entry(counter, created, link) {
+		if (counter->hardware) {
+			stand_in = cgperf_stand_in_create(cpu->id);
+			break;
+		}
+	}
+	if (!IS_ERR_OR_NULL(stand_in))
+		list_add_tail(&stand_in->link, created);
+	return PTR_ERR_OR_ZERO(stand_in);
+}
+
 static void install(struct cgperf_cpu *cpu, void *created)
 {
 	struct cgperf_counter *counter;
 
 	list_for_each_entry(counter, (struct list_head *)created, link) {
+		if (counter->id == CGPERF_STAND_IN) {
+			cpu->stand_in = counter;
+			continue;
+		}
 		cpu->counters[counter->id] = counter;
 		__set_bit(counter->id, cpu->installed);
-		if (counter->hardware) {
+		if (counter->hardware)
 			__set_bit(counter->id, cpu->hardware);
-		} else {
-			cgperf_counter_resume(counter, cgperf_counter_read(counter));
-			__set_bit(counter->id, cpu->on);
-		}
+		else
+			cgperf_counter_resume(counter, cgperf_counter_read(counter), cpu->slice);
 	}
 }
 
-static void uninstall(struct cgperf_cpu *cpu, void *set)
+static void uninstall(struct cgperf_cpu *cpu, void *unwanted)
 {
-	const unsigned long *unwanted = set;
-
 	/* The core does not know that these are on, and would free them as they count. */
-	if (cpu->swapping)
-		cgperf_swap_ops.remove(cpu, unwanted);
-	bitmap_andnot(cpu->on, cpu->on, unwanted, CGPERF_MAX_EVENTS);
+	if (cpu->swapping && bitmap_intersects(unwanted, cpu->hardware, CGPERF_MAX_EVENTS))
+		cgperf_swap_end(cpu);
+	cgperf_cpu_let_go_of(cpu, unwanted);
 	bitmap_andnot(cpu->hardware, cpu->hardware, unwanted, CGPERF_MAX_EVENTS);
 	bitmap_andnot(cpu->installed, cpu->installed, unwanted, CGPERF_MAX_EVENTS);
+	if (bitmap_empty(cpu->hardware, CGPERF_MAX_EVENTS)) {
+		cpu->stand_in = NULL;
+		cpu->had_watchdog = false;
+	}
 }
 
 /*
@@ -257,11 +212,12 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
 	unsigned int boot, nr_hardware;
 	DECLARE_EVENT_SET(missing);
 	LIST_HEAD(created);
-	bool needed;
+	bool needed, has_stand_in;
 	int err;
 
 	mutex_lock(&cgperf_count_lock);
 	boot = cpu->boots;
+	has_stand_in = cpu->stand_in;
 	bitmap_andnot(missing, events, cpu->unsupported, CGPERF_MAX_EVENTS);
 	needed = bitmap_andnot(missing, missing, cpu->installed, CGPERF_MAX_EVENTS) && cpu->online;
 	mutex_unlock(&cgperf_count_lock);
@@ -269,6 +225,8 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
 		return 0;
 
 	err = create_counters(cpu, boot, missing, &created);
+	if (!err && !has_stand_in)
+		err = add_stand_in(cpu, &created);
 
 	mutex_lock(&cgperf_count_lock);
 	if (!cpu->online || cpu->boots != boot) {
@@ -281,7 +239,7 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
 		bitmap_or(cpu->unsupported, cpu->unsupported, missing, CGPERF_MAX_EVENTS);
 		cgperf_slice_call(cpu, install, &created);
 		if (bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS) != nr_hardware)
-			choose_mode(cpu);
+			cgperf_mode_choose(cpu);
 		mutex_unlock(&cpu->pmu_lock);
 	}
 	mutex_unlock(&cgperf_count_lock);
@@ -305,8 +263,11 @@ void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept)
 	lock_pmu(cpu);
 	if (bitmap_andnot(unwanted, cpu->installed, kept, CGPERF_MAX_EVENTS)) {
 		bool frees_pmu = bitmap_intersects(unwanted, cpu->hardware, CGPERF_MAX_EVENTS);
+		struct cgperf_counter *stand_in = cpu->stand_in;
 
 		cgperf_slice_call(cpu, uninstall, unwanted);
+		if (stand_in && !cpu->stand_in)
+			list_add_tail(&stand_in->link, &dropped);
 		for_each_set_bit(id, unwanted, CGPERF_MAX_EVENTS) {
 			struct cgperf_counter *counter = cpu->counters[id];
 
@@ -316,7 +277,7 @@ void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept)
 			cpu->counters[id] = NULL;
 		}
 		if (frees_pmu)
-			choose_mode(cpu);
+			cgperf_mode_choose(cpu);
 	}
 	mutex_unlock(&cpu->pmu_lock);
 }

@@ -10,233 +10,228 @@
 #include <linux/sched/clock.h>
 
 #include "cpu/credit.h"
+#include "cpu/plan.h"
 #include "cpu/slice.h"
 #include "cpu/swap.h"
-#include "cpu/timer.h"
 
-static __always_inline u64 owner_id(const struct task_struct *task, u64 cgroup_id)
+static __always_inline bool may_have_lost_a_counter(const struct cgperf_cpu *cpu)
 {
-	return is_idle_task(task) ? CGPERF_IDLE : cgroup_id;
-}
-
-/* Whether a counter that was on still is. If not, no cached plan can be trusted. */
-static bool still_on(struct cgperf_cpu *cpu, const struct cgperf_counter *counter)
-{
-	if (!counter->hardware || cpu->swapping || cgperf_counter_active(counter))
-		return true;
-	__clear_bit(counter->id, cpu->on);
-	cpu->generation++;
-	cpu->nr_lost++;
-	return false;
+	return READ_ONCE(*cpu->sentinel) != PERF_EVENT_STATE_ACTIVE;
 }
 
 /*
- * A counter stopped at some unknown point of the open slice. Charge the slice as
- * if it had been off throughout: coverage may be understated, but never overstated.
+ * If a counter has stopped, at some unknown point of the open slice, charge the slice
+ * as if it had been off throughout: coverage may be understated, but never overstated.
  */
 static noinline void leave_out_stopped(struct cgperf_cpu *cpu)
 {
 	const struct cgperf_plan *plan = cpu->slot->plan;
-	struct cgperf_owner owner = cpu->slot->owner;
-	struct cgperf_table *table = cpu->table;
-	struct cgperf_slot *slot = NULL;
 	DECLARE_EVENT_SET(set);
 
+	for (unsigned int i = cpu->nr_held; i--;)
+		cgperf_still_on(cpu, cpu->held[i]);
+
 	bitmap_copy(set, plan->set, CGPERF_MAX_EVENTS);
-	for (unsigned int i = 0; i < plan->nr; i++)
-		if (!still_on(cpu, plan->counters[i]))
+	for (unsigned int i = 0; i < plan->nr_hardware; i++)
+		if (!plan->counters[i]->on)
 			__clear_bit(plan->counters[i]->id, set);
+	if (bitmap_equal(set, plan->set, CGPERF_MAX_EVENTS))
+		return;
 
-	plan = cgperf_plan_get(table, set, true, cpu->counters);
-	/* The spare does not know its owner well enough to make a slot for it. */
-	if (cpu->slot != table->spare_slot)
-		slot = cgperf_slot_get(table, &owner, plan);
-	cpu->slot = slot ?: cgperf_slot_spare(table, owner.id, owner.kn, plan);
+	plan = cgperf_plan_get(cpu->table, cpu->owner->schedule, set, true, cpu->counters);
+	cpu->slot = cgperf_slot_get(cpu->table, cpu->owner, plan);
 }
 
-static __always_inline bool lost_a_counter(const struct cgperf_cpu *cpu,
-					   const struct cgperf_plan *plan)
-{
-	struct cgperf_counter *const *hardware = cgperf_plan_hardware(plan);
-
-	if (cpu->swapping)
-		return false;
-	for (unsigned long i = plan->nr_hardware; i--;)
-		if (unlikely(!cgperf_counter_active(hardware[i])))
-			return true;
-	return false;
-}
-
-/* The recorded owner is charged, even if the task has since been moved. */
-static __always_inline void close_slice(struct cgperf_cpu *cpu)
+static __always_inline void charge_time(struct cgperf_cpu *cpu, struct cgperf_slot *slot)
 {
 	u64 now = local_clock();
-	const struct cgperf_plan *plan;
-	struct cgperf_slot *slot;
-
-	if (unlikely(lost_a_counter(cpu, cpu->slot->plan)))
-		leave_out_stopped(cpu);
-	slot = cpu->slot;
-	plan = slot->plan;
 
 	slot->time += now - cpu->now;
 	cpu->now = now;
-	for (unsigned long i = 0, nr = plan->nr; i < nr; i++) {
+}
+
+static __always_inline void charge(u64 *count, struct cgperf_counter *counter, u64 value)
+{
+	*count += value - counter->last;
+	counter->last = value;
+}
+
+/*
+ * Charge the first counters of @slot, and re-point those that @next has no use for to
+ * ones that it lacks, so that each is read only once. Both plans are in order of kind.
+ * Returns how many have been charged.
+ */
+static __always_inline unsigned long charge_and_repoint(struct cgperf_cpu *cpu,
+							struct cgperf_slot *slot,
+							const struct cgperf_plan *next)
+{
+	struct cgperf_counter *const *heir = next->counters, *const *end = heir + next->nr_hardware;
+	const struct cgperf_plan *plan = slot->plan;
+	unsigned long i, nr = plan->nr_hardware;
+	u64 mask = 0;
+
+	for (i = 0; i < nr; i++) {
 		struct cgperf_counter *counter = plan->counters[i];
-		u64 value = cgperf_counter_read(counter);
 
-		slot->counts[i] += value - counter->last;
-		counter->last = value;
+		while (heir < end && ((*heir)->on || (*heir)->kind < counter->kind))
+			heir++;
+		if (heir == end)
+			break;
+		if (cgperf_can_repoint(counter, *heir) && !test_bit(counter->id, next->set)) {
+			mask = mask ?: cgperf_selector_mask();
+			charge(&slot->counts[i], counter, cgperf_repoint(cpu, counter, *heir++, mask));
+		} else {
+			charge(&slot->counts[i], counter, cgperf_counter_read(counter));
+			counter->read_in = cpu->slice;
+		}
+	}
+	return i;
+}
+
+static __always_inline void name_thread(const struct cgperf_cpu *cpu, struct cgperf_thread_id *thread)
+{
+	memcpy(thread->name, current->comm, TASK_COMM_LEN);
+	thread->named_at = cpu->now;
+}
+
+/*
+ * The recorded owner is charged, even if the task has since been moved. @next is the
+ * plan that will follow, if that is known.
+ */
+static __always_inline void close_slice(struct cgperf_cpu *cpu, const struct cgperf_plan *next)
+{
+	struct cgperf_slot *slot;
+	unsigned long i = 0;
+
+	if (unlikely(may_have_lost_a_counter(cpu)))
+		leave_out_stopped(cpu);
+	slot = cpu->slot;
+
+	cpu->slice++;
+	charge_time(cpu, slot);
+	if (next && cpu->swapping)
+		i = charge_and_repoint(cpu, slot, next);
+	for (unsigned long nr = slot->plan->nr; i < nr; i++) {
+		struct cgperf_counter *counter = slot->plan->counters[i];
+
+		charge(&slot->counts[i], counter, cgperf_counter_read(counter));
+		counter->read_in = cpu->slice;
 	}
 
-	if (unlikely(slot->owner.thread)) {
-		memcpy(slot->owner.thread->name, current->comm, TASK_COMM_LEN);
-		slot->owner.thread->named_at = now;
-	}
+	if (cpu->owner->thread)
+		name_thread(cpu, cpu->owner->thread);
 	if (unlikely(slot == cpu->table->spare_slot))
-		cgperf_spill(cpu->table);
+		cgperf_spill(cpu->table, cpu->owner);
 }
 
-/* Pass over what the counters outside the closed slice's plan have counted. */
-static void catch_up_all(struct cgperf_cpu *cpu)
+/* Turns go on while a group is short of counters, or we hold one that may not be needed. */
+static __always_inline enum cgperf_pace pace_for(const struct cgperf_cpu *cpu,
+						 const struct cgperf_plan *plan, bool idle)
 {
-	const struct cgperf_plan *old = cpu->slot ? cpu->slot->plan : &cgperf_empty_plan;
-	unsigned int id;
-
-	for_each_andnot_bit(id, cpu->on, old->set, CGPERF_MAX_EVENTS)
-		if (still_on(cpu, cpu->counters[id]))
-			cpu->counters[id]->last = cgperf_counter_read(cpu->counters[id]);
+	if (plan->partial || (cpu->crowded && cpu->nr_held > plan->nr_hardware))
+		return idle ? CGPERF_PACE_IDLE : CGPERF_PACE_BUSY;
+	/* Stopping and starting at each switch would cost more than a needless turn. */
+	return cpu->pace && !idle ? CGPERF_PACE_BUSY : CGPERF_STOPPED;
 }
 
-/* Get the counters of a cached plan ready to be charged. Returns false if one is not to be had. */
-static bool load_plan(struct cgperf_cpu *cpu, const struct cgperf_plan *plan)
+static __always_inline void open_slice(struct cgperf_cpu *cpu, struct cgperf_owner *owner,
+				       const struct cgperf_plan *plan)
 {
-	const struct cgperf_plan *old = cpu->slot->plan;
-	bool must_swap = plan->partial;
+	const struct cgperf_schedule *schedule = owner->schedule;
+	enum cgperf_pace pace = pace_for(cpu, plan, schedule->idle);
+	struct cgperf_slot *slot = owner->slot;
 
-	if (plan == old)
-		return true;
+	if (unlikely(slot->plan != plan))
+		slot = cgperf_slot_get(cpu->table, owner, plan);
+	cpu->owner = owner;
+	cpu->slot = slot;
 
-	for (unsigned int i = 0; i < plan->nr; i++) {
+	/* A thread's key is no cgroup's id, so each switch ends its slice. */
+	cpu->same_owner = owner->key;
+	/* The short way through a switch neither names a thread nor spills. */
+	cpu->same_plan = schedule->by_thread || slot == cpu->table->spare_slot ? NULL : plan;
+	if (unlikely(pace != cpu->pace))
+		cgperf_cpu_set_pace(cpu, pace);
+}
+
+static noinline void open_for(struct cgperf_cpu *cpu, struct task_struct *task, struct cgroup *cgrp)
+{
+	struct cgperf_owner *owner = cgperf_owner_get(cpu->table, task, cgrp);
+
+	open_slice(cpu, owner, cgperf_plan_load(cpu, owner->schedule));
+}
+
+static __always_inline bool is_loaded(const struct cgperf_cpu *cpu, const struct cgperf_plan *plan)
+{
+	for (unsigned long i = plan->nr; i--;)
+		if (plan->counters[i]->read_in != cpu->slice)
+			return false;
+	return true;
+}
+
+/* The long way through a switch. @owner is NULL if the table has none for @task. */
+static noinline void change_plan(struct cgperf_cpu *cpu, struct task_struct *task,
+				 struct cgroup *cgrp, struct cgperf_owner *owner)
+{
+	const struct cgperf_plan *plan = owner ? cgperf_plan_cached(cpu, owner->schedule) : NULL;
+
+	close_slice(cpu, plan);
+	if (likely(plan && is_loaded(cpu, plan)))
+		open_slice(cpu, owner, plan);
+	else
+		open_for(cpu, task, cgrp);
+}
+
+/* The short way: @owner last ran under the plan that is in force, so only the slot changes. */
+static noinline void keep_plan(struct cgperf_cpu *cpu, struct cgperf_owner *owner)
+{
+	struct cgperf_slot *slot = cpu->slot;
+	const struct cgperf_plan *plan = slot->plan;
+
+	cpu->same_owner = owner->key;
+	cpu->owner = owner;
+	cpu->slot = owner->slot;
+
+	charge_time(cpu, slot);
+	for (unsigned long i = plan->nr; i--;) {
 		struct cgperf_counter *counter = plan->counters[i];
 
-		if (!test_bit(counter->id, cpu->on)) {
-			must_swap = true;
-		} else if (!test_bit(counter->id, old->set)) {
-			if (!still_on(cpu, counter))
-				return false;
-			counter->last = cgperf_counter_read(counter);
-		}
+		charge(&slot->counts[i], counter, cgperf_counter_read(counter));
 	}
-	return !cpu->swapping || !must_swap || cgperf_swap_to(cpu, plan);
 }
 
-/* At a switch: the cgroup of @merge is about to run, and its groups have @wanted events. */
-static void request_counters(struct cgperf_cpu *cpu, const struct cgperf_merge *merge,
-			     const unsigned long *wanted)
+/* From one thread to another, the short way serves too. */
+static noinline void enter_thread(struct cgperf_cpu *cpu, struct task_struct *task,
+				  struct cgroup *cgrp)
 {
-	bool lacking = !bitmap_subset(wanted, cpu->on, CGPERF_MAX_EVENTS);
-	struct cgperf_fit fit;
+	struct cgperf_owner *owner = cgperf_thread_find(cpu->table, task, cgrp->kn);
+	struct cgperf_thread_id *outgoing = cpu->owner->thread;
 
-	if (!bitmap_intersects(wanted, cpu->hardware, CGPERF_MAX_EVENTS))
+	if (unlikely(!owner || !outgoing || owner->slot->plan != cpu->slot->plan ||
+		     cpu->slot == cpu->table->spare_slot || may_have_lost_a_counter(cpu))) {
+		change_plan(cpu, task, cgrp, owner);
 		return;
-
-	if (!cpu->swapping) {
-		if (cgperf_turns_note(&cpu->turns, merge->anchor, lacking))
-			cgperf_timer_hurry(cpu);
-	} else if (lacking) {
-		cgperf_cpu_begin_fit(cpu, &fit, &cgperf_swap_ops);
-		cgperf_fit_pinned(&fit, merge);
-		cgperf_fit_flexible(&fit, merge, cpu->turns.turn);
-		cgperf_fit_finish(&fit);
-		cgperf_cpu_note_capacity(cpu);
 	}
+	keep_plan(cpu, owner);
+	name_thread(cpu, outgoing);
 }
 
-/* Run the merge for @task's cgroup, and return the slot for the plan that comes of it. */
-static struct cgperf_slot *make_plan(struct cgperf_cpu *cpu, struct task_struct *task,
-				     struct cgroup *cgrp)
+static __always_inline void hand_over(struct cgperf_cpu *cpu, struct task_struct *next,
+				      struct cgroup *cgrp, u64 key)
 {
-	struct cgperf_table *table = cpu->table;
-	struct cgperf_owner owner = { .id = owner_id(task, cgroup_id(cgrp)), .kn = cgrp->kn };
-	struct cgroup *deepest = cgrp->ancestors[min(cgrp->level, table->view.tree->depth)];
-	bool idle = owner.id == CGPERF_IDLE, partial;
-	const struct cgperf_plan *plan;
-	struct cgperf_thread_id thread;
-	struct cgperf_merge merge;
-	struct cgperf_slot *slot;
-	DECLARE_EVENT_SET(set);
+	struct cgperf_owner *owner = cgperf_owner_find(cpu->table, key);
 
-	cgperf_merge_start(&merge, &table->view, deepest->kn);
-	cgperf_merge_events(&merge, set);
-	if (!idle && !bitmap_empty(set, CGPERF_MAX_EVENTS))
-		request_counters(cpu, &merge, set);
-	partial = !bitmap_subset(set, cpu->on, CGPERF_MAX_EVENTS);
-	bitmap_and(set, set, cpu->on, CGPERF_MAX_EVENTS);
-
-	if (cpu->by_thread) {
-		thread = (struct cgperf_thread_id){
-			.task = task,
-			.start_time = task->start_time,
-			.pid = READ_ONCE(task->thread_pid),
-		};
-		owner.thread = &thread;
-	}
-	plan = cgperf_plan_get(table, set, partial, cpu->counters);
-	slot = cgperf_slot_get(table, &owner, plan);
-	if (!slot)
-		return cgperf_slot_spare(table, owner.id, merge.anchor, plan);
-
-	/* Idle makes do with whatever was left on, which is no plan to keep. */
-	if (!(idle && partial && cpu->swapping))
-		slot->generation = cpu->generation;
-	return slot;
-}
-
-static void open_slice(struct cgperf_cpu *cpu, struct cgperf_slot *slot)
-{
-	bool partial = slot->plan->partial;
-
-	cpu->slot = slot;
-	cpu->same_owner = cpu->by_thread ? CGPERF_NOBODY : slot->owner.id;
-	if (unlikely(partial || cpu->timer_armed))
-		cgperf_timer_follow(cpu);
-	cpu->same_plan = partial || cpu->timer_armed ? NULL : slot->plan;
-}
-
-/* @cached is the slot of @task's cached plan, or NULL. */
-static noinline void change_plan(struct cgperf_cpu *cpu, struct task_struct *task,
-				 struct cgroup *cgrp, struct cgperf_slot *cached)
-{
-	if (likely(cached)) {
-		if (likely(load_plan(cpu, cached->plan))) {
-			open_slice(cpu, cached);
-			return;
-		}
-		cached->generation = 0;
-	}
-	catch_up_all(cpu);
-	open_slice(cpu, make_plan(cpu, task, cgrp));
-}
-
-static noinline void hand_over(struct cgperf_cpu *cpu, struct task_struct *next,
-			       struct cgroup *cgrp, u64 owner)
-{
-	struct cgperf_slot *slot;
-
-	close_slice(cpu);
-
-	if (likely(!cpu->by_thread)) {
-		slot = cgperf_slot_find(cpu->table, owner, NULL, cpu->generation);
-		cpu->same_owner = owner;
-	} else {
-		slot = cgperf_slot_find(cpu->table, owner, next, cpu->generation);
-	}
-
-	if (likely(slot && slot->plan == cpu->same_plan))
-		cpu->slot = slot;
+	if (likely(owner && owner->slot->plan == cpu->same_plan && !may_have_lost_a_counter(cpu)))
+		keep_plan(cpu, owner);
+	else if (owner && owner->schedule->by_thread)
+		enter_thread(cpu, next, cgrp);
 	else
-		change_plan(cpu, next, cgrp, slot);
+		change_plan(cpu, next, cgrp, owner);
+}
+
+static __always_inline u64 owner_key(const struct task_struct *task, u64 cgroup_id)
+{
+	return is_idle_task(task) ? CGPERF_IDLE : cgroup_id;
 }
 
 /* The sched_switch probe. As in perf, a switch counts for the outgoing cgroup. */
@@ -245,15 +240,15 @@ void cgperf_slice_switch(void *cpus, bool preempt, struct task_struct *prev,
 {
 	struct cgperf_cpu *cpu = this_cpu_ptr((struct cgperf_cpu __percpu __force *)cpus);
 	struct cgroup *cgrp = task_dfl_cgroup(next);
-	u64 id = cgroup_id(cgrp), owner = owner_id(next, id);
+	u64 id = cgroup_id(cgrp), key = owner_key(next, id);
 
 	cpu->switches++;
-	if (owner == cpu->same_owner || !cpu->table)
+	if (key == cpu->same_owner || !cpu->table)
 		return;
 
 	cpu->cgroup_switches += id != cpu->cgroup_id;
 	cpu->cgroup_id = id;
-	hand_over(cpu, next, cgrp, owner);
+	hand_over(cpu, next, cgrp, key);
 }
 
 /* Some task has been moved. If it is the one running here, no switch will tell us. */
@@ -267,47 +262,54 @@ void cgperf_slice_recheck(void *arg)
 	if (!cpu->table || cgroup_id(cgrp) == cpu->cgroup_id)
 		return;
 	cpu->cgroup_id = cgroup_id(cgrp);
-	hand_over(cpu, current, cgrp, owner_id(current, cpu->cgroup_id));
+	hand_over(cpu, current, cgrp, owner_key(current, cpu->cgroup_id));
 }
 
-/* Run @change between two slices, and then plan afresh. */
+/* Run @change between two slices. */
 void cgperf_slice_change(struct cgperf_cpu *cpu, cgperf_change_fn *change, void *arg)
 {
 	struct cgroup *cgrp = task_dfl_cgroup(current);
 
 	lockdep_assert_irqs_disabled();
 
-	if (cpu->table)
-		close_slice(cpu);
-	else
+	if (cpu->table) {
+		close_slice(cpu, NULL);
+	} else {
+		cpu->slice++;
 		cpu->now = local_clock();
-	catch_up_all(cpu);
-
+	}
 	change(cpu, arg);
 
-	cpu->generation++;
 	cpu->cgroup_id = cgroup_id(cgrp);
 	if (cpu->table)
-		open_slice(cpu, make_plan(cpu, current, cgrp));
+		open_for(cpu, current, cgrp);
 }
 
 struct remote_change {
-	struct cgperf_cpu *cpu;
 	cgperf_change_fn *change;
 	void *arg;
 };
 
-static void change_here(void *arg)
+static void change_and_replan(struct cgperf_cpu *cpu, void *arg)
 {
 	const struct remote_change *remote = arg;
 
-	cgperf_slice_change(remote->cpu, remote->change, remote->arg);
+	remote->change(cpu, remote->arg);
+	cpu->generation++;
 }
 
-/* The same from a task on any CPU. Going offline waits for @pmu_lock, so the call arrives. */
+static void change_here(void *remote)
+{
+	cgperf_slice_change(this_cpu_ptr(cgperf_cpus), change_and_replan, remote);
+}
+
+/*
+ * The same from a task on any CPU, after which every plan is made afresh. Going offline
+ * waits for @pmu_lock, so the call arrives.
+ */
 void cgperf_slice_call(struct cgperf_cpu *cpu, cgperf_change_fn *change, void *arg)
 {
-	struct remote_change remote = { cpu, change, arg };
+	struct remote_change remote = { change, arg };
 
 	lockdep_assert_held(&cpu->pmu_lock);
 	WARN_ON_ONCE(smp_call_function_single(cpu->id, change_here, &remote, true));
@@ -318,21 +320,23 @@ static void change_table(struct cgperf_cpu *cpu, void *arg)
 	struct cgperf_table *old = cpu->table, *table = arg;
 	unsigned int id;
 
-	for_each_set_bit(id, cpu->installed, CGPERF_MAX_EVENTS)
-		cpu->counters[id]->advance = cpu->counters[id]->last - cpu->counters[id]->skipped;
+	for_each_set_bit(id, cpu->installed, CGPERF_MAX_EVENTS) {
+		struct cgperf_counter *counter = cpu->counters[id];
 
-	/* The contenders point into the tree's sessions. */
+		if (!cpu->swapping || !counter->hardware)
+			cgperf_catch_up(cpu, counter);
+		counter->advance = counter->last - counter->skipped;
+	}
+
+	/* The queue points into the tree. */
 	if (!old || !table || old->view.tree != table->view.tree)
-		cpu->turns.nr = 0;
+		memset(&cpu->queue, 0, sizeof(cpu->queue));
 
 	cpu->retired = old;
 	cpu->table = table;
-	cpu->slot = NULL;
 	cpu->same_owner = CGPERF_NOBODY;
-	if (table)
-		cpu->by_thread = table->view.tree->breakdowns & CGPERF_BREAKDOWN_THREAD;
-	else
-		cgperf_timer_pause(cpu);
+	if (!table)
+		cgperf_cpu_set_pace(cpu, CGPERF_STOPPED);
 }
 
 /* Retire the CPU's table and go on in @table, or stop if that is NULL. */

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A CPU's table of slots and plans: memory that a switch can take without asking. */
+/*
+ * A CPU's table: memory that a switch can take without asking. Nothing in it is freed
+ * until the drain empties all of it. When it is full, its spares are handed out instead.
+ */
+#include <linux/cgroup.h>
 #include <linux/irq_work.h>
-#include <linux/kernfs.h>
 #include <linux/log2.h>
 #include <linux/pid.h>
 #include <linux/sizes.h>
@@ -11,17 +14,18 @@
 #include "cpu/slot.h"
 #include "pmu/counter.h"
 
-const struct cgperf_plan cgperf_empty_plan;
+/* The last slot of an owner that has had none. Its plan is never in force. */
+static const struct cgperf_plan no_plan;
+static struct cgperf_slot no_slot = { .plan = &no_plan };
 
 static size_t plan_size(unsigned int nr_counters)
 {
 	return sizeof(struct cgperf_plan) + nr_counters * sizeof(struct cgperf_counter *);
 }
 
-static void *take_high(struct cgperf_table *table, size_t size)
+static size_t slot_size(unsigned int nr_counts)
 {
-	table->high -= size;
-	return table->high;
+	return sizeof(struct cgperf_slot) + nr_counts * sizeof(u64);
 }
 
 /* Asks for a drain from half full, so that there is as much again to last until it runs. */
@@ -34,15 +38,20 @@ static bool has_room(const struct cgperf_table *table, size_t size)
 	return room >= size;
 }
 
+static void *take_high(struct cgperf_table *table, size_t size)
+{
+	table->high -= size;
+	return table->high;
+}
+
 /* Free it with vfree(), once drained. */
 struct cgperf_table *cgperf_table_alloc(unsigned int cpu, unsigned int side,
 					const unsigned long *unsupported)
 {
 	size_t arena = (size_t)READ_ONCE(cgperf_params.slot_kb) * SZ_1K;
 	unsigned int bits = ilog2(arena / 256);
-	size_t buckets = sizeof(struct cgperf_slot *) << bits;
-	size_t spare_slot = cgperf_slot_size(CGPERF_MAX_EVENTS);
-	size_t spare_plan = plan_size(2 * CGPERF_MAX_EVENTS);
+	size_t buckets = sizeof(struct cgperf_owner *) << bits;
+	size_t spare_slot = slot_size(CGPERF_MAX_EVENTS), spare_plan = plan_size(CGPERF_MAX_EVENTS);
 	size_t size = sizeof(struct cgperf_table) + arena + buckets + spare_slot + spare_plan;
 	struct cgperf_table *table = vzalloc_node(size, cpu_to_node(cpu));
 
@@ -66,138 +75,196 @@ struct cgperf_table *cgperf_table_alloc(unsigned int cpu, unsigned int side,
 /* Empty a retired table. */
 void cgperf_table_clear(struct cgperf_table *table)
 {
-	const struct cgperf_slot *slot;
+	const struct cgperf_owner *owner;
 
-	cgperf_for_each_slot(slot, table) {
-		const struct cgperf_thread_id *thread = slot->owner.thread;
-
-		*cgperf_bucket(table, slot->owner.id, thread ? thread->task : NULL) = NULL;
-		if (thread)
-			put_pid(thread->pid);
-		kernfs_put(slot->owner.kn);
+	cgperf_for_each_owner(owner, table) {
+		*cgperf_bucket(table, owner->key) = NULL;
+		if (owner->thread)
+			put_pid(owner->thread->pid);
+		kernfs_put(owner->kn);
 		cond_resched();
 	}
 
 	memset(table->plans, 0, sizeof(table->plans));
+	memset(table->schedules, 0, sizeof(table->schedules));
 	table->low = table->start;
 	table->high = table->end;
 	table->spilled = false;
 }
 
-static void fill_plan(struct cgperf_plan *plan, const unsigned long *set, bool partial,
-		      struct cgperf_counter *const *counters)
+static struct cgperf_schedule *schedule_get(struct cgperf_table *table,
+					    const struct cgperf_demand *demand, bool idle)
+{
+	struct cgperf_schedule **bucket =
+		&table->schedules[demand->number % ARRAY_SIZE(table->schedules)];
+	struct cgperf_schedule *schedule;
+
+	for (schedule = *bucket; schedule; schedule = schedule->next)
+		if (schedule->demand == demand && schedule->idle == idle)
+			return schedule;
+
+	schedule = has_room(table, sizeof(*schedule)) ? take_high(table, sizeof(*schedule)) :
+							&table->spare_schedule;
+	*schedule = (struct cgperf_schedule){
+		.demand = demand,
+		.idle = idle,
+		.by_thread = demand->by_thread && !idle,
+		.next = *bucket,
+	};
+	if (schedule != &table->spare_schedule)
+		*bucket = schedule;
+	return schedule;
+}
+
+/* The caller has seen that there is room. */
+static struct cgperf_owner *take_owner(struct cgperf_table *table, u64 key, struct kernfs_node *kn,
+				       struct cgperf_schedule *schedule)
+{
+	struct cgperf_owner **bucket = cgperf_bucket(table, key);
+	struct cgperf_owner *owner = (void *)table->low;
+
+	table->low += sizeof(*owner);
+	*owner = (struct cgperf_owner){ .key = key, .slot = &no_slot, .schedule = schedule, .kn = kn };
+	kernfs_get(kn);
+	if (schedule) {
+		owner->next = *bucket;
+		*bucket = owner;
+	}
+	return owner;
+}
+
+static struct cgperf_owner *take_thread(struct cgperf_table *table, struct task_struct *task,
+					const struct cgperf_owner *cgroup)
+{
+	struct cgperf_owner *owner = take_owner(table, (unsigned long)task, cgroup->kn,
+						cgroup->schedule);
+
+	owner->thread = take_high(table, sizeof(*owner->thread));
+	*owner->thread = (struct cgperf_thread_id){
+		.task = task,
+		.start_time = task->start_time,
+		.pid = get_pid(READ_ONCE(task->thread_pid)),
+	};
+	return owner;
+}
+
+/* Who is charged for @task, which is in @cgrp. */
+struct cgperf_owner *cgperf_owner_get(struct cgperf_table *table, struct task_struct *task,
+				      struct cgroup *cgrp)
+{
+	const size_t most = 2 * sizeof(struct cgperf_owner) + sizeof(struct cgperf_thread_id);
+	const struct cgperf_tree *tree = table->view.tree;
+	u64 key = is_idle_task(task) ? CGPERF_IDLE : cgroup_id(cgrp);
+	struct cgperf_owner *owner = cgperf_owner_find(table, key), *thread;
+	const struct cgperf_group_list *nearest;
+	struct cgperf_schedule *schedule;
+
+	if (owner && !owner->schedule->by_thread)
+		return owner;
+	thread = owner ? cgperf_thread_find(table, task, cgrp->kn) : NULL;
+	if (thread)
+		return thread;
+
+	nearest = cgperf_tree_nearest(tree, cgrp->ancestors[min(cgrp->level, tree->depth)]->kn);
+	schedule = schedule_get(table, nearest ? nearest->demand : &cgperf_no_demand,
+				key == CGPERF_IDLE);
+	if (schedule == &table->spare_schedule || !has_room(table, most)) {
+		/* The spare takes no reference, so it gets a cgroup that a session holds. */
+		table->spare_owner = (struct cgperf_owner){
+			.key = key,
+			.slot = &no_slot,
+			.schedule = schedule,
+			.kn = nearest ? nearest->kn : NULL,
+		};
+		return &table->spare_owner;
+	}
+	owner = owner ?: take_owner(table, key, cgrp->kn, schedule);
+	return schedule->by_thread ? take_thread(table, task, owner) : owner;
+}
+
+/* Bring a cgroup to the drain's notice, with an owner that no switch can find. */
+void cgperf_owner_remember(struct cgperf_table *table, struct kernfs_node *kn)
+{
+	if (has_room(table, sizeof(struct cgperf_owner)))
+		take_owner(table, kn->id, kn, NULL);
+}
+
+static unsigned int order_in_plan(const struct cgperf_counter *counter)
+{
+	return counter->hardware ? counter->kind : UINT_MAX;
+}
+
+static void list_counters(struct cgperf_plan *plan, struct cgperf_counter *const *counters)
 {
 	unsigned int id;
 
-	bitmap_copy(plan->set, set, CGPERF_MAX_EVENTS);
-	plan->partial = partial;
-	plan->nr = 0;
-	plan->nr_hardware = 0;
-	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
-		plan->counters[plan->nr++] = counters[id];
-	for (unsigned int i = 0; i < plan->nr; i++)
-		if (plan->counters[i]->hardware)
-			cgperf_plan_hardware(plan)[plan->nr_hardware++] = plan->counters[i];
+	for_each_set_bit(id, plan->set, CGPERF_MAX_EVENTS) {
+		struct cgperf_counter *counter = counters[id];
+		unsigned int at = plan->nr++;
+
+		for (; at && order_in_plan(plan->counters[at - 1]) > order_in_plan(counter); at--)
+			plan->counters[at] = plan->counters[at - 1];
+		plan->counters[at] = counter;
+		plan->nr_hardware += counter->hardware;
+	}
 }
 
-static struct cgperf_plan **plan_bucket(struct cgperf_table *table, const unsigned long *set)
+static struct cgperf_plan **plan_bucket(struct cgperf_table *table,
+					const struct cgperf_schedule *schedule,
+					const unsigned long *set)
 {
-	u64 hash = 0;
+	u64 hash = (unsigned long)schedule;
 
 	for (unsigned int i = 0; i < BITS_TO_LONGS(CGPERF_MAX_EVENTS); i++)
 		hash = (hash + set[i]) * GOLDEN_RATIO_64;
 	return &table->plans[hash >> (64 - ilog2(ARRAY_SIZE(table->plans)))];
 }
 
-/* The plan that charges @set. In a full table that is the spare, overwritten. */
-const struct cgperf_plan *cgperf_plan_get(struct cgperf_table *table, const unsigned long *set,
-					  bool partial, struct cgperf_counter *const *counters)
+/* The plan that charges @set, of the CPU's @counters. In a full table that is the spare. */
+const struct cgperf_plan *cgperf_plan_get(struct cgperf_table *table,
+					  const struct cgperf_schedule *schedule,
+					  const unsigned long *set, bool partial,
+					  struct cgperf_counter *const *counters)
 {
-	struct cgperf_plan **bucket = plan_bucket(table, set);
+	struct cgperf_plan **bucket = plan_bucket(table, schedule, set);
 	struct cgperf_plan *plan;
-	size_t size;
 
 	for (plan = *bucket; plan; plan = plan->next)
-		if (plan->partial == partial && bitmap_equal(plan->set, set, CGPERF_MAX_EVENTS))
+		if (plan->schedule == schedule && plan->partial == partial &&
+		    bitmap_equal(plan->set, set, CGPERF_MAX_EVENTS))
 			return plan;
 
 	plan = table->spare_plan;
-	fill_plan(plan, set, partial, counters);
-	size = plan_size(plan->nr + plan->nr_hardware);
-	if (!has_room(table, size))
+	*plan = (struct cgperf_plan){ .partial = partial, .schedule = schedule, .next = *bucket };
+	bitmap_copy(plan->set, set, CGPERF_MAX_EVENTS);
+	list_counters(plan, counters);
+	if (!has_room(table, plan_size(plan->nr)))
 		return plan;
 
-	plan = memcpy(take_high(table, size), plan, size);
-	plan->next = *bucket;
-	*bucket = plan;
-	return plan;
+	*bucket = memcpy(take_high(table, plan_size(plan->nr)), plan, plan_size(plan->nr));
+	return *bucket;
 }
 
-static struct cgperf_slot *take_slot(struct cgperf_table *table, const struct cgperf_owner *owner,
-				     const struct cgperf_plan *plan)
-{
-	struct cgperf_slot *slot = (void *)table->low;
-	size_t size = cgperf_slot_size(plan->nr);
-
-	if (!has_room(table, size + (owner->thread ? sizeof(*owner->thread) : 0)))
-		return NULL;
-
-	table->low += size;
-	memset(slot, 0, size);
-	slot->owner = *owner;
-	slot->plan = plan;
-	kernfs_get(owner->kn);
-	if (owner->thread) {
-		slot->owner.thread = take_high(table, sizeof(*owner->thread));
-		*slot->owner.thread = *owner->thread;
-		get_pid(owner->thread->pid);
-	}
-	return slot;
-}
-
-/* The slot of @owner under @plan, made if need be; NULL if the table is full. */
-struct cgperf_slot *cgperf_slot_get(struct cgperf_table *table, const struct cgperf_owner *owner,
+/* The slot of @owner under @plan. The spare must be spilled when its slice ends. */
+struct cgperf_slot *cgperf_slot_get(struct cgperf_table *table, struct cgperf_owner *owner,
 				    const struct cgperf_plan *plan)
 {
-	const struct task_struct *task = owner->thread ? owner->thread->task : NULL;
-	u64 start_time = owner->thread ? owner->thread->start_time : 0;
-	struct cgperf_slot **bucket = cgperf_bucket(table, owner->id, task);
-	struct cgperf_slot *slot;
+	size_t size = slot_size(plan->nr);
+	struct cgperf_slot *slot = owner->slots;
+	bool spare;
 
-	if (plan == table->spare_plan)
-		return NULL;
-
-	for (slot = *bucket; slot; slot = slot->next)
-		if (slot->plan == plan && cgperf_slot_is_of(slot, owner->id, task, start_time))
+	while (slot && slot->plan != plan)
+		slot = slot->next;
+	if (!slot) {
+		spare = owner == &table->spare_owner || plan == table->spare_plan ||
+			!has_room(table, size);
+		slot = memset(spare ? table->spare_slot : take_high(table, size), 0, size);
+		slot->plan = plan;
+		if (spare)
 			return slot;
-
-	slot = take_slot(table, owner, plan);
-	if (slot) {
-		slot->next = *bucket;
-		*bucket = slot;
+		slot->next = owner->slots;
+		owner->slots = slot;
 	}
+	owner->slot = slot;
 	return slot;
-}
-
-/*
- * With the table full, the slice is spilled to the targets that cover @kn. The
- * spare takes no reference, so something else must hold @kn until then.
- */
-struct cgperf_slot *cgperf_slot_spare(struct cgperf_table *table, u64 id, struct kernfs_node *kn,
-				      const struct cgperf_plan *plan)
-{
-	struct cgperf_slot *slot = memset(table->spare_slot, 0, cgperf_slot_size(plan->nr));
-
-	slot->owner.id = id;
-	slot->owner.kn = kn;
-	slot->plan = plan;
-	return slot;
-}
-
-/* Bring a cgroup to the drain's notice, with a slot that is never charged. */
-void cgperf_slot_remember(struct cgperf_table *table, struct kernfs_node *kn)
-{
-	struct cgperf_owner owner = { .id = kn->id, .kn = kn };
-
-	take_slot(table, &owner, &cgperf_empty_plan);
 }

@@ -4,7 +4,51 @@
 
 #include "cpu/cpu.h"
 
+/* If TSX is reconfigured, Intel's driver places events anew by what they count just then. */
+static __always_inline bool cgperf_can_repoint(const struct cgperf_counter *from,
+					       const struct cgperf_counter *to)
+{
+	return from->pointed && from->kind == to->kind &&
+	       !(IS_ENABLED(CONFIG_X86) && cgperf_on_own_counter(from->event));
+}
+
+/*
+ * Give the hardware counter of @from to @to, which is off and of the same kind, and return
+ * the last value of @from. @mask is from cgperf_selector_mask().
+ *
+ * One read ends the old count and begins the new, so on x86 what happens between the read
+ * and the write goes to the wrong one of them. It is the quieter event that is selected
+ * meanwhile. So cycles can lose a few, but can never be taken for cache misses.
+ */
+static __always_inline u64 cgperf_repoint(struct cgperf_cpu *cpu, struct cgperf_counter *from,
+					  struct cgperf_counter *to, u64 mask)
+{
+	struct perf_event *event = from->event;
+	unsigned long stopped = cgperf_select_begin(event);
+	u64 value;
+
+	if (IS_ENABLED(CONFIG_X86) && to->noise < from->noise) {
+		cgperf_select(event, to->selector, mask);
+		value = cgperf_counter_read(from);
+	} else {
+		value = cgperf_counter_read(from);
+		cgperf_select(event, to->selector, mask);
+	}
+	cgperf_select_end(stopped);
+
+	from->event = to->event;
+	to->event = event;
+	to->pointed = true;
+	to->place = from->place;
+	cpu->held[to->place] = to;
+	cgperf_counter_pause(from);
+	cgperf_counter_resume(to, value, cpu->slice);
+	return value;
+}
+
 extern const struct cgperf_pmu_ops cgperf_swap_ops;
-bool cgperf_swap_to(struct cgperf_cpu *cpu, const struct cgperf_plan *plan);
+bool cgperf_swap_to(struct cgperf_cpu *cpu, const unsigned long *set);
+void cgperf_swap_try_kind(struct cgperf_cpu *cpu, void *counter);
+void cgperf_swap_end(struct cgperf_cpu *cpu);
 
 #endif /* CGPERF_SWAP_H */

@@ -1,45 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The fit: which groups get the PMU. Only a driver knows its constraints, and
- * who else holds counters, so a group fits if it can be put on. What is
- * on already stays there until it is in the way.
+ * The fit chooses which groups of a demand get the PMU: pinned ones first, and each
+ * whole or not at all. Only a driver knows its constraints, and who else holds counters,
+ * so a group fits if it can be put on. What is on already stays until it is in the way.
  */
+#include <linux/gcd.h>
+
 #include "groups/fit.h"
 
-/* A refusal costs driver calls, perhaps with interrupts off. */
+/* A refusal costs calls to the driver, perhaps with interrupts off. */
 #define MAX_REFUSALS	8
-
-static unsigned int union_weight(const unsigned long *a, const unsigned long *b)
-{
-	DECLARE_EVENT_SET(both);
-
-	bitmap_or(both, a, b, CGPERF_MAX_EVENTS);
-	return bitmap_weight(both, CGPERF_MAX_EVENTS);
-}
-
-static bool put_on(struct cgperf_fit *fit, const unsigned long *needed)
-{
-	DECLARE_EVENT_SET(missing);
-
-	if (!bitmap_andnot(missing, needed, fit->on, CGPERF_MAX_EVENTS))
-		return true;
-	if (union_weight(fit->on, missing) > fit->capacity || !fit->ops->add(fit->pmu, missing))
-		return false;
-	bitmap_or(fit->on, fit->on, missing, CGPERF_MAX_EVENTS);
-	return true;
-}
-
-/* Returns whether anything came off. */
-static bool keep_only(struct cgperf_fit *fit, const unsigned long *kept)
-{
-	DECLARE_EVENT_SET(spare);
-
-	if (!bitmap_andnot(spare, fit->on, kept, CGPERF_MAX_EVENTS))
-		return false;
-	fit->ops->remove(fit->pmu, spare);
-	bitmap_and(fit->on, fit->on, kept, CGPERF_MAX_EVENTS);
-	return true;
-}
 
 /*
  * Make room in steps. The last takes off the group's own counters too: a
@@ -47,69 +17,102 @@ static bool keep_only(struct cgperf_fit *fit, const unsigned long *kept)
  */
 static bool place(struct cgperf_fit *fit, const unsigned long *needed)
 {
-	return put_on(fit, needed) ||
-	       (keep_only(fit, needed) && put_on(fit, needed)) ||
-	       (keep_only(fit, fit->picked) && put_on(fit, needed));
+	const struct cgperf_pmu_ops *ops = fit->ops;
+
+	return ops->put_on(fit->pmu, needed) ||
+	       (ops->keep_only(fit->pmu, needed) && ops->put_on(fit->pmu, needed)) ||
+	       (ops->keep_only(fit->pmu, fit->picked) && ops->put_on(fit->pmu, needed));
 }
 
-static void fit_group(struct cgperf_fit *fit, const struct cgperf_group_attr *attr)
+static bool within_capacity(const struct cgperf_fit *fit, unsigned int nr, u8 own_counters)
 {
+	return nr <= fit->capacity->general + hweight8(own_counters & fit->capacity->own_counters);
+}
+
+/*
+ * A group that seems too large is not tried, unless it @leads. Others give counters
+ * back unannounced, and so every group finds that out when its turn comes.
+ */
+static void fit_group(struct cgperf_fit *fit, const struct cgperf_group_attr *attr, bool leads)
+{
+	unsigned int nr = fit->nr_picked;
+	u8 own_counters = fit->own_counters;
 	DECLARE_EVENT_SET(needed);
 
 	bitmap_copy(needed, fit->picked, CGPERF_MAX_EVENTS);
-	for (unsigned int i = 0; i < attr->nr_members; i++)
-		if (attr->members[i].hardware)
-			__set_bit(attr->members[i].id, needed);
+	for (unsigned int i = 0; i < attr->nr_members; i++) {
+		const struct cgperf_member *member = &attr->members[i];
 
-	if (bitmap_weight(needed, CGPERF_MAX_EVENTS) > fit->capacity ||
-	    fit->refusals[attr->pinned] == MAX_REFUSALS) {
-		fit->crowded = true;
-	} else if (!place(fit, needed)) {
-		fit->crowded = true;
-		fit->refusals[attr->pinned]++;
-	} else {
+		nr += member->hardware && !__test_and_set_bit(member->id, needed);
+		own_counters |= member->own_counter;
+	}
+	if (nr == fit->nr_picked || nr > fit->capacity->limit ||
+	    fit->refusals[attr->pinned] == MAX_REFUSALS)
+		return;
+	if (!leads && !fit->hopeful && !within_capacity(fit, nr, own_counters))
+		return;
+
+	if (place(fit, needed)) {
 		bitmap_copy(fit->picked, needed, CGPERF_MAX_EVENTS);
+		fit->nr_picked = nr;
+		fit->own_counters = own_counters;
+	} else {
+		fit->refusals[attr->pinned]++;
+		/* A pinned group that never fits must not take that chance from the next. */
+		fit->hopeful &= attr->pinned;
 	}
 }
 
-/* Fit the groups of one class that are numbered [from, to), and count them all. */
-static unsigned int fit_range(struct cgperf_fit *fit, const struct cgperf_merge *merge,
-			      bool pinned, unsigned int from, unsigned int to)
+static bool competes(const struct cgperf_fit *fit, const struct cgperf_group_attr *attr,
+		     bool pinned)
 {
-	struct cgperf_merge walk = *merge;
-	const struct cgperf_group *group;
-	unsigned int nr = 0;
-
-	cgperf_merge_for_each(group, &walk) {
-		if (!group->attr->nr_hardware || group->attr->pinned != pinned)
-			continue;
-		if (nr >= from && nr < to)
-			fit_group(fit, group->attr);
-		nr++;
-	}
-	return nr;
+	return attr->pinned == pinned && attr->nr_hardware && cgperf_in_view(fit->view, attr);
 }
 
-void cgperf_fit_pinned(struct cgperf_fit *fit, const struct cgperf_merge *merge)
+void cgperf_fit_pinned(struct cgperf_fit *fit, const struct cgperf_demand *demand)
 {
-	fit_range(fit, merge, true, 0, UINT_MAX);
+	for (unsigned int i = 0; i < demand->nr; i++)
+		if (competes(fit, demand->groups[i], true))
+			fit_group(fit, demand->groups[i], false);
 }
 
-/* The rotation: each @turn, the next group goes first, and so none starves. */
-void cgperf_fit_flexible(struct cgperf_fit *fit, const struct cgperf_merge *merge,
+/*
+ * Which of @nr groups goes first in @turn. Each does so once in @nr turns. The long stride
+ * gives every part of a long list some time soon, where steps of one would take @nr turns.
+ */
+static unsigned int leader_of(unsigned int turn, unsigned int nr)
+{
+	unsigned int stride = nr * 3 / 8;
+
+	while (gcd(stride, nr) != 1)
+		stride++;
+	return (u64)turn * stride % nr;
+}
+
+static bool is_full(const struct cgperf_fit *fit)
+{
+	return fit->has_led && !fit->hopeful && !within_capacity(fit, fit->nr_picked + 1, U8_MAX);
+}
+
+/* The flexible groups, in order of age from the one whose @turn it is, and round. */
+void cgperf_fit_flexible(struct cgperf_fit *fit, const struct cgperf_demand *demand,
 			 unsigned int turn)
 {
-	unsigned int nr = fit_range(fit, merge, false, 0, 0);
+	unsigned int nr = 0, at = 0;
 
+	for (unsigned int i = 0; i < demand->nr; i++)
+		nr += competes(fit, demand->groups[i], false);
 	if (!nr)
 		return;
-	fit_range(fit, merge, false, turn % nr, nr);
-	fit_range(fit, merge, false, 0, turn % nr);
-}
 
-/* Leave no part of a left-out group on: it would count for nobody. */
-void cgperf_fit_finish(struct cgperf_fit *fit)
-{
-	if (fit->crowded)
-		keep_only(fit, fit->picked);
+	for (unsigned int passed = leader_of(turn, nr); passed; at++)
+		passed -= competes(fit, demand->groups[at], false);
+	for (unsigned int i = 0; i < demand->nr && !is_full(fit); i++) {
+		const struct cgperf_group_attr *attr = demand->groups[(at + i) % demand->nr];
+
+		if (!competes(fit, attr, false))
+			continue;
+		fit_group(fit, attr, !fit->has_led);
+		fit->has_led = true;
+	}
 }

@@ -7,6 +7,7 @@
 
 #include "base/util.h"
 
+struct cgperf_demand;
 struct cgperf_target;
 struct kernfs_node;
 
@@ -20,9 +21,10 @@ struct cgperf_member {
 	u16 id;
 	bool hardware;
 	bool exclude_idle;
+	u8 own_counter;			/* a bit for the counter kept for this event, if any */
 };
 
-/* What a group counts. Every cgroup of one attach request shares it. */
+/* Events that count together or not at all. Every cgroup of one attach request shares it. */
 struct cgperf_group_attr {
 	const unsigned long *cpus;
 	const struct cgperf_member *members;
@@ -30,14 +32,22 @@ struct cgperf_group_attr {
 	u16 nr_hardware;
 	u16 offset;			/* of its values, in a row */
 	bool pinned;
+	bool by_thread;
+
+	/* Used only while a tree's demands are made. */
+	struct rb_node link;
+	struct cgperf_group_attr *same_as;
+	u64 listed_for;
 };
 
-/* Events that count together or not at all, on a cgroup and its descendants. */
-struct cgperf_group {
+/* The groups that one request put on one cgroup. They are next to each other in age. */
+struct cgperf_group_list {
 	struct rb_node node;
 	u64 cgroup_id;
 	u64 index;			/* the lower, the older */
-	const struct cgperf_group_attr *attr;
+	struct cgperf_group_attr *groups;
+	unsigned int nr;
+	const struct cgperf_demand *demand;	/* of its cgroup; only the oldest list has it */
 	struct cgperf_target *target;
 	struct kernfs_node *kn;		/* NULL if system-wide; its session holds it */
 };
@@ -45,6 +55,7 @@ struct cgperf_group {
 /* Never changed once a CPU can see it: a walk beside a rebalance can go astray. */
 struct cgperf_tree {
 	struct rb_root groups;
+	struct rb_root demands;
 	int depth;			/* no cgroup below this level has groups */
 	u32 breakdowns;			/* those that any target asks for */
 };
@@ -56,21 +67,29 @@ struct cgperf_view {
 	const unsigned long *unsupported;	/* events of another kind of core */
 };
 
-/* The groups that cover one cgroup. Copy it to go over them more than once. */
+/* A walk over the groups that cover one cgroup. */
 struct cgperf_merge {
-	const struct cgperf_view *view;
-	struct kernfs_node *anchor;	/* nearest cgroup with groups; NULL for the root */
 	unsigned int nr;
-	const struct cgperf_group *iterators[17];
+	const struct cgperf_group_list *iterators[17];
 };
 
-void cgperf_tree_insert(struct cgperf_tree *tree, struct cgperf_group *group);
-void cgperf_merge_start(struct cgperf_merge *merge, const struct cgperf_view *view,
+void cgperf_tree_insert(struct cgperf_tree *tree, struct cgperf_group_list *list);
+const struct cgperf_group_list *cgperf_tree_nearest(const struct cgperf_tree *tree,
+					       struct kernfs_node *kn);
+void cgperf_merge_start(struct cgperf_merge *merge, const struct cgperf_tree *tree,
 			struct kernfs_node *kn);
-const struct cgperf_group *cgperf_merge_next(struct cgperf_merge *merge);
-void cgperf_merge_events(const struct cgperf_merge *merge, unsigned long *events);
+const struct cgperf_group_list *cgperf_merge_next(struct cgperf_merge *merge);
 
-#define cgperf_merge_for_each(group, merge) \
-	for ((group) = cgperf_merge_next(merge); (group); (group) = cgperf_merge_next(merge))
+static inline bool cgperf_in_view(const struct cgperf_view *view,
+				  const struct cgperf_group_attr *attr)
+{
+	for (unsigned int i = 0; i < attr->nr_members; i++)
+		if (test_bit(attr->members[i].id, view->unsupported))
+			return false;
+	return test_bit(view->cpu, attr->cpus);
+}
+
+#define cgperf_merge_for_each(list, merge) \
+	for ((list) = cgperf_merge_next(merge); (list); (list) = cgperf_merge_next(merge))
 
 #endif /* CGPERF_TREE_H */

@@ -17,7 +17,7 @@ static void fold(struct cgperf_ledger *ledger, struct cgperf_row *row,
 	total = cgperf_row_link(to, row);
 	if (total) {
 		cgperf_row_add(total, row->values);
-		cgperf_ledger_free(ledger, row, cgperf_row_size(&row->key));
+		cgperf_ledger_free(ledger, row, cgperf_row_size(&row->key, row->has_idle));
 	}
 }
 

@@ -64,11 +64,16 @@ struct cgperf_row *cgperf_row_get(struct cgperf_ledger *ledger, struct cgperf_cg
 					  const struct cgperf_row_key *key)
 {
 	struct cgperf_row *row = row_of(rb_find(key, &cgroup->rows, compare_key));
+	bool has_idle;
 
 	if (row)
 		return row;
-	row = cgperf_ledger_alloc(ledger, cgperf_row_size(key));
+	/* The idle task is in the root cgroup. */
+	has_idle = !(cgroup->kn && cgperf_kn_parent(cgroup->kn)) && !key->thread &&
+		   key->kind == CGPERF_ROW_KIND_OWN;
+	row = cgperf_ledger_alloc(ledger, cgperf_row_size(key, has_idle));
 	if (row) {
+		row->has_idle = has_idle;
 		row->key = *key;
 		cgperf_row_link(cgroup, row);
 	}
@@ -85,5 +90,5 @@ void cgperf_row_remove(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgrou
 			   struct cgperf_row *row)
 {
 	rb_erase(&row->link, &cgroup->rows);
-	cgperf_ledger_free(ledger, row, cgperf_row_size(&row->key));
+	cgperf_ledger_free(ledger, row, cgperf_row_size(&row->key, row->has_idle));
 }

@@ -65,6 +65,7 @@ enum { CGPERF_ENABLED, CGPERF_RUNNING, CGPERF_COUNTS };
 struct cgperf_row {
 	struct rb_node link;
 	struct cgperf_row_key key;
+	bool has_idle;			/* the idle task's part of @values follows them */
 	u64 values[];
 };
 
@@ -143,9 +144,10 @@ static inline struct kernfs_node *cgperf_target_anchor(const struct cgperf_targe
 #define cgroup_of(rb)	rb_entry_safe(rb, struct cgperf_cgroup, link)
 #define thread_of(rb)	rb_entry_safe(rb, struct cgperf_thread, link)
 
-static inline size_t cgperf_row_size(const struct cgperf_row_key *key)
+static inline size_t cgperf_row_size(const struct cgperf_row_key *key, bool has_idle)
 {
-	return sizeof(struct cgperf_row) + key->target->attach->nr_values * sizeof(u64);
+	return sizeof(struct cgperf_row) +
+	       (1 + has_idle) * key->target->attach->nr_values * sizeof(u64);
 }
 
 /* Whether a snapshot has reported a cgroup or thread as gone, and its rows as final. */

@@ -68,7 +68,7 @@ static int put_row(struct cgperf_dump *dump, const struct cgperf_cgroup *cgroup,
 
 	if (!memchr_inv(row->values, 0, size))
 		return 0;
-	skb = cgperf_dump_begin(dump, CGPERF_A_ROW, size);
+	skb = cgperf_dump_begin(dump, CGPERF_A_ROW, size << row->has_idle);
 	if (!skb)
 		return -ENOMEM;
 	return cgperf_dump_end(dump,
@@ -77,7 +77,8 @@ static int put_row(struct cgperf_dump *dump, const struct cgperf_cgroup *cgroup,
 		nla_put_u32(skb, CGPERF_A_ROW_KIND, key->kind) ||
 		(key->cpu != CGPERF_ALL_CPUS && nla_put_u32(skb, CGPERF_A_ROW_CPU, key->cpu)) ||
 		(key->thread && cgperf_put_u64(skb, CGPERF_A_ROW_THREAD, key->thread->serial)) ||
-		nla_put(skb, CGPERF_A_ROW_VALUES, size, row->values));
+		nla_put(skb, CGPERF_A_ROW_VALUES, size, row->values) ||
+		(row->has_idle && nla_put(skb, CGPERF_A_ROW_IDLE, size, (void *)row->values + size)));
 }
 
 static int put_ledger(struct cgperf_dump *dump, const struct cgperf_session *session, u64 elapsed)

@@ -14,7 +14,7 @@ static int put_counters(struct cgperf_dump *dump, const struct cgperf_cpu *cpu)
 {
 	u32 wanted = bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS), fast = 0;
 	/* The CPU may be changing this and others, so each number is right only by itself. */
-	u32 on = data_race(bitmap_weight_and(cpu->on, cpu->hardware, CGPERF_MAX_EVENTS));
+	u32 on = READ_ONCE(cpu->nr_held);
 	enum cgperf_way way = on == wanted ? CGPERF_WAY_FIXED : CGPERF_WAY_TIMER;
 	struct sk_buff *skb = cgperf_dump_begin(dump, CGPERF_A_CPU, 0);
 	unsigned int id;
@@ -29,11 +29,11 @@ static int put_counters(struct cgperf_dump *dump, const struct cgperf_cpu *cpu)
 		nla_put_u32(skb, CGPERF_A_CPU_WAY, cpu->swapping ? CGPERF_WAY_SWITCH : way) ||
 		nla_put_u32(skb, CGPERF_A_CPU_WANTED, wanted) ||
 		nla_put_u32(skb, CGPERF_A_CPU_ON, on) ||
-		nla_put_u32(skb, CGPERF_A_CPU_ROOM, READ_ONCE(cpu->capacity)) ||
-		(wanted && cpu->max_counters < CGPERF_MAX_COUNTERS &&
-		 nla_put_u32(skb, CGPERF_A_CPU_BUDGET, cpu->max_counters)) ||
+		nla_put_u32(skb, CGPERF_A_CPU_ROOM, READ_ONCE(cpu->capacity.most)) ||
+		(wanted && cpu->capacity.limit < CGPERF_MAX_COUNTERS &&
+		 nla_put_u32(skb, CGPERF_A_CPU_BUDGET, cpu->capacity.limit)) ||
 		nla_put_u32(skb, CGPERF_A_CPU_FAST, fast) ||
-		nla_put_u32(skb, CGPERF_A_CPU_TURNS, READ_ONCE(cpu->turns.turn)));
+		nla_put_u32(skb, CGPERF_A_CPU_TURNS, READ_ONCE(cpu->turn)));
 }
 
 int cgperf_status_cpus(struct cgperf_dump *dump)

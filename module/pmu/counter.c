@@ -6,6 +6,51 @@
 #include "base/params.h"
 #include "pmu/counter.h"
 
+static void release(struct cgperf_counter *counter)
+{
+	if (!IS_ERR_OR_NULL(counter->scout))
+		perf_event_release_kernel(counter->scout);
+	if (!IS_ERR_OR_NULL(counter->event))
+		perf_event_release_kernel(counter->event);
+	kfree(counter);
+}
+
+static int open_hardware(struct cgperf_counter *counter, const struct cgperf_event *event,
+			 unsigned int cpu)
+{
+	/* Pinned, so that the core never rotates it away in the middle of a slice. */
+	counter->event = cgperf_event_open(&event->key, true, cpu);
+	if (IS_ERR(counter->event))
+		return PTR_ERR(counter->event);
+	counter->scout = cgperf_event_open(&event->key, false, cpu);
+	if (IS_ERR(counter->scout))
+		return PTR_ERR(counter->scout);
+
+	counter->hardware = true;
+	counter->swappable = event->swappable;
+	if (cgperf_is_core_pmu(counter->event->pmu)) {
+		counter->may_be_fast = READ_ONCE(cgperf_params.fast_read);
+		counter->own_counter = cgperf_own_counter(counter->event);
+		counter->untried_kind = cgperf_kind(counter->event);
+		counter->selector = *cgperf_selector(counter->event);
+	}
+	return 0;
+}
+
+static int open_always_on(struct cgperf_counter *counter, const struct cgperf_event *event,
+			  unsigned int cpu)
+{
+	BUILD_BUG_ON(sizeof(counter->event->count) != sizeof(u64));
+
+	counter->event = cgperf_event_open(&event->key, false, cpu);
+	if (IS_ERR(counter->event))
+		return PTR_ERR(counter->event);
+	if (event->source == CGPERF_SOURCE_SOFTWARE)
+		counter->source = (const u64 *)&counter->event->count;
+	perf_event_enable(counter->event);
+	return 0;
+}
+
 /*
  * A hardware counter starts off; any other is counting on return. If the switch keeps
  * the count itself, the caller sets the counter's source.
@@ -14,56 +59,48 @@ struct cgperf_counter *cgperf_counter_create(const struct cgperf_event *event, u
 {
 	struct cgperf_counter *counter = kzalloc_node(sizeof(*counter), GFP_KERNEL,
 						      cpu_to_node(cpu));
-	struct perf_event *perf = NULL;
+	int err = 0;
 
 	if (!counter)
 		return ERR_PTR(-ENOMEM);
-
-	if (cgperf_event_needs_perf(event)) {
-		perf = cgperf_event_open(event, cpu);
-		if (IS_ERR(perf)) {
-			kfree(counter);
-			return ERR_CAST(perf);
-		}
-	}
-
-	counter->event = perf;
-	BUILD_BUG_ON(sizeof(perf->count) != sizeof(u64));
-	if (event->source == CGPERF_SOURCE_SOFTWARE)
-		counter->source = (const u64 *)&perf->count;
 	counter->id = event->id;
-	counter->hardware = event->source == CGPERF_SOURCE_HARDWARE;
-	counter->swappable = event->swappable;
-	if (counter->hardware)
-		counter->may_be_fast = READ_ONCE(cgperf_params.fast_read) &&
-				       cgperf_is_core_pmu(perf->pmu);
-	else if (perf)
-		perf_event_enable(perf);
-	return counter;
+	if (event->source == CGPERF_SOURCE_HARDWARE)
+		err = open_hardware(counter, event, cpu);
+	else if (cgperf_event_needs_perf(event))
+		err = open_always_on(counter, event, cpu);
+	if (!err)
+		return counter;
+	release(counter);
+	return ERR_PTR(err);
 }
 
-/*
- * The first time that a counter is on: use its register from now on if the
- * driver's value lies between two of ours, and those are close together.
- */
-void cgperf_counter_check_fast(struct cgperf_counter *counter)
+/* Whether the driver's value lies between two of ours, and those are close together. */
+static bool register_agrees(struct perf_event *event, u64 mask)
 {
-	u64 mask, before, driver, after;
+	u64 before = cgperf_register_read(event, mask);
+	u64 driver = cgperf_driver_read(event);
+	u64 after = cgperf_register_read(event, mask);
+
+	return before <= driver && driver <= after && after - before < BIT(28);
+}
+
+/* A hardware counter has come on. The first time, find out how to read it, and its noise. */
+void cgperf_counter_check(struct cgperf_counter *counter)
+{
+	u64 mask, before;
 
 	lockdep_assert_irqs_disabled();
 
-	if (!counter->may_be_fast)
+	if (counter->checked)
 		return;
-	counter->may_be_fast = false;
+	counter->checked = true;
 
-	mask = cgperf_register_mask(counter->event);
-	if (!mask)
-		return;
-	before = cgperf_register_read(counter->event, mask);
-	driver = cgperf_driver_read(counter->event);
-	after = cgperf_register_read(counter->event, mask);
-	if (before <= driver && driver <= after && after - before < BIT(28))
+	mask = counter->may_be_fast ? cgperf_register_mask(counter->event) : 0;
+	if (mask && register_agrees(counter->event, mask))
 		counter->fast_mask = mask;
+
+	before = cgperf_counter_read(counter);
+	counter->noise = min_t(u64, cgperf_counter_read(counter) - before, U32_MAX);
 }
 
 void cgperf_counters_release(struct list_head *counters)
@@ -74,8 +111,6 @@ void cgperf_counters_release(struct list_head *counters)
 
 	list_for_each_entry_safe(counter, next, counters, link) {
 		list_del(&counter->link);
-		if (counter->event)
-			perf_event_release_kernel(counter->event);
-		kfree(counter);
+		release(counter);
 	}
 }

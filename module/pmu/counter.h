@@ -3,20 +3,35 @@
 #define CGPERF_COUNTER_H
 
 #include "pmu/event.h"
-#include "pmu/read.h"
+#include "pmu/registers.h"
 
-/* One event on one CPU. Its values are that CPU's to change, with interrupts off. */
+/* One event on one CPU. Only that CPU changes its values, with interrupts off. */
 struct cgperf_counter {
 	u64 last;			/* its value when last read */
-	struct perf_event *event;	/* NULL if the switch keeps the count */
-	const u64 *source;		/* where the count is, if it needs no reading */
+	/* NULL if the switch keeps the count. Re-pointing trades it for another counter's. */
+	struct perf_event *event;
 	u64 fast_mask;			/* its register's bits; 0 unless it is read from there */
-	u16 id;
-	bool may_be_fast;		/* its register has yet to be checked */
-	bool hardware;
-	bool swappable;
-
+	const u64 *source;		/* where the count is, if it needs no reading */
+	u64 read_in;			/* the slice at whose start @last was read; 0 if off */
 	u64 skipped;			/* what it counted while not known to be on */
+	u16 id;
+	bool on;
+
+	/* For hardware counters. */
+	bool hardware;
+	u8 place;			/* among those that its CPU holds */
+	u8 kind;			/* see cgperf_kind(); 0 until that can be relied on */
+	bool pointed;			/* it is on a counter that can be re-pointed */
+	u8 own_counter;			/* see cgperf_own_counter() */
+	u64 selector;
+	u32 noise;			/* what it counts between two reads in a row */
+	u8 untried_kind;
+	bool swappable;
+	bool may_be_fast;
+	bool checked;			/* by cgperf_counter_check() */
+	/* A flexible copy. Enabling it shows if there is room, and harms no pinned event. */
+	struct perf_event *scout;
+
 	u64 advance;			/* what it counted while on, up to the last flip */
 	u64 reported;			/* the part of @advance that the drain has seen */
 	struct list_head link;		/* before it is installed, and after */
@@ -32,21 +47,30 @@ static __always_inline u64 cgperf_counter_read(const struct cgperf_counter *coun
 	return cgperf_driver_read(counter->event);
 }
 
-/* Whether the core has the event on the PMU. It takes off a pinned one that stops fitting. */
-static inline bool cgperf_counter_active(const struct cgperf_counter *counter)
+/* Whether the core has @event on the PMU. It takes off a pinned one that stops fitting. */
+static inline bool cgperf_is_active(const struct perf_event *event)
 {
-	return READ_ONCE(counter->event->state) == PERF_EVENT_STATE_ACTIVE;
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE;
 }
 
-/* The counter has come on, and stands at @value. */
-static inline void cgperf_counter_resume(struct cgperf_counter *counter, u64 value)
+/* The counter has come on in @slice, and stands at @value. */
+static __always_inline void cgperf_counter_resume(struct cgperf_counter *counter, u64 value,
+						  u64 slice)
 {
 	counter->skipped += value - counter->last;
 	counter->last = value;
+	counter->read_in = slice;
+	counter->on = true;
+}
+
+static __always_inline void cgperf_counter_pause(struct cgperf_counter *counter)
+{
+	counter->read_in = 0;
+	counter->on = false;
 }
 
 struct cgperf_counter *cgperf_counter_create(const struct cgperf_event *event, unsigned int cpu);
-void cgperf_counter_check_fast(struct cgperf_counter *counter);
+void cgperf_counter_check(struct cgperf_counter *counter);
 void cgperf_counters_release(struct list_head *counters);
 
 #endif /* CGPERF_COUNTER_H */

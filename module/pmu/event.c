@@ -8,12 +8,24 @@
 #include "base/locks.h"
 #include "base/params.h"
 #include "pmu/event.h"
-#include "pmu/read.h"
+#include "pmu/registers.h"
 
 static struct cgperf_event *events[CGPERF_MAX_EVENTS];
 
-static struct perf_event *open_disabled(const struct cgperf_event_key *key, bool pinned,
-					unsigned int cpu)
+/* Our events take no samples. This handler only tells them from other users'. */
+static void never_called(struct perf_event *perf, struct perf_sample_data *data,
+			 struct pt_regs *regs)
+{
+}
+
+bool cgperf_event_is_ours(const struct perf_event *perf)
+{
+	return perf->overflow_handler == never_called;
+}
+
+/* The event starts disabled. */
+struct perf_event *cgperf_event_open(const struct cgperf_event_key *key, bool pinned,
+				     unsigned int cpu)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -31,13 +43,7 @@ static struct perf_event *open_disabled(const struct cgperf_event_key *key, bool
 	};
 
 	cgperf_assert_may_open_events();
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
-}
-
-/* Pinned, so that the core never rotates a counter away in the middle of a slice. */
-struct perf_event *cgperf_event_open(const struct cgperf_event *event, unsigned int cpu)
-{
-	return open_disabled(&event->key, event->source == CGPERF_SOURCE_HARDWARE, cpu);
+	return perf_event_create_kernel_counter(&attr, cpu, NULL, never_called, NULL);
 }
 
 /* On a hybrid machine, only some CPUs may have the event. */
@@ -47,7 +53,7 @@ static struct perf_event *open_anywhere(const struct cgperf_event_key *key,
 	unsigned int cpu;
 
 	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
-		struct perf_event *perf = open_disabled(key, false, cpu);
+		struct perf_event *perf = cgperf_event_open(key, false, cpu);
 
 		if (!IS_ERR(perf))
 			return perf;
@@ -55,17 +61,6 @@ static struct perf_event *open_anywhere(const struct cgperf_event_key *key,
 			return perf;
 	}
 	return ERR_PTR(-EOPNOTSUPP);
-}
-
-/* AMD's event 3 takes two counters, which its driver miscounts after a failed commit. */
-static bool takes_counter_pair(const struct perf_event *perf)
-{
-#ifdef CONFIG_X86
-	return cgperf_is_amd() && cgperf_is_core_pmu(perf->pmu) &&
-	       (perf->hw.config & 0xf000000ffULL) == 3;
-#else
-	return false;
-#endif
 }
 
 /* The msr PMU's counters run freely, but its thermal margin is a gauge. */
@@ -83,9 +78,10 @@ static bool may_swap(const struct perf_event *perf)
 {
 	enum cgperf_swap swap = READ_ONCE(cgperf_params.swap);
 
-	if (swap == CGPERF_SWAP_OFF || takes_counter_pair(perf))
-		return false;
-	return swap == CGPERF_SWAP_ON || cgperf_is_core_pmu(perf->pmu);
+	/* AMD's driver miscounts its pairs after a failed transaction. */
+	if (cgperf_is_core_pmu(perf->pmu))
+		return swap != CGPERF_SWAP_OFF && !cgperf_takes_a_pair(perf);
+	return swap == CGPERF_SWAP_ON;
 }
 
 static int classify(struct cgperf_event *event, struct perf_event *perf)
@@ -141,6 +137,8 @@ static int try_event(struct cgperf_event *event, const struct cpumask *cpus)
 	if (err)
 		return err;
 	event->swappable = event->source == CGPERF_SOURCE_HARDWARE && may_swap(event->witness);
+	if (cgperf_is_core_pmu(event->witness->pmu))
+		event->own_counter = cgperf_own_counter(event->witness);
 
 	/*
 	 * KVM's mediated PMU would overwrite counters that the core does not

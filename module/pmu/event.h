@@ -31,6 +31,7 @@ struct cgperf_event {
 	enum cgperf_source source;
 	u16 id;
 	bool swappable;			/* may be moved at the switch */
+	u8 own_counter;			/* see cgperf_own_counter() */
 	unsigned int users;
 	struct perf_event *witness;	/* never enabled; keeps the driver set up */
 };
@@ -50,6 +51,8 @@ struct cgperf_event *cgperf_event_get(struct cgperf_event_key key, const struct 
 				      struct netlink_ext_ack *extack);
 void cgperf_event_put(struct cgperf_event *event);
 const struct cgperf_event *cgperf_event_of(unsigned int id);
-struct perf_event *cgperf_event_open(const struct cgperf_event *event, unsigned int cpu);
+struct perf_event *cgperf_event_open(const struct cgperf_event_key *key, bool pinned,
+				     unsigned int cpu);
+bool cgperf_event_is_ours(const struct perf_event *perf);
 
 #endif /* CGPERF_EVENT_H */

@@ -120,6 +120,7 @@ static int read_groups(const struct cgperf_session *session, struct cgperf_attac
 		attr->members = member;
 		attr->nr_members = nla_len(events) / sizeof(*ids);
 		attr->pinned = nla_find_nested(nla, CGPERF_A_GROUP_PINNED);
+		attr->by_thread = attach->breakdown & CGPERF_BREAKDOWN_THREAD;
 		attr->offset = offset;
 		offset += CGPERF_COUNTS + attr->nr_members;
 
@@ -135,6 +136,7 @@ static int read_groups(const struct cgperf_session *session, struct cgperf_attac
 			member->id = chosen->event->id;
 			member->hardware = chosen->event->source == CGPERF_SOURCE_HARDWARE;
 			member->exclude_idle = chosen->exclude_idle;
+			member->own_counter = chosen->event->own_counter;
 			attr->nr_hardware += member->hardware;
 		}
 		attr++;

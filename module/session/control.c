@@ -24,12 +24,13 @@
 
 static void free_tree(struct cgperf_tree *tree)
 {
-	struct cgperf_group *group, *next;
+	struct cgperf_group_list *list, *next;
 
 	if (!tree)
 		return;
-	rbtree_postorder_for_each_entry_safe(group, next, &tree->groups, node) {
-		kfree(group);
+	cgperf_demands_free(tree);
+	rbtree_postorder_for_each_entry_safe(list, next, &tree->groups, node) {
+		kfree(list);
 		cond_resched();
 	}
 	kfree(tree);
@@ -37,24 +38,21 @@ static void free_tree(struct cgperf_tree *tree)
 
 static int add_groups(struct cgperf_tree *tree, struct cgperf_target *target, gfp_t gfp)
 {
+	struct cgperf_group_list *list = kmalloc(sizeof(*list), gfp);
 	const struct cgperf_attach *attach = target->attach;
 	struct kernfs_node *kn = cgperf_target_anchor(target);
-	u64 index = attach->first_index + (u64)(target - attach->targets) * attach->nr_groups;
 
-	for (unsigned int i = 0; i < attach->nr_groups; i++) {
-		struct cgperf_group *group = kmalloc(sizeof(*group), gfp);
-
-		if (!group)
-			return -ENOMEM;
-		*group = (struct cgperf_group){
-			.cgroup_id = kn ? kn->id : CGPERF_SYSTEM_WIDE,
-			.index = index + i,
-			.attr = &attach->groups[i],
-			.target = target,
-			.kn = kn,
-		};
-		cgperf_tree_insert(tree, group);
-	}
+	if (!list)
+		return -ENOMEM;
+	*list = (struct cgperf_group_list){
+		.cgroup_id = kn ? kn->id : CGPERF_SYSTEM_WIDE,
+		.index = attach->first_index + (u64)(target - attach->targets) * attach->nr_groups,
+		.groups = attach->groups,
+		.nr = attach->nr_groups,
+		.target = target,
+		.kn = kn,
+	};
+	cgperf_tree_insert(tree, list);
 	tree->depth = max(tree->depth, attach->depth);
 	tree->breakdowns |= attach->breakdown;
 	cond_resched();
@@ -66,20 +64,19 @@ static struct cgperf_tree *build_tree(gfp_t gfp)
 	struct cgperf_tree *tree = kzalloc(sizeof(*tree), gfp);
 	struct cgperf_session *session;
 	struct cgperf_target *target;
+	int err = 0;
 
 	if (!tree)
 		return NULL;
-	list_for_each_entry(session, &cgperf_sessions, link) {
-		if (!session->started)
-			continue;
-		cgperf_for_each_target(target, &session->ledger) {
-			if (add_groups(tree, target, gfp)) {
-				free_tree(tree);
-				return NULL;
-			}
-		}
-	}
-	return tree;
+	list_for_each_entry(session, &cgperf_sessions, link)
+		if (session->started)
+			cgperf_for_each_target(target, &session->ledger)
+				err = err ?: add_groups(tree, target, gfp);
+	err = err ?: cgperf_demands_make(tree, gfp);
+	if (!err)
+		return tree;
+	free_tree(tree);
+	return NULL;
 }
 
 static void wanted_events(unsigned int cpu, unsigned long *events)

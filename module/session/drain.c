@@ -64,9 +64,9 @@ static void flip(void)
 	cgperf_drained_at = ktime_get_raw_ns();
 }
 
-static void credit_slots(bool reaped)
+static void credit_owners(bool reaped)
 {
-	const struct cgperf_slot *slot;
+	const struct cgperf_owner *owner;
 	unsigned int id;
 
 	for_each_cpu(id, &flipped) {
@@ -74,9 +74,9 @@ static void credit_slots(bool reaped)
 
 		if (!table)
 			continue;
-		cgperf_for_each_slot(slot, table) {
-			if (reaped == (slot->owner.thread && !slot->owner.thread->pid))
-				cgperf_credit_slot(table, slot);
+		cgperf_for_each_owner(owner, table) {
+			if (reaped == (owner->thread && !owner->thread->pid))
+				cgperf_credit_owner(table, owner);
 			cond_resched();
 		}
 	}
@@ -123,9 +123,9 @@ void cgperf_drain(void)
 	lockdep_assert_held(&cgperf_count_lock);
 
 	flip();
-	/* A reaped thread has no tid, so first let its other slots make it known. */
-	credit_slots(false);
-	credit_slots(true);
+	/* A reaped thread has no tid, so first let the CPUs that saw it alive make it known. */
+	credit_owners(false);
+	credit_owners(true);
 
 	for_each_cpu(id, &flipped) {
 		struct cgperf_cpu *cpu = cgperf_cpu(id);

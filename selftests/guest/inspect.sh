@@ -27,7 +27,8 @@ test_list_has_what_counts() {
 		check_contains "$(cgperf list metric l1_prefetch)" 'Not on this machine: it lacks L1-'
 	fi
 	check_eq "$(cgperf list --raw-dump 'sched:sched_sw*ch')" sched:sched_switch
-	check_not test "$(cgperf list metric insn_per_cycle | grep 'Not on')"
+	check cgperf list metric insn_per_cycle >listed
+	check_not grep 'Not on' listed
 	check_error 'no such event or metric' cgperf list bananas
 
 	cgperf stat -x, -o rows -a -e "$(cgperf list --raw-dump hw sw pmu | xargs | tr ' ' ,)" -- true

@@ -179,7 +179,7 @@ test_an_uncounted_cpu_is_left_alone() {
 	check_match "$(cat "/proc/$(pidof cgperf-drain)/status")" 'Cpus_allowed_list:.0$'
 	sed -n '/^cpu: 1/,/^$/p' /proc/timer_list >timers
 	check grep -q 'active timers' timers
-	check grep -q ' end_turn.*\[cgperf\]' /proc/kallsyms
+	check grep -q ' cgperf_end_turn.*\[cgperf\]' /proc/kallsyms
 	check_not grep end_turn timers
 	stop rows
 	# One for each of the 400 moves would show; the kernel makes a few of its own.

@@ -15,14 +15,14 @@ X=x GROUP_X=$(group x 1)
 Y=y GROUP_Y=$(group y 2)
 Z=z GROUP_Z=$(group z 3)
 
+# shellcheck source=selftests/lib/scheduling.sh
+. /selftests/lib/scheduling.sh
+
 # A broken rule is a kernel warning, which fails the guest.
 use_pmu() {
 	[ -e /sys/module/cgperf_testpmu ] || insmod /cgperf_testpmu.ko counters=4
 	reload_module "$@"
 }
-
-# shellcheck source=selftests/lib/scheduling.sh
-. /selftests/lib/scheduling.sh
 
 pmu() {
 	cat "/sys/module/cgperf_testpmu/parameters/$1"
@@ -60,10 +60,9 @@ test_only_counters_that_differ_move() {
 	before=$(pmu adds)
 	work pingpong a,b 1000 >/dev/null
 	check_range $(($(pmu adds) - before)) 2000 2500 'adds for 2,000 switches'
-	work join a join /
 	before=$(pmu adds)
 	work pingpong a,/ 1000 join a repeat 100 [ sleep 1 ] >/dev/null
-	check_eq $(($(pmu adds) - before)) 0 'adds across idle and uncounted cgroups'
+	check_le $(($(pmu adds) - before)) 4 'adds across idle and uncounted cgroups'
 	stop rows
 }
 

@@ -69,3 +69,16 @@ suspend_and_resume() {
 	fi
 	echo mem >/sys/power/state
 }
+
+# A test that needs a PMU of its own has another of these.
+use_pmu() {
+	reload_module "$@"
+}
+
+# for_each_way COMMAND...: with counters that move at the switch, and then by timer.
+for_each_way() {
+	for swap in on off; do
+		use_pmu swap=$swap
+		"$@"
+	done
+}

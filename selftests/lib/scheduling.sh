@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
 #
-# Scheduling cases, for any PMU. The test file gives use_pmu PARAMETER..., which
-# loads the module, and three groups that each fill the PMU: $GROUP_X, $GROUP_Y
-# and $GROUP_Z. Their first events, $X, $Y and $Z, count $RATE a millisecond.
+# Scheduling cases, for any PMU. The test file gives three groups that each fill the
+# PMU: $GROUP_X, $GROUP_Y and $GROUP_Z. Their first events, $X, $Y and $Z, count $RATE
+# a millisecond.
 
 # shellcheck source=selftests/lib/module.sh
 . /selftests/lib/module.sh
@@ -65,13 +65,6 @@ test_turns_by_timer() {
 	three_groups fifo 1 spin 500
 }
 
-for_each_way() {
-	for swap in on off; do
-		use_pmu swap=$swap
-		"$@"
-	done
-}
-
 pinned_first() {
 	cg_make a
 	cgperf stat -x, -o rows -a -e "$GROUP_X,$GROUP_Y:D,$GROUP_Z:D" --for-each-cgroup a -- \
@@ -114,7 +107,7 @@ idle_is_not_woken() {
 	stop rows
 }
 
-test_an_idle_cpu_takes_no_turns() {
+test_an_idle_cpu_takes_few_turns() {
 	for_each_way idle_is_not_woken
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module's fit and rotation, on a made-up PMU whose counters have constraints. */
+/* The module's fit and queue, on a made-up PMU whose counters have constraints. */
 #include "shim/world.h"
 #include "groups/fit.c"
-#include "groups/turns.c"
+#include "groups/queue.c"
 
 #define SEEDS	1500
 
@@ -10,7 +10,8 @@ static struct pmu {
 	unsigned int nr_counters;
 	unsigned int allowed[NR_HARDWARE];	/* the counters that each event may use */
 	unsigned int on;			/* a bit for each event */
-	unsigned int moves;
+	unsigned int moves, refusals;
+	struct cgperf_capacity capacity;
 } pmu;
 
 static unsigned int events_in(const unsigned long *set)
@@ -23,13 +24,13 @@ static unsigned int events_in(const unsigned long *set)
 	return events;
 }
 
-static unsigned int events_of(const struct cgperf_group *group)
+static unsigned int events_of(const struct cgperf_group_list *group)
 {
 	unsigned int events = 0;
 
-	for (unsigned int m = 0; m < group->attr->nr_members; m++)
-		if (group->attr->members[m].hardware)
-			events |= 1 << group->attr->members[m].id / EVENT_ID(1);
+	for (unsigned int m = 0; m < group->groups->nr_members; m++)
+		if (group->groups->members[m].hardware)
+			events |= 1 << group->groups->members[m].id / EVENT_ID(1);
 	return events;
 }
 
@@ -51,55 +52,59 @@ static bool fits(unsigned int events, unsigned int room)
 	return nr <= room && nr <= pmu.nr_counters && assignable(events, 0);
 }
 
-static bool add(void *room, const unsigned long *set)
+static bool put_on(void *unused, const unsigned long *set)
 {
-	unsigned int events = events_in(set);
+	unsigned int events = pmu.on | events_in(set), nr = __builtin_popcount(events);
 
-	expect(!(pmu.on & events));
-	expect((unsigned int)__builtin_popcount(pmu.on | events) <= *(unsigned int *)room);
+	if (events == pmu.on)
+		return true;
 	pmu.moves++;
-	if (!fits(pmu.on | events, UINT_MAX))
+	if (!fits(events, pmu.capacity.limit)) {
+		pmu.refusals++;
 		return false;
-	pmu.on |= events;
+	}
+	pmu.on = events;
+	if (nr > pmu.capacity.general)
+		pmu.capacity.general = nr;
 	return true;
 }
 
-static void take_off(void *room, const unsigned long *set)
+static bool keep_only(void *unused, const unsigned long *set)
 {
-	expect(!(events_in(set) & ~pmu.on));
-	pmu.moves++;
-	pmu.on &= ~events_in(set);
+	bool any = pmu.on & ~events_in(set);
+
+	pmu.moves += any;
+	pmu.on &= events_in(set);
+	return any;
 }
 
 /* Fill the PMU for @kn, from whatever is on it, and return the events picked. */
-static unsigned int fill(struct kernfs_node *kn, unsigned int room, unsigned int turn)
+static unsigned int fill(struct kernfs_node *kn, unsigned int turn, bool hopeful)
 {
-	static const struct cgperf_pmu_ops ops = { add, take_off };
-	struct cgperf_fit fit = { .ops = &ops, .pmu = &room, .capacity = room };
-	struct cgperf_merge merge;
+	static const struct cgperf_pmu_ops ops = { put_on, keep_only };
+	struct cgperf_fit fit = {
+		.ops = &ops,
+		.view = &world.view,
+		.capacity = &pmu.capacity,
+		.hopeful = hopeful,
+	};
 
-	for (unsigned int event = 0; event < NR_HARDWARE; event++)
-		if (pmu.on >> event & 1)
-			__set_bit(EVENT_ID(event), fit.on);
-	cgperf_merge_start(&merge, &world.view, kn);
-	cgperf_fit_pinned(&fit, &merge);
-	cgperf_fit_flexible(&fit, &merge, turn);
-	cgperf_fit_finish(&fit);
-
-	expect(events_in(fit.on) == pmu.on);
+	cgperf_fit_pinned(&fit, demand_for(kn));
+	cgperf_fit_flexible(&fit, demand_for(kn), turn);
 	expect(!(events_in(fit.picked) & ~pmu.on));
-	expect(!fit.crowded || events_in(fit.picked) == pmu.on);
 	return events_in(fit.picked);
 }
 
-/* Returns the budget. */
+/* Returns max_counters. */
 static unsigned int make_machine(unsigned int seed)
 {
 	make_world(seed, 30);
 	pmu = (struct pmu){ .nr_counters = 1 + below(6) };
 	for (unsigned int event = 0; event < NR_HARDWARE; event++)
 		pmu.allowed[event] = below(4) ? UINT_MAX : 1 + below(63);
-	return below(2) ? 64 : 1 + below(6);
+	pmu.capacity.limit = below(2) ? 64 : 1 + below(6);
+	pmu.capacity.general = pmu.nr_counters;
+	return pmu.capacity.limit;
 }
 
 /* The model: pinned groups, oldest first, each if it fits beside those before. */
@@ -108,7 +113,7 @@ static unsigned int pinned_events(const struct kernfs_node *kn, unsigned int roo
 	unsigned int events = 0;
 
 	for_each_group(group)
-		if (applies(group, kn) && group->attr->pinned &&
+		if (applies(group, kn) && group->groups->pinned &&
 		    fits(events | events_of(group), room))
 			events |= events_of(group);
 	return events;
@@ -121,7 +126,7 @@ static void plans_fit_and_hold_whole_groups(void **state)
 
 		for (unsigned int step = 0; step < 10; step++) {
 			struct kernfs_node *kn = &world.cgroups[below(world.nr_cgroups)];
-			unsigned int picked = fill(kn, room, below(100)), whole = 0;
+			unsigned int picked = fill(kn, below(100), !below(4)), whole = 0;
 
 			expect(fits(pmu.on, room));
 			expect(!(pinned_events(kn, room) & ~picked));
@@ -133,32 +138,88 @@ static void plans_fit_and_hold_whole_groups(void **state)
 	}
 }
 
+static unsigned int flexible_groups(struct kernfs_node *kn)
+{
+	const struct cgperf_demand *demand = demand_for(kn);
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < demand->nr; i++)
+		nr += !demand->groups[i]->pinned && demand->groups[i]->nr_hardware &&
+		      cgperf_in_view(&world.view, demand->groups[i]);
+	return nr;
+}
+
+/* Of N groups, each that could fit counts in any N turns. Returns how many had to wait. */
+static unsigned int check_shares(struct kernfs_node *kn, unsigned int room)
+{
+	unsigned int turns = flexible_groups(kn), first = below(1000), waited = 0;
+	unsigned int counted[MAX_GROUPS] = {}, pinned = pinned_events(kn, room);
+
+	for (unsigned int turn = first; turn < first + turns; turn++) {
+		unsigned int picked = fill(kn, turn, false);
+
+		for_each_group(group)
+			counted[group - world.groups] += !(events_of(group) & ~picked);
+	}
+	for_each_group(group) {
+		if (!turns || !applies(group, kn) || group->groups->pinned ||
+		    !fits(pinned | events_of(group), room))
+			continue;
+		expect(counted[group - world.groups]);
+		waited += counted[group - world.groups] < turns;
+	}
+	return waited;
+}
+
 static void no_group_that_could_fit_starves(void **state)
 {
 	unsigned int waited = 0;
 
 	for (unsigned int seed = 0; seed < SEEDS; seed++) {
-		unsigned int room = make_machine(seed), turns = 0, first = below(1000);
+		unsigned int room = make_machine(seed);
+
+		waited += check_shares(&world.cgroups[world.nr_cgroups - 1], room);
+	}
+	assert_true(waited > 500);
+}
+
+/* Other users take counters and give them back, and no turn is a hopeful one. */
+static void shares_follow_the_room_that_others_leave(void **state)
+{
+	unsigned int waited = 0;
+
+	for (unsigned int seed = 0; seed < SEEDS; seed++) {
+		unsigned int room = make_machine(seed);
 		struct kernfs_node *kn = &world.cgroups[world.nr_cgroups - 1];
-		unsigned int pinned = pinned_events(kn, room), counted[MAX_GROUPS] = {};
 
-		for_each_group(group)
-			turns += applies(group, kn) && !group->attr->pinned && events_of(group);
-		for (unsigned int turn = first; turn < first + turns; turn++) {
-			unsigned int picked = fill(kn, room, turn);
-
-			for_each_group(group)
-				counted[group - world.groups] += !(events_of(group) & ~picked);
-		}
-		for_each_group(group) {
-			if (!turns || !applies(group, kn) || group->attr->pinned ||
-			    !fits(pinned | events_of(group), room))
-				continue;
-			expect(counted[group - world.groups]);
-			waited += counted[group - world.groups] < turns;
+		pmu.nr_counters = 6;
+		if (pinned_events(kn, room))
+			continue;
+		pmu.capacity.general = 0;
+		for (unsigned int change = 0; change < 6; change++) {
+			pmu.nr_counters = below(7);
+			pmu.on = 0;
+			waited += check_shares(kn, room);
 		}
 	}
 	assert_true(waited > 500);
+}
+
+/* As on Intel: three more counters, which serve none of these events. */
+static void counters_kept_for_other_events_are_not_tried(void **state)
+{
+	for (unsigned int seed = 0; seed < SEEDS; seed++) {
+		make_machine(seed);
+		memset(pmu.allowed, 0xff, sizeof(pmu.allowed));
+		pmu.capacity.own_counters = 7;
+		for (unsigned int turn = 0; turn < 10; turn++) {
+			pmu.refusals = 0;
+			pmu.on = 0;
+			fill(&world.cgroups[world.nr_cgroups - 1], turn, false);
+			/* Only the group that leads may be too large. */
+			expect(pmu.refusals <= 1);
+		}
+	}
 }
 
 static void nothing_moves_while_everything_fits(void **state)
@@ -173,39 +234,74 @@ static void nothing_moves_while_everything_fits(void **state)
 			wanted |= applies(group, kn) ? events_of(group) : 0;
 		if (!wanted || !fits(wanted, room))
 			continue;
-		expect(fill(kn, room, 0) == wanted);
+		expect(fill(kn, 0, false) == wanted);
 		pmu.moves = 0;
-		expect(fill(kn, room, 1) == wanted);
+		expect(fill(kn, 1, false) == wanted);
 		expect(!pmu.moves);
 		tried++;
 	}
 	assert_true(tried > 50);
 }
 
-/* Some cgroups run in every turn, short of counters unless they lead; the rest ran once. */
-static void busy_cgroups_lead_equally_and_idle_ones_leave(void **state)
+#define MAX_DEMANDS	500
+
+/* One demand for each cgroup, as far as the queue can tell. */
+static struct cgperf_demand *numbered(unsigned int number)
 {
-	for (unsigned int seed = 0; seed < 200; seed++) {
-		unsigned int led[MAX_CGROUPS] = {}, busy;
-		struct cgperf_turns turns = {};
+	static _Alignas(struct cgperf_demand) char all[MAX_DEMANDS][sizeof(struct cgperf_demand)];
+	struct cgperf_demand *demand = (struct cgperf_demand *)all[number];
+
+	demand->number = number + 1;
+	return demand;
+}
+
+/*
+ * Some cgroups run in every turn, in any order. Of those, some are short of counters unless
+ * they lead, and the others never are. The rest ran once.
+ */
+static void check_queue(unsigned int nr_short, unsigned int nr_busy, unsigned int nr)
+{
+	unsigned int led[MAX_DEMANDS] = {}, rounds[MAX_DEMANDS] = {}, settled = 2 * nr + 10;
+	struct cgperf_queue queue = {};
+	u32 turn = UINT32_MAX - below(500);
+
+	for (unsigned int i = 0; i < nr; i++)
+		cgperf_queue_note(&queue, numbered(i), true, turn);
+
+	for (unsigned int n = 0; n < settled + 3 * nr_short; n++) {
+		unsigned int first = below(nr_busy), leader;
+
+		for (unsigned int i = 0; i < nr_busy; i++) {
+			unsigned int runs = (first + i) % nr_busy;
+
+			cgperf_queue_note(&queue, numbered(runs), runs < nr_short &&
+					  queue.leader.demand != numbered(runs), turn);
+		}
+		cgperf_queue_advance(&queue, turn++);
+		if (n < settled)
+			continue;
+		leader = queue.leader.demand->number - 1;
+		led[leader]++;
+		rounds[leader] |= 1 << queue.round % 3;
+	}
+	for (unsigned int i = 0; i < queue.nr; i++)
+		expect(queue.others[i].demand->number <= nr_busy);
+	/* Each leads equally often, and each time with the next of its own groups. */
+	for (unsigned int i = 0; i < nr_short; i++)
+		expect(led[i] == 3 && rounds[i] == 7);
+}
+
+static void hundreds_of_cgroups_lead_equally_and_idle_ones_leave(void **state)
+{
+	for (unsigned int seed = 0; seed < 24; seed++) {
+		unsigned int nr, nr_busy;
 
 		make_world(seed, 0);
-		busy = 1 + below(world.nr_cgroups);
-		turns.turn = UINT32_MAX - below(500);
-		for (unsigned int i = 0; i < world.nr_cgroups; i++)
-			cgperf_turns_note(&turns, &world.cgroups[i], true);
-
-		for (unsigned int turn = 0; turn < 200 + 5 * busy; turn++) {
-			for (unsigned int i = 0; i < busy; i++)
-				cgperf_turns_note(&turns, &world.cgroups[i],
-						  turns.queue[0].anchor != &world.cgroups[i]);
-			cgperf_turns_advance(&turns);
-			led[turns.queue[0].anchor - world.cgroups] += turn >= 200;
-		}
-		expect(turns.nr == busy);
-		for (unsigned int i = 0; i < busy; i++)
-			expect(led[i] == 5);
+		nr = 2 + below(seed % 3 ? 70 : MAX_DEMANDS - 2);
+		nr_busy = 2 + below(nr - 1);
+		check_queue(2 + below(nr_busy - 1), nr_busy, nr);
 	}
+	check_queue(300, 400, MAX_DEMANDS);
 }
 
 int main(void)
@@ -214,7 +310,9 @@ int main(void)
 		cmocka_unit_test(plans_fit_and_hold_whole_groups),
 		cmocka_unit_test(no_group_that_could_fit_starves),
 		cmocka_unit_test(nothing_moves_while_everything_fits),
-		cmocka_unit_test(busy_cgroups_lead_equally_and_idle_ones_leave),
+		cmocka_unit_test(shares_follow_the_room_that_others_leave),
+		cmocka_unit_test(counters_kept_for_other_events_are_not_tried),
+		cmocka_unit_test(hundreds_of_cgroups_lead_equally_and_idle_ones_leave),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -194,6 +194,7 @@ enum {
  * VALUES holds, for each group of the target in turn: ns enabled, ns running,
  * and the count of each event. All are raw, and cumulative since the start.
  * A row that is absent is all zeros. VALUES is aligned to four bytes only.
+ * IDLE is the part of VALUES that is the idle task's, in the same form.
  */
 enum {
 	CGPERF_A_ROW_PAD = 1,
@@ -203,6 +204,7 @@ enum {
 	CGPERF_A_ROW_CPU,		/* u32, if split by CPU */
 	CGPERF_A_ROW_THREAD,		/* u64 serial, if split by thread */
 	CGPERF_A_ROW_VALUES,		/* array of u64 */
+	CGPERF_A_ROW_IDLE,		/* array of u64, only in rows of the root */
 
 	__CGPERF_A_ROW_MAX,
 	CGPERF_A_ROW_MAX = __CGPERF_A_ROW_MAX - 1

@@ -10,6 +10,7 @@
 #include <cmocka.h>
 
 #include "groups/tree.c"
+#include "groups/demand.c"
 
 #define MAX_CGROUPS	60
 #define MAX_GROUPS	120
@@ -23,7 +24,7 @@ static struct world {
 	unsigned int seed, random;
 	unsigned int nr_cgroups, nr_groups;
 	struct kernfs_node cgroups[MAX_CGROUPS];	/* the first is the root */
-	struct cgperf_group groups[MAX_GROUPS];		/* oldest first */
+	struct cgperf_group_list groups[MAX_GROUPS];		/* oldest first */
 	struct cgperf_group_attr attrs[MAX_GROUPS];
 	struct cgperf_member members[MAX_GROUPS][MAX_MEMBERS];
 	unsigned long cpus[MAX_GROUPS];
@@ -40,7 +41,7 @@ static inline unsigned int below(unsigned int bound)
 	return rand_r(&world.random) % bound;
 }
 
-static inline bool covers(const struct cgperf_group *group, const struct kernfs_node *kn)
+static inline bool covers(const struct cgperf_group_list *group, const struct kernfs_node *kn)
 {
 	while (kn && kn != group->kn)
 		kn = kn->parent;
@@ -91,10 +92,15 @@ static inline void make_group(u64 index)
 	unsigned int i = world.nr_groups++, cgroup = below(world.nr_cgroups);
 
 	make_attr(i);
-	world.groups[i] = (struct cgperf_group){
+	/* Several sessions often ask for the same. */
+	if (i && !below(3))
+		world.attrs[i] = world.attrs[below(i)];
+	world.attrs[i].by_thread = !below(20);
+	world.groups[i] = (struct cgperf_group_list){
 		.cgroup_id = cgroup ? world.cgroups[cgroup].id : CGPERF_SYSTEM_WIDE,
 		.index = index,
-		.attr = &world.attrs[i],
+		.groups = &world.attrs[i],
+		.nr = 1,
 		.kn = cgroup ? &world.cgroups[cgroup] : NULL,
 	};
 	if (nesting() > CGPERF_MAX_NESTING)
@@ -107,6 +113,7 @@ static inline void make_world(unsigned int seed, unsigned int max_groups)
 	unsigned int reach, first;
 	u64 index = 0;
 
+	cgperf_demands_free(&world.tree);
 	world = (struct world){ .seed = seed, .random = seed };
 	world.nr_cgroups = 1 + below(MAX_CGROUPS);
 	reach = 1 + below(below(2) ? 2 : MAX_CGROUPS);
@@ -125,22 +132,30 @@ static inline void make_world(unsigned int seed, unsigned int max_groups)
 		if (i < world.nr_groups)
 			cgperf_tree_insert(&world.tree, &world.groups[i]);
 	}
+	expect(!cgperf_demands_make(&world.tree, 0));
 	if (!below(4))
 		__set_bit(EVENT_ID(below(NR_HARDWARE)), world.unsupported);
 	world.view = (struct cgperf_view){ &world.tree, below(2), world.unsupported };
 }
 
 /* The model of the merge: whether the group counts for @kn on the view's CPU. */
-static inline bool applies(const struct cgperf_group *group, const struct kernfs_node *kn)
+static inline bool applies(const struct cgperf_group_list *group, const struct kernfs_node *kn)
 {
-	for (unsigned int m = 0; m < group->attr->nr_members; m++)
-		if (test_bit(group->attr->members[m].id, world.unsupported))
+	for (unsigned int m = 0; m < group->groups->nr_members; m++)
+		if (test_bit(group->groups->members[m].id, world.unsupported))
 			return false;
-	return covers(group, kn) && test_bit(world.view.cpu, group->attr->cpus);
+	return covers(group, kn) && test_bit(world.view.cpu, group->groups->cpus);
+}
+
+static inline const struct cgperf_demand *demand_for(struct kernfs_node *kn)
+{
+	const struct cgperf_group_list *nearest = cgperf_tree_nearest(&world.tree, kn);
+
+	return nearest ? nearest->demand : &cgperf_no_demand;
 }
 
 #define for_each_group(group) \
-	for (const struct cgperf_group *group = world.groups; \
+	for (const struct cgperf_group_list *group = world.groups; \
 	     group < world.groups + world.nr_groups; group++)
 
 #endif

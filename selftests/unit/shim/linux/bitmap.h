@@ -18,6 +18,14 @@ static inline void __set_bit(unsigned int bit, unsigned long *map)
 	map[bit / 64] |= 1UL << bit % 64;
 }
 
+static inline bool __test_and_set_bit(unsigned int bit, unsigned long *map)
+{
+	bool was_set = test_bit(bit, map);
+
+	__set_bit(bit, map);
+	return was_set;
+}
+
 static inline void bitmap_zero(unsigned long *map, unsigned int bits)
 {
 	memset(map, 0, bits / 8);
@@ -36,18 +44,5 @@ static inline unsigned int bitmap_weight(const unsigned long *map, unsigned int 
 		weight += __builtin_popcountl(map[i]);
 	return weight;
 }
-
-/* Returns whether any bit of the result is set. */
-static inline bool combine(unsigned long *to, const unsigned long *a, const unsigned long *b,
-			   unsigned int bits, char operation)
-{
-	for (unsigned int i = 0; i < bits / 64; i++)
-		to[i] = operation == '|' ? a[i] | b[i] : a[i] & (operation == '&' ? b[i] : ~b[i]);
-	return bitmap_weight(to, bits);
-}
-
-#define bitmap_or(to, a, b, bits)	combine(to, a, b, bits, '|')
-#define bitmap_and(to, a, b, bits)	combine(to, a, b, bits, '&')
-#define bitmap_andnot(to, a, b, bits)	combine(to, a, b, bits, '-')
 
 #endif

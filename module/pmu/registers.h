@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What we do with the PMU's registers directly, on the drivers that we know. It all needs
+ * interrupts off, and the event on this CPU's PMU.
+ *
+ * Reading a register changes nothing in the event, so it can be mixed with the driver's
+ * own reads.
+ *
+ * Re-pointing makes a running counter count something else, by writing its *selector*.
+ * The driver writes that register too, whenever it likes, from its copy in the event; so
+ * the copy is changed first. Each architecture supplies:
+ *
+ *   cgperf_own_counter()	which counter the PMU keeps for this event alone, as a bit
+ *   cgperf_on_own_counter()	whether the driver has put it there
+ *   cgperf_kind()		0 if it cannot be re-pointed; else events of equal kind
+ *				can take each other's place
+ *   cgperf_selector()		the driver's copy
+ *   cgperf_placeholder()	a selector that the driver will give a general counter
+ *   cgperf_counters_to_try()	how many general counters an event must be seen on, if
+ *				some of them may lack it
+ *   cgperf_selector_mask()	the bits of a selector that may be written just now
+ *   cgperf_select()		the write, between cgperf_select_begin() and _end()
+ */
+#ifndef CGPERF_REGISTERS_H
+#define CGPERF_REGISTERS_H
+
+#include <linux/perf_event.h>
+
+static inline u64 cgperf_driver_read(struct perf_event *event)
+{
+	event->pmu->read(event);
+	return local64_read(&event->count);
+}
+
+#ifdef CONFIG_X86
+#include "pmu/x86.h"
+#else
+#include "pmu/arm64.h"
+#endif
+
+#endif /* CGPERF_REGISTERS_H */
