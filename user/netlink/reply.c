@@ -62,6 +62,7 @@ static const struct field row_fields[] = {
 	[CGPERF_A_ROW_CPU]		= FIELD(row, cpu),
 	[CGPERF_A_ROW_THREAD]		= FIELD(row, thread),
 	[CGPERF_A_ROW_VALUES]		= FIELD(row, values),
+	[CGPERF_A_ROW_IDLE]		= FIELD(row, idle),
 };
 
 static const struct field cpu_fields[] = {

@@ -47,6 +47,7 @@ struct reply_row {
 	u32 cpu;		/* or REPLY_ABSENT */
 	u64 cgroup, thread;
 	struct reply_values values;
+	struct reply_values idle;	/* the idle task's part of them; may be empty */
 };
 
 struct reply_cpu {

@@ -78,6 +78,7 @@ static void free_part(void *entry)
 
 	free(part->data);
 	free(part->values);
+	free(part->idle);
 	free(part);
 }
 
@@ -87,6 +88,7 @@ void node_free(struct node *node)
 	free(node->parts);
 	free(node->whole.data);
 	free(node->whole.values);
+	free(node->whole.idle);
 	free(node->children);
 	free(node->label);
 	free(node);
@@ -137,17 +139,24 @@ void node_clear(struct node *node)
 	struct part *part = NULL;
 
 	node->seen = false;
-	for (size_t i = 0; (part = nth_part(node, i)); i++)
+	for (size_t i = 0; (part = nth_part(node, i)); i++) {
 		if (part->values)
 			memset(part->values, 0, SCOPES * width(node) * sizeof(u64));
+		if (part->idle)
+			memset(part->idle, 0, width(node) * sizeof(u64));
+	}
 }
 
-void node_add_row(struct node *node, struct part *part, const struct reply_values *values)
+void node_add_row(struct node *node, struct part *part, const struct reply_row *row)
 {
 	u64 *own = now(node, with_values(node, part), SCOPE_OWN);
 
-	for (size_t i = 0; i < values->count; i++)
-		own[i] += reply_value(values, i);
+	for (size_t i = 0; i < row->values.count; i++)
+		own[i] += reply_value(&row->values, i);
+	if (row->idle.count && !part->idle)
+		part->idle = xcalloc(2 * width(node), sizeof(u64));
+	for (size_t i = 0; i < row->idle.count; i++)
+		part->idle[i] += reply_value(&row->idle, i);
 }
 
 void node_sum(struct node *node, enum split split)
@@ -198,10 +207,13 @@ void node_mark(struct node *node)
 {
 	struct part *part = NULL;
 
-	for (size_t i = 0; (part = nth_part(node, i)); i++)
+	for (size_t i = 0; (part = nth_part(node, i)); i++) {
 		if (part->values)
 			memcpy(marked(node, part, 0), now(node, part, 0),
 			       SCOPES * width(node) * sizeof(u64));
+		if (part->idle)
+			memcpy(part->idle + width(node), part->idle, width(node) * sizeof(u64));
+	}
 }
 
 /* @heir is about to jump by these counts, which must not show in a second interval. */
@@ -265,6 +277,13 @@ static u64 value_at(const struct node *node, const struct part *part, struct vie
 	return value > base ? value - base : 0;
 }
 
+static u64 idle_at(const struct node *node, const struct part *part, struct view view, size_t index)
+{
+	if (!part->idle)
+		return 0;
+	return part->idle[index] - (view.span == SPAN_INTERVAL ? part->idle[width(node) + index] : 0);
+}
+
 struct reading node_read(const struct node *node, const struct part *part, size_t event,
 			 struct view view)
 {
@@ -276,6 +295,9 @@ struct reading node_read(const struct node *node, const struct part *part, size_
 		.count = value_at(node, part, view, column.count),
 		.enabled = value_at(node, part, view, column.times),
 		.running = value_at(node, part, view, column.times + 1),
+		.idle_count = idle_at(node, part, view, column.count),
+		.idle_enabled = idle_at(node, part, view, column.times),
+		.idle_running = idle_at(node, part, view, column.times + 1),
 	};
 }
 
@@ -287,16 +309,35 @@ bool node_active(const struct node *node, const struct part *part, struct view v
 	return false;
 }
 
+static unsigned __int128 scale(u64 count, u64 enabled, u64 running)
+{
+	if (!running || running >= enabled)
+		return count;
+	return ((unsigned __int128)count * enabled + running / 2) / running;
+}
+
+/*
+ * An idle CPU counts at quite another rate than a busy one, and a group's turns may have
+ * fallen mostly in either. So each is scaled by its own times.
+ */
 u64 reading_scaled(struct reading reading)
 {
-	if (!reading.running || reading.running >= reading.enabled)
-		return reading.count;
-
 	unsigned __int128 scaled =
-		((unsigned __int128)reading.count * reading.enabled + reading.running / 2) /
-		reading.running;
+		scale(reading.count - reading.idle_count, reading.enabled - reading.idle_enabled,
+		      reading.running - reading.idle_running) +
+		scale(reading.idle_count, reading.idle_enabled, reading.idle_running);
 
 	return scaled > ~0ULL ? ~0ULL : scaled;
+}
+
+void reading_add(struct reading *sum, struct reading reading)
+{
+	sum->count += reading.count;
+	sum->enabled += reading.enabled;
+	sum->running += reading.running;
+	sum->idle_count += reading.idle_count;
+	sum->idle_enabled += reading.idle_enabled;
+	sum->idle_running += reading.idle_running;
 }
 
 void thread_free(void *thread)

@@ -29,6 +29,8 @@ struct view {
 /* The count is not scaled. The times are in ns, summed over CPUs. */
 struct reading {
 	u64 count, enabled, running;
+	/* The part of those that is the idle task's. Only the root cgroup has any. */
+	u64 idle_count, idle_enabled, idle_running;
 };
 
 struct target {
@@ -55,6 +57,7 @@ struct part {
 	struct thread *thread;	/* or NULL. A thread's part has only SCOPE_OWN. */
 	void *data;		/* for the caller; it is freed with the part */
 	u64 *values;
+	u64 *idle;		/* the idle task's part: as it is now, then at the mark */
 };
 
 /*
@@ -117,6 +120,8 @@ static inline bool reading_counted(struct reading reading)
 /* Estimates what the count would be, had its counter been on throughout. */
 u64 reading_scaled(struct reading reading);
 
+void reading_add(struct reading *sum, struct reading reading);
+
 /* The rest builds and updates the tree, and is used only within run/. */
 
 struct node *node_new(const struct target *target, struct node *parent);
@@ -127,7 +132,7 @@ void node_free(struct node *node);
 struct part *node_part(struct node *node, u64 key);
 struct node *node_made_up(struct node *parent, enum node_kind kind);
 void node_clear(struct node *node);
-void node_add_row(struct node *node, struct part *part, const struct reply_values *values);
+void node_add_row(struct node *node, struct part *part, const struct reply_row *row);
 /* Adds the node's counts to its parent's, so call it on the children first. */
 void node_sum(struct node *node, enum split split);
 void node_sort(struct node *node);

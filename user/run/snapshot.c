@@ -123,16 +123,17 @@ static int take_row(struct run *run, const struct reply_row *row)
 
 	const struct target *target = run->attached[row->target];
 
-	if (row->values.count != target->layout->width)
+	if (row->values.count != target->layout->width ||
+	    (row->idle.count && row->idle.count != row->values.count))
 		return inconsistent("a row of the wrong length");
 
 	struct node *node = row_node(run, target, row);
 
-	node_add_row(node, &node->whole, &row->values);
+	node_add_row(node, &node->whole, row);
 	if (run->split == SPLIT_THREAD)
-		node_add_row(node, thread_part(run, node, row), &row->values);
+		node_add_row(node, thread_part(run, node, row), row);
 	else if (run->split != SPLIT_NONE)
-		node_add_row(node, cpu_part(run, node, row), &row->values);
+		node_add_row(node, cpu_part(run, node, row), row);
 	return 0;
 }
 

@@ -24,13 +24,15 @@ void tally_add(struct tally *tally, struct reading reading, u64 interval)
 	tally->enabled += reading.enabled;
 	tally->running += reading.running;
 
-	if (!reading_counted(reading)) {
-		tally->unmeasured = MIN(tally->unmeasured + reading.enabled, MAX_UNMEASURED);
-		return;
+	/* What idle has counted says nothing of the rest. */
+	if (reading.running == reading.idle_running) {
+		tally->unmeasured = MIN(tally->unmeasured + reading.enabled - reading.idle_enabled,
+					MAX_UNMEASURED);
+	} else {
+		reading.enabled += tally->unmeasured;
+		tally->enabled += tally->unmeasured;
+		tally->unmeasured = 0;
 	}
-	reading.enabled += tally->unmeasured;
-	tally->enabled += tally->unmeasured;
-	tally->unmeasured = 0;
 	if (__builtin_add_overflow(tally->total, reading_scaled(reading), &tally->total))
 		tally->total = ~0ULL;
 }

@@ -30,8 +30,11 @@ static struct reading measure(const struct printer *printer, const struct node *
 
 	u64 elapsed = run_elapsed(printer->run, printer->view.span);
 
-	return (struct reading){ run_tool_time(printer->run, tool, printer->view.span),
-				 elapsed, elapsed };
+	return (struct reading){
+		.count = run_tool_time(printer->run, tool, printer->view.span),
+		.enabled = elapsed,
+		.running = elapsed,
+	};
 }
 
 static u64 scale(const struct printer *printer, struct reading reading)
@@ -66,9 +69,7 @@ static void add_repeat(const struct printer *printer, const struct node *node, s
 		struct repeated *repeated = (struct repeated *)part->data + i;
 		struct reading reading = measure(printer, node, part, i);
 
-		repeated->raw.count += reading.count;
-		repeated->raw.enabled += reading.enabled;
-		repeated->raw.running += reading.running;
+		reading_add(&repeated->raw, reading);
 		spread_add(&repeated->value, scale(printer, reading));
 	}
 }
