@@ -23,6 +23,8 @@ BEGIN {
 	# Each of several groups has a cgroup to itself.
 	nr_events /= events ~ /[{]/ ? nr_cgroups : 1
 	gsub(/[{}]/, "", events)
+	for (i = split(events, list, ","); i; i--)
+		asked[list[i]] = 1
 }
 
 FNR == NR {
@@ -32,12 +34,12 @@ FNR == NR {
 }
 
 {
-	for (at = 3; at <= NF && !index("," events ",", "," $at ","); at++)
+	for (at = 3; at <= NF && !($at in asked); at++)
 		;
 	cgroup = nr_cgroups ? $(at + 1) : ""
 	if (at > NF || !(cgroup in largest))
 		next
-	if ($(at - 2) !~ /^[0-9]/ || $(at + (nr_cgroups ? 3 : 2)) + 0 < coverage + 0)
+	if ((coverage && $(at - 2) !~ /^[0-9]/) || $(at + (nr_cgroups ? 3 : 2)) + 0 < coverage + 0)
 		refuse($0)
 	if (!((cgroup, $at) in total))
 		seen[cgroup]++

@@ -10,8 +10,8 @@ BEGIN {
 	split("no tool,perf,perf BPF,cgperf,cgperf --tree", list, ",")
 	for (i = 1; i <= nr_tools; i++)
 		tool_title[tools[i]] = list[i]
-	nr_quantities = split("switch added rdpmc rdmsr wrmsr run interval busy-interval " \
-			      "kernel-memory tool-memory", quantities, " ")
+	nr_quantities = split("switch added rdpmc rdmsr wrmsr hidden interrupts-off run interval " \
+			      "busy-interval kernel-memory tool-memory", quantities, " ")
 	added_by_tool["switch"] = "added"
 	added_by_tool["all-rdpmc"] = "rdpmc"
 	added_by_tool["all-rdmsr"] = "rdmsr"
@@ -102,6 +102,8 @@ function judge(field, tool,    key, of, ratio, limit, n) {
 }
 
 function unit_of(machine, quantity) {
+	if (quantity == "hidden")
+		return "instructions in 10,000"
 	return quantity ~ /memory/ ? "bytes" : quantity ~ /^(rd|wr)/ ? "accesses" : unit[machine]
 }
 

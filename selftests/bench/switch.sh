@@ -9,7 +9,7 @@ SWITCHES=10000
 set_game() {
 	players=$1 counted=${2:-$1} events=$(first_events 4) options='' runs=1 beside=''
 	rounds=$((SWITCHES / $(echo "$players" | tr , '\n' | wc -l))) samples=$repeat
-	keep=$samples
+	keep=$samples takes_turns='' checked_runs=4
 	echo "$counted" | tr , '\n' | (cd "$CG" && xargs mkdir)
 }
 
@@ -28,15 +28,19 @@ play() {
 
 # check_counted FILE: a tool that counts nothing would be cheap.
 check_counted() {
-	share=0.1 coverage=0
+	share=0.1 coverage=0.01
 	case $mode/$tool in guest/cgperf*) share=0.99 coverage=99.5 ;; esac
+	if [ "$takes_turns" ]; then
+		# Each cgroup runs for a few microseconds at a time, and perf may miss a whole event.
+		case $tool in cgperf*) share=0.9 coverage=1 ;; *) coverage=0 ;; esac
+	fi
 	awk -F, -v counted="$counted" -v events="$events" -v share=$share -v coverage=$coverage \
 		-f "$here/counted.awk" plain-games "$1" >verdict || fail "did not count: $(cat verdict)"
 }
 
 # shellcheck disable=SC2046,SC2086 # commands and options are lists of words
 start_run() {
-	if [ "$case" = no-fit ]; then
+	if [ "${options#-G}" != "$options" ]; then
 		start "$1" $tool stat -x, -C 0 -e "$events" $options -o "$1"
 	else
 		start "$1" $(stat_command "$counted") -e "$events" $options -o "$1"
@@ -51,6 +55,26 @@ sample_games() {
 		done
 }
 
+# Of each 10,000 instructions of a game, those that a pinned event of perf's does not see.
+sample_hidden() {
+	# So that the CPU never idles, and each nanosecond is an instruction.
+	work spin forever &
+	perf stat -x, -o seen -C 0 -e instructions:D,cpu-clock -- \
+		work cpu 0 pingpong "$players" "$rounds" >/dev/null
+	kill $!
+	sample hidden "$(awk -F, '$3 == "instructions:D" { seen = $1 } $3 == "cpu-clock" { all = $4 }
+		END { printf "%.0f", (all - seen) * 10000 / all }' seen)"
+}
+
+# During another game, and while one more run starts, reads and ends.
+sample_interrupts_off() {
+	insmod /cgperf_latency.ko
+	work cpu 0 pingpong "$players" "$((rounds / 4))" >/dev/null
+	cgperf stat -C 0 -e cs -o /dev/null -- true
+	sample interrupts-off "$(cat /sys/module/cgperf_latency/parameters/longest_ns)"
+	rmmod cgperf_latency
+}
+
 measure_switch() {
 	[ "$tool" != none ] || runs=0
 	[ -z "$beside" ] || start beside perf stat -x, -C 0 -e "$beside" -o beside
@@ -58,9 +82,11 @@ measure_switch() {
 		start_run "rows$run"
 	done
 	play
+	[ "$case" != no-fit-seen ] || sample_hidden
+	[ "$case" != many-runs ] || sample_interrupts_off
 	for run in $(seq "$runs"); do
 		stop "rows$run"
-		check_counted "rows$run"
+		[ "$run" -gt "$checked_runs" ] || check_counted "rows$run"
 	done
 	if [ "$beside" ]; then
 		stop beside
@@ -114,14 +140,64 @@ case_levels_4() {
 	compare
 }
 
-case_no_fit() {
-	[ -n "$pmu" ] || { gap skipped cgperf "there is no PMU"; return; }
-	flat_game 2
-	a=${PREFIX}0 b=${PREFIX}1
-	events='{instructions,instructions:u,instructions:k,r23},{cycles:u,cycles:k,r24,r3c}'
-	options="-G $a,$a,$a,$a,$b,$b,$b,$b"
+has_pmu() {
+	[ -n "$pmu" ] || gap skipped cgperf "there is no PMU"
+	[ -n "$pmu" ]
+}
+
+in_guest() {
+	[ "$mode" = guest ] || gap skipped cgperf "it has a meaning only in a guest"
+	[ "$mode" = guest ]
+}
+
+# compare_groups GROUP...: one of four events for each cgroup.
+compare_groups() {
+	flat_game $#
+	events=$(printf '%s\n' "$@" | paste -sd,)
+	options="-G $(echo "$players" | sed 's/[^,]*/&,&,&,&/g')"
 	compare perf-bpf 'it has one event list for all cgroups' \
 		cgperf-tree 'it has one event list for all cgroups'
+}
+
+case_no_fit() {
+	has_pmu || return 0
+	compare_groups '{instructions,instructions:u,instructions:k,r23}' '{cycles:u,cycles:k,r24,r3c}'
+}
+
+case_no_fit_seen() {
+	! in_guest || case_no_fit
+}
+
+# No two groups are the same, and neighbours have no event in common.
+case_no_fit_500() {
+	has_pmu || return 0
+	# shellcheck disable=SC2046 # a word for each group
+	compare_groups $(awk 'BEGIN {
+		for (a = 0; a < 13; a++) for (b = 0; b < a; b++) for (c = 0; c < b; c++)
+			if (n++ < 250)
+				printf "{instructions,r%x,r%x,r%x} {cycles,r%x,r%x,r%x}\n",
+				       64 + a, 64 + b, 64 + c, 80 + a, 80 + b, 80 + c
+	}')
+}
+
+# crowded_game CGROUPS EVENTS: for some dozens of turns.
+crowded_game() {
+	flat_game "$1"
+	takes_turns=1 rounds=$((rounds * 4))
+	events=$EVENTS,$(seq 64 $((64 + $2 - 7)) | xargs printf 'r%x\n' | paste -sd,)
+}
+
+case_crowded_500() {
+	has_pmu || return 0
+	crowded_game 500 8
+	compare
+}
+
+case_many_runs() {
+	{ has_pmu && in_guest; } || return 0
+	crowded_game 100 64
+	runs=32 checked_runs=1
+	compare perf 'it is not run with so many' perf-bpf 'it is not run with so many'
 }
 
 case_per_thread() {

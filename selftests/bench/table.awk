@@ -3,7 +3,7 @@
 # The results as text. Exits with 1 if a measurement failed or a target was missed.
 
 function amount(x, quantity) {
-	return quantity ~ /^(switch|added)$/ ? grouped(x) : sprintf("%.1f", x / 1e6)
+	return quantity ~ /^(switch|added|hidden|interrupts-off)$/ ? grouped(x) : sprintf("%.1f", x / 1e6)
 }
 
 function cell(machine, name, tool, quantity,    key, text) {
@@ -27,7 +27,7 @@ function heading(title, first,    t) {
 function row(title, machine, name, quantity, first,    t) {
 	printf "%-36s", title
 	for (t = first; t <= nr_tools; t++)
-		printf " %" width "s", cell(machine, name, tools[t], t == 1 ? "switch" : quantity)
+		printf " %" width "s", cell(machine, name, tools[t], t == 1 && quantity == "added" ? "switch" : quantity)
 	printf "\n"
 }
 
@@ -38,6 +38,10 @@ function switch_table(machine,    c, rows) {
 		if (!rows++)
 			heading("A switch, and what each tool adds", 1)
 		row(case_title[cases[c]], machine, cases[c], "added", 1)
+		if (cases[c] == "no-fit-seen")
+			row("  hidden from it, of 10,000", machine, cases[c], "hidden", 1)
+		if (cases[c] == "many-runs")
+			row("  longest with interrupts off", machine, cases[c], "interrupts-off", 1)
 	}
 }
 
@@ -89,7 +93,7 @@ function print_target(n,    part, limit) {
 	limit = target_rule[n]
 	if (n in target_limit)
 		limit = grouped(int(target_limit[n])) (limit == "" ? "" : " = " limit)
-	printf "%-9s %-6s %-12s %-11s %-13s %11s, at most %s\n",
+	printf "%-9s %-6s %-12s %-11s %-14s %11s, at most %s\n",
 	       target_verdict[n] == "missed" ? "MISSED" : target_verdict[n],
 	       part[1], part[2], part[3], part[4], grouped(median[target_key[n]]), limit
 }
