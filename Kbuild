@@ -8,7 +8,7 @@ cgperf-y := $(addprefix module/, \
 	$(addprefix groups/, tree.o demand.o fit.o queue.o) \
 	$(addprefix ledger/, ledger.o cgroups.o threads.o ack.o) \
 	$(addprefix cpu/, slot.o credit.o cpu.o swap.o plan.o slice.o multiplex.o mode.o \
-		probes.o setup.o) \
+		tables.o probes.o setup.o) \
 	$(addprefix session/, session.o nesting.o attach.o drain.o control.o) \
 	$(addprefix netlink/, dump.o snapshot.o status.o netlink.o) \
 	main.o)

@@ -322,3 +322,9 @@ operations:
       dump:
         reply:
           attributes: [attached]
+    - name: get-changes
+      doc: Read only what has changed since the last acknowledged snapshot.
+      attribute-set: cgperf
+      dump:
+        reply:
+          attributes: [header, counter, thread, cgroup, row]

@@ -37,6 +37,13 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_pmuv3_number(idx)	(((idx) - 1) & 31)
 #endif
 
+/* Older kernels have the field only for SMP. With one CPU, only the mover is running. */
+#ifdef CONFIG_SMP
+#define cgperf_task_on_cpu(task)	READ_ONCE((task)->on_cpu)
+#else
+#define cgperf_task_on_cpu(task)	((task) == current)
+#endif
+
 /* The pinned events that are on, in the context of @event. */
 #ifdef HAVE_PMU_CONTEXT
 #define cgperf_pinned_active(event)	(&(event)->pmu_ctx->pinned_active)

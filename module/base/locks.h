@@ -21,6 +21,12 @@
 extern struct mutex cgperf_config_lock;
 extern struct mutex cgperf_count_lock;
 
+/*
+ * What a request returns if its task is killed while it waits for either lock. To netlink,
+ * -EINTR would mean that a dump has begun.
+ */
+#define CGPERF_KILLED	(-ECANCELED)
+
 /* Opening or releasing a perf event can take the hotplug lock. */
 static inline void cgperf_assert_may_open_events(void)
 {

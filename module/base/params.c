@@ -74,7 +74,7 @@ module_param_cb(rotate_us, &rotate_us_ops, &cgperf_params.rotate_us, 0644);
 MODULE_PARM_DESC(rotate_us, "Mean length of a turn, 500 to 1000000 microseconds (default 4000)");
 
 module_param_cb(slot_kb, &slot_kb_ops, &cgperf_params.slot_kb, 0644);
-MODULE_PARM_DESC(slot_kb, "Size of each of a CPU's two slot tables, 4 to 262144 KiB (default 2048)");
+MODULE_PARM_DESC(slot_kb, "Largest size of each of a CPU's two slot tables, 4 to 262144 KiB (default 2048)");
 
 module_param_named(max_cgroups, cgperf_params.max_cgroups, uint, 0644);
 MODULE_PARM_DESC(max_cgroups, "Most cgroups that a session remembers (default 131072)");

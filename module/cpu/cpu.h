@@ -85,6 +85,8 @@ struct cgperf_cpu {
 	unsigned int boots;		/* how often it has come online */
 	struct cgperf_table *tables[2];
 	struct cgperf_table *next_table;
+	size_t table_size;		/* that both are to have */
+	unsigned long table_needed_at;	/* jiffies, when one was last well used */
 	DECLARE_EVENT_SET(unsupported);	/* events that this kind of core lacks */
 
 	/* Written by the CPU, while the caller holds cgperf_count_lock and @pmu_lock. */

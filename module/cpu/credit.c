@@ -84,22 +84,22 @@ static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu
 	struct cgperf_ledger *ledger = target->attach->ledger;
 	u32 breakdown = target->attach->breakdown;
 	struct cgperf_cgroup *cgroup = target->cgroup;
+	struct cgperf_row *row = NULL;
 
 	if (breakdown & CGPERF_BREAKDOWN_CGROUP)
 		cgroup = cgperf_cgroups_resolve(ledger, cgroup, owner->kn);
 	if (!owner->slots)
 		return NULL;
-	if (!breakdown || !cgroup)
-		return target->fallback;
 
 	if (breakdown & CGPERF_BREAKDOWN_CPU)
 		key.cpu = cpu;
-	if (breakdown & CGPERF_BREAKDOWN_THREAD && owner->thread) {
+	if (breakdown & CGPERF_BREAKDOWN_THREAD && cgroup && owner->thread)
 		key.thread = cgperf_threads_resolve(ledger, owner->thread);
-		if (IS_ERR(key.thread))
-			return target->fallback;
-	}
-	return cgperf_row_get(ledger, cgroup, &key) ?: target->fallback;
+	if (breakdown && cgroup && !IS_ERR(key.thread))
+		row = cgperf_row_get(ledger, cgroup, &key);
+
+	cgperf_row_changed(row ? cgroup : target->cgroup, row ?: target->fallback);
+	return row ?: target->fallback;
 }
 
 static void credit_list(const struct cgperf_group_list *list, const struct cgperf_view *view,
@@ -167,6 +167,7 @@ static void take_spill(struct cgperf_target *target, unsigned int side)
 	if (!memchr_inv(spill, 0, attach->nr_values * sizeof(*spill)))
 		return;
 	cgperf_row_add(target->fallback, spill);
+	cgperf_row_changed(target->cgroup, target->fallback);
 	memset(spill, 0, attach->nr_values * sizeof(*spill));
 	/* With no breakdown there is one row anyway, and no detail to lose. */
 	attach->ledger->slots_full += !!attach->breakdown;

@@ -10,24 +10,66 @@
 #include "cpu/slice.h"
 
 /*
- * Tell every counted CPU, not only those where a moved thread is seen running:
- * another may be switching to one right now, having read its old cgroup.
- * cgroup_mutex serializes us, and a call that is still pending serves as well.
+ * A task that is only queued counts too: its CPU may be switching to it right now, having
+ * read its old cgroup. One that is woken or migrated after this will be seen in the new.
+ * A call that is still pending serves as well as another.
  */
+static void recheck_cpu_of(const struct task_struct *task)
+{
+	unsigned int cpu;
+
+	if (!READ_ONCE(task->on_rq)) {
+		/* A task that blocks leaves the queue first, and then the CPU. */
+		smp_rmb();
+		if (!cgperf_task_on_cpu(task))
+			return;
+	}
+	smp_rmb();
+	cpu = task_cpu(task);
+	if (cpumask_test_cpu(cpu, &cgperf_counted) && cpu_online(cpu))
+		smp_call_function_single_async(cpu, &cgperf_cpu(cpu)->moved_csd);
+}
+
+/* cgroup_mutex serializes the calls. */
 static void task_moved(void *cpus, struct cgroup *cgrp, const char *path,
 		       struct task_struct *task, bool threadgroup)
 {
-	unsigned int cpu;
+	const struct task_struct *thread;
 
 	if (cgrp->root != &cgrp_dfl_root)
 		return;
 
-	/* Either we see a CPU's bit, or its first flip sees the move. Pairs with the IPI. */
+	/*
+	 * Either we see that the task may be running, and that its CPU counts, or that CPU
+	 * sees the move. Pairs with the barrier in schedule(), and with the flip's interrupt.
+	 */
 	smp_mb();
 	preempt_disable();
-	for_each_cpu_and(cpu, &cgperf_counted, cpu_online_mask)
-		smp_call_function_single_async(cpu, &cgperf_cpu(cpu)->moved_csd);
+	rcu_read_lock();
+	if (threadgroup)
+		for_each_thread(task, thread)
+			recheck_cpu_of(thread);
+	else
+		recheck_cpu_of(task);
+	rcu_read_unlock();
 	preempt_enable();
+}
+
+/* Written under cgroup_mutex, after the cgroup has come online or gone offline. */
+static unsigned long nr_cgroup_events;
+
+/* A number that changes whenever a cgroup is made or removed, while any session counts. */
+unsigned long cgperf_cgroup_events(void)
+{
+	/* Pairs with count_cgroup_event(). */
+	return smp_load_acquire(&nr_cgroup_events);
+}
+
+static void count_cgroup_event(void *cpus, struct cgroup *cgrp, const char *path)
+{
+	/* Whoever sees the new number sees the cgroup's new state. */
+	if (cgrp->root == &cgrp_dfl_root)
+		smp_store_release(&nr_cgroup_events, nr_cgroup_events + 1);
 }
 
 /* A cgroup that comes and goes between two reads gets its row, even if it never ran. */
@@ -39,6 +81,7 @@ static void cgroup_removed(void *cpus, struct cgroup *cgrp, const char *path)
 	if (cgrp->root != &cgrp_dfl_root)
 		return;
 
+	count_cgroup_event(cpus, cgrp, path);
 	local_irq_save(flags);
 	table = this_cpu_ptr(cgperf_cpus)->table;
 	if (table && table->view.tree->breakdowns & CGPERF_BREAKDOWN_CGROUP)
@@ -53,9 +96,13 @@ static struct probe {
 	bool registered;		/* under cgperf_config_lock */
 } probes[] = {
 	{ "cgroup_attach_task", task_moved },
+	{ "cgroup_mkdir", count_cgroup_event },
 	{ "cgroup_rmdir", cgroup_removed },
 	{ "sched_switch", cgperf_slice_switch },
 };
+
+/* The RCU state after they were last unregistered. Under cgperf_config_lock. */
+static unsigned long unregistered_at;
 
 static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
 {
@@ -68,9 +115,11 @@ int __init cgperf_probes_init(void)
 {
 	/* The tracepoints are not exported, so registering cannot check the types. */
 	check_trace_callback_type_cgroup_attach_task(task_moved);
+	check_trace_callback_type_cgroup_mkdir(count_cgroup_event);
 	check_trace_callback_type_cgroup_rmdir(cgroup_removed);
 	check_trace_callback_type_sched_switch(cgperf_slice_switch);
 
+	unregistered_at = get_completed_synchronize_rcu();
 	for_each_kernel_tracepoint(match_tracepoint, NULL);
 	for (unsigned int i = 0; i < ARRAY_SIZE(probes); i++)
 		if (!probes[i].tracepoint)
@@ -85,6 +134,12 @@ int __init cgperf_probes_init(void)
 int cgperf_probes_register(void)
 {
 	cgperf_assert_may_open_events();
+
+	/*
+	 * A tracepoint that has lost its last probe takes no new one before a grace period
+	 * has passed. A real-time hog on any CPU can hold up an ordinary one for ever.
+	 */
+	cond_synchronize_rcu_expedited(unregistered_at);
 
 	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
 		int err;
@@ -112,6 +167,7 @@ void cgperf_probes_unregister(void)
 						    (void __force *)cgperf_cpus);
 		probe->registered = false;
 	}
+	unregistered_at = get_state_synchronize_rcu();
 }
 
 void cgperf_probes_exit(void)

@@ -4,6 +4,7 @@
 
 int cgperf_probes_init(void);
 void cgperf_probes_exit(void);
+unsigned long cgperf_cgroup_events(void);
 int cgperf_probes_register(void);
 void cgperf_probes_unregister(void);
 

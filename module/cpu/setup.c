@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Giving a CPU what it needs to count, and taking it away again. */
 #include <linux/random.h>
-#include <linux/vmalloc.h>
 
 #include "base/locks.h"
 #include "base/worker.h"
@@ -10,6 +9,7 @@
 #include "cpu/setup.h"
 #include "cpu/slice.h"
 #include "cpu/swap.h"
+#include "cpu/tables.h"
 #include "pmu/neighbours.h"
 
 /* Counters that no CPU uses any more, until they can be released. Under cgperf_count_lock. */
@@ -90,27 +90,6 @@ static void lock_pmu(struct cgperf_cpu *cpu)
 	mutex_lock(&cpu->pmu_lock);
 	if (rescue)
 		cgperf_worker_send_back(cpu->thread, cpu->id);
-}
-
-int cgperf_cpu_alloc_tables(struct cgperf_cpu *cpu)
-{
-	lockdep_assert_held(&cgperf_count_lock);
-
-	for (unsigned int side = 0; side < ARRAY_SIZE(cpu->tables); side++) {
-		if (!cpu->tables[side])
-			cpu->tables[side] = cgperf_table_alloc(cpu->id, side, cpu->unsupported);
-		if (!cpu->tables[side])
-			return -ENOMEM;
-	}
-	return 0;
-}
-
-static void free_tables(struct cgperf_cpu *cpu)
-{
-	for (unsigned int side = 0; side < ARRAY_SIZE(cpu->tables); side++) {
-		vfree(cpu->tables[side]);
-		cpu->tables[side] = NULL;
-	}
 }
 
 static struct cgperf_counter *create_counter(struct cgperf_cpu *cpu,
@@ -292,7 +271,7 @@ void cgperf_cpu_trim(struct cgperf_cpu *cpu, const unsigned long *events, bool c
 	cgperf_cpu_drop(cpu, events);
 	bitmap_and(cpu->unsupported, cpu->unsupported, events, CGPERF_MAX_EVENTS);
 	if (!counted)
-		free_tables(cpu);
+		cgperf_tables_free(cpu);
 	needs_thread = !bitmap_empty(cpu->hardware, CGPERF_MAX_EVENTS);
 	list_splice_init(&dropped, &unused);
 	mutex_unlock(&cgperf_count_lock);

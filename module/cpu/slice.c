@@ -335,7 +335,9 @@ static void change_table(struct cgperf_cpu *cpu, void *arg)
 	cpu->retired = old;
 	cpu->table = table;
 	cpu->same_owner = CGPERF_NOBODY;
-	if (!table)
+	if (table)
+		table->began = cpu->now;
+	else
 		cgperf_cpu_set_pace(cpu, CGPERF_STOPPED);
 }
 

@@ -7,10 +7,9 @@
 #include <linux/irq_work.h>
 #include <linux/log2.h>
 #include <linux/pid.h>
-#include <linux/sizes.h>
+#include <linux/sched/clock.h>
 #include <linux/vmalloc.h>
 
-#include "base/params.h"
 #include "cpu/slot.h"
 #include "pmu/counter.h"
 
@@ -29,12 +28,14 @@ static size_t slot_size(unsigned int nr_counts)
 }
 
 /* Asks for a drain from half full, so that there is as much again to last until it runs. */
-static bool has_room(const struct cgperf_table *table, size_t size)
+static bool has_room(struct cgperf_table *table, size_t size)
 {
-	size_t room = table->high - table->low;
+	size_t room = cgperf_table_room(table);
 
-	if (room < size + (table->end - table->start) / 2)
+	if (room < size + cgperf_table_size(table) / 2) {
+		table->half_full_at = table->half_full_at ?: local_clock();
 		irq_work_queue(table->half_full);
+	}
 	return room >= size;
 }
 
@@ -44,11 +45,10 @@ static void *take_high(struct cgperf_table *table, size_t size)
 	return table->high;
 }
 
-/* Free it with vfree(), once drained. */
-struct cgperf_table *cgperf_table_alloc(unsigned int cpu, unsigned int side,
+/* It has @arena bytes to hand out. Free it with vfree(), once drained. */
+struct cgperf_table *cgperf_table_alloc(unsigned int cpu, unsigned int side, size_t arena,
 					const unsigned long *unsupported)
 {
-	size_t arena = (size_t)READ_ONCE(cgperf_params.slot_kb) * SZ_1K;
 	unsigned int bits = ilog2(arena / 256);
 	size_t buckets = sizeof(struct cgperf_owner *) << bits;
 	size_t spare_slot = slot_size(CGPERF_MAX_EVENTS), spare_plan = plan_size(CGPERF_MAX_EVENTS);
@@ -90,6 +90,7 @@ void cgperf_table_clear(struct cgperf_table *table)
 	table->low = table->start;
 	table->high = table->end;
 	table->spilled = false;
+	table->half_full_at = 0;
 }
 
 static struct cgperf_schedule *schedule_get(struct cgperf_table *table,

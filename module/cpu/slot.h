@@ -64,6 +64,8 @@ struct cgperf_table {
 	struct cgperf_view view;
 	unsigned int side;		/* which of the CPU's two it is */
 	bool spilled;
+	u64 half_full_at;		/* by local_clock(); 0 if it has not been */
+	u64 began;			/* and when the CPU began to fill it */
 	struct irq_work *half_full;	/* asks for a drain */
 
 	/* Owners grow up from @start, and all else down from @end. */
@@ -77,6 +79,16 @@ struct cgperf_table {
 	struct cgperf_plan *spare_plan;
 	struct cgperf_slot *spare_slot;
 };
+
+static inline size_t cgperf_table_size(const struct cgperf_table *table)
+{
+	return table->end - table->start;
+}
+
+static inline size_t cgperf_table_room(const struct cgperf_table *table)
+{
+	return table->high - table->low;
+}
 
 #define cgperf_for_each_owner(owner, table) \
 	for ((owner) = (void *)(table)->start; (char *)(owner) < (table)->low; (owner)++)
@@ -109,7 +121,7 @@ cgperf_thread_find(const struct cgperf_table *table, const struct task_struct *t
 	return owner;
 }
 
-struct cgperf_table *cgperf_table_alloc(unsigned int cpu, unsigned int side,
+struct cgperf_table *cgperf_table_alloc(unsigned int cpu, unsigned int side, size_t arena,
 					const unsigned long *unsupported);
 void cgperf_table_clear(struct cgperf_table *table);
 struct cgperf_owner *cgperf_owner_get(struct cgperf_table *table, struct task_struct *task,

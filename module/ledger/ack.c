@@ -15,6 +15,7 @@ static void fold(struct cgperf_ledger *ledger, struct cgperf_row *row,
 	row->key.kind = kind;
 	row->key.thread = NULL;
 	total = cgperf_row_link(to, row);
+	cgperf_row_changed(to, total ?: row);
 	if (total) {
 		cgperf_row_add(total, row->values);
 		cgperf_ledger_free(ledger, row, cgperf_row_size(&row->key, row->has_idle));
@@ -39,7 +40,7 @@ static void fold_cgroup(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgro
 	}
 
 	if (removed)
-		ledger->last_forgotten = max(ledger->last_forgotten, cgroup->id);
+		ledger->last_forgotten = max(ledger->last_forgotten, cgperf_id_of(cgroup->kn));
 	if (removed && !cgroup->nr_targets)
 		cgperf_cgroup_remove(ledger, cgroup);
 }
@@ -57,7 +58,7 @@ static void forget_threads(struct cgperf_ledger *ledger, u64 seq)
 }
 
 /* Children first, so that each still has a parent to fold into. */
-void cgperf_ledger_ack(struct cgperf_ledger *ledger, u64 seq)
+static void forget_gone(struct cgperf_ledger *ledger, u64 seq)
 {
 	struct cgperf_cgroup *cgroup = cgroup_of(rb_last(&ledger->cgroups)), *previous;
 
@@ -67,6 +68,18 @@ void cgperf_ledger_ack(struct cgperf_ledger *ledger, u64 seq)
 		cond_resched();
 	}
 	forget_threads(ledger, seq);
+}
+
+void cgperf_ledger_ack(struct cgperf_ledger *ledger, u64 seq)
+{
+	if (seq <= ledger->acked)
+		return;
+	if (ledger->last_gone > ledger->acked) {
+		cgperf_changes_stop(ledger);
+		forget_gone(ledger, seq);
+	}
+	ledger->acked = seq;
+	cgperf_changes_list(ledger);
 }
 
 /* The targets must still exist. */

@@ -9,12 +9,12 @@
 
 static int compare_id(const void *id, const struct rb_node *link)
 {
-	return cgperf_compare(*(const u64 *)id, cgroup_of(link)->id);
+	return cgperf_compare(*(const u64 *)id, cgperf_id_of(cgroup_of(link)->kn));
 }
 
 static bool cgroup_less(struct rb_node *link, const struct rb_node *other)
 {
-	return cgroup_of(link)->id < cgroup_of(other)->id;
+	return cgperf_id_of(cgroup_of(link)->kn) < cgperf_id_of(cgroup_of(other)->kn);
 }
 
 static struct cgperf_cgroup *find(const struct cgperf_ledger *ledger, u64 id)
@@ -25,19 +25,18 @@ static struct cgperf_cgroup *find(const struct cgperf_ledger *ledger, u64 id)
 /* The entry for @kn, or for the whole system if that is NULL, made if need be. */
 struct cgperf_cgroup *cgperf_cgroup_get(struct cgperf_ledger *ledger, struct kernfs_node *kn)
 {
-	u64 id = kn ? kn->id : CGPERF_SYSTEM_WIDE;
-	struct cgperf_cgroup *cgroup = find(ledger, id);
+	struct cgperf_cgroup *cgroup = find(ledger, cgperf_id_of(kn));
 
 	if (cgroup)
 		return cgroup;
 	cgroup = cgperf_ledger_alloc(ledger, sizeof(*cgroup));
 	if (!cgroup)
 		return NULL;
-	cgroup->id = id;
 	cgroup->kn = kn;
 	kernfs_get(kn);
 	rb_add(&cgroup->link, &ledger->cgroups, cgroup_less);
 	ledger->nr_cgroups++;
+	cgperf_cgroup_changed(ledger, cgroup);
 	return cgroup;
 }
 
@@ -86,6 +85,7 @@ static struct cgperf_cgroup *name_path(struct cgperf_ledger *ledger, struct cgpe
 
 		if (ledger->nr_cgroups >= max_cgroups) {
 			ledger->names_full++;
+			ledger->must_search = true;
 			return NULL;
 		}
 		while (cgperf_kn_parent(child) != known->kn)
@@ -94,6 +94,8 @@ static struct cgperf_cgroup *name_path(struct cgperf_ledger *ledger, struct cgpe
 		/* A child must never outlast its parent. */
 		if (known)
 			known->gone = gone;
+		/* The last search may have come after its removal, and before this. */
+		ledger->must_search |= !known || cgperf_is_removed(child);
 		cond_resched();
 	}
 	return known;
@@ -203,18 +205,33 @@ int cgperf_cgroups_begin(struct cgperf_ledger *ledger)
 	ledger->names_full = 0;
 	ledger->memory_full = 0;
 	name_trees(ledger);
+	/* No cgroup event is noted until a session counts. */
+	ledger->must_search = true;
 	return 0;
 }
 
-/* Just before a snapshot's last drain: find which cgroups have gone, and which have come. */
-void cgperf_cgroups_update(struct cgperf_ledger *ledger)
+/*
+ * Just before a snapshot's last drain: find which cgroups have gone, and which have come.
+ * @cgroup_events is how many have been made or removed so far, on the whole machine.
+ */
+void cgperf_cgroups_update(struct cgperf_ledger *ledger, unsigned long cgroup_events)
 {
 	struct cgperf_cgroup *cgroup;
 
+	if (!ledger->changed_end)
+		cgperf_changes_list(ledger);
+	if (cgroup_events == ledger->cgroup_events && !ledger->must_search)
+		return;
+	ledger->cgroup_events = cgroup_events;
+	ledger->must_search = false;
+
 	/* Parents first: if one has gone, its children had before. */
 	cgperf_rb_for_each(cgroup, &ledger->cgroups) {
-		if (!cgroup->gone && cgperf_is_removed(cgroup->kn))
+		if (!cgroup->gone && cgperf_is_removed(cgroup->kn)) {
 			cgroup->gone = ledger->seq + 1;
+			ledger->last_gone = cgroup->gone;
+			cgperf_cgroup_changed(ledger, cgroup);
+		}
 		cond_resched();
 	}
 	name_trees(ledger);

@@ -20,12 +20,18 @@ struct pid_namespace;
  */
 struct cgperf_cgroup {
 	struct rb_node link;
-	u64 id;
 	struct kernfs_node *kn;		/* held; NULL for the whole system */
 	struct rb_root rows;
 	u64 gone;			/* the first snapshot to say so, or 0 */
+	struct cgperf_cgroup *next_changed;
+	u32 changed;			/* the first snapshot to show its latest change, or a row's */
 	unsigned int nr_targets;
 };
+
+static inline u64 cgperf_id_of(const struct kernfs_node *kn)
+{
+	return kn ? kn->id : CGPERF_SYSTEM_WIDE;
+}
 
 /* A thread as the switch saw it. A tid is reused, but not this pair of keys. */
 struct cgperf_thread_id {
@@ -44,6 +50,7 @@ struct cgperf_thread {
 	u64 serial;
 	u64 gone;			/* the first snapshot to say so, or 0 */
 	u64 named_at;
+	u32 changed;			/* the first snapshot to show its latest change */
 	u32 tid;
 	bool reaped;
 	char name[TASK_COMM_LEN];
@@ -65,6 +72,7 @@ enum { CGPERF_ENABLED, CGPERF_RUNNING, CGPERF_COUNTS };
 struct cgperf_row {
 	struct rb_node link;
 	struct cgperf_row_key key;
+	u32 changed;			/* the first snapshot to show its latest change */
 	bool has_idle;			/* the idle task's part of @values follows them */
 	u64 values[];
 };
@@ -76,6 +84,13 @@ struct cgperf_ledger {
 	struct rb_root cgroups;		/* by id */
 	struct rb_root threads;		/* by start time */
 	u64 seq;			/* of the last snapshot */
+	u64 acked;			/* the latest that the reader has acknowledged */
+	u64 last_gone;			/* the latest to be the first to show something gone */
+	/* The cgroups that have changed since @acked. One that is new comes after its parent. */
+	struct cgperf_cgroup *changed;
+	struct cgperf_cgroup **changed_end;	/* NULL while that list is not kept */
+	unsigned long cgroup_events;	/* as of the last search for cgroups that came or went */
+	bool must_search;		/* even if there has been no such event since */
 	u64 last_serial;
 	u64 last_forgotten;		/* the highest id of an acknowledged cgroup */
 	unsigned int nr_cgroups, max_cgroups;
@@ -156,7 +171,17 @@ static inline bool cgperf_gone_by(u64 gone, u64 seq)
 	return gone && gone <= seq;
 }
 
+/* Only 32 bits of a change's number are kept. At worst, a very old one is sent again. */
+static inline bool cgperf_is_news(const struct cgperf_ledger *ledger, u32 changed)
+{
+	return (s32)(changed - (u32)ledger->acked) > 0;
+}
+
 /* ledger.c */
+void cgperf_cgroup_changed(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgroup);
+void cgperf_row_changed(struct cgperf_cgroup *cgroup, struct cgperf_row *row);
+void cgperf_changes_stop(struct cgperf_ledger *ledger);
+void cgperf_changes_list(struct cgperf_ledger *ledger);
 void cgperf_ledger_init(struct cgperf_ledger *ledger, struct pid_namespace *pid_ns);
 void *cgperf_ledger_alloc(struct cgperf_ledger *ledger, size_t size);
 void cgperf_ledger_free(struct cgperf_ledger *ledger, void *memory, size_t size);
@@ -176,7 +201,7 @@ bool cgperf_is_removed(struct kernfs_node *kn);
 struct cgperf_cgroup *cgperf_cgroups_resolve(struct cgperf_ledger *ledger, struct cgperf_cgroup *top,
 					 struct kernfs_node *kn);
 int cgperf_cgroups_begin(struct cgperf_ledger *ledger);
-void cgperf_cgroups_update(struct cgperf_ledger *ledger);
+void cgperf_cgroups_update(struct cgperf_ledger *ledger, unsigned long cgroup_events);
 
 /* threads.c */
 struct cgperf_thread *cgperf_threads_resolve(struct cgperf_ledger *ledger,

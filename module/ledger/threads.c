@@ -23,10 +23,13 @@ static bool thread_less(struct rb_node *link, const struct rb_node *other)
 	return compare(thread_of(link)->start_time, thread_of(link)->task, other) < 0;
 }
 
-static void set_name(struct cgperf_thread *thread, const char *name, u64 when)
+static void set_name(const struct cgperf_ledger *ledger, struct cgperf_thread *thread,
+		     const char *name, u64 when)
 {
 	if (when < thread->named_at)
 		return;
+	if (memcmp(thread->name, name, sizeof(thread->name) - 1))
+		thread->changed = ledger->seq + 1;
 	memcpy(thread->name, name, sizeof(thread->name) - 1);
 	thread->named_at = when;
 }
@@ -43,7 +46,8 @@ static struct cgperf_thread *add_thread(struct cgperf_ledger *ledger,
 	thread->pid = get_pid(seen->pid);
 	thread->serial = ++ledger->last_serial;
 	thread->tid = tid;
-	set_name(thread, seen->name, seen->named_at);
+	thread->changed = ledger->seq + 1;
+	set_name(ledger, thread, seen->name, seen->named_at);
 	rb_add(&thread->link, &ledger->threads, thread_less);
 	return thread;
 }
@@ -61,7 +65,7 @@ struct cgperf_thread *cgperf_threads_resolve(struct cgperf_ledger *ledger,
 	}
 	if (cgperf_gone_by(thread->gone, ledger->seq))
 		return NULL;
-	set_name(thread, seen->name, seen->named_at);
+	set_name(ledger, thread, seen->name, seen->named_at);
 	return thread;
 }
 
@@ -76,13 +80,16 @@ void cgperf_threads_update(struct cgperf_ledger *ledger)
 	cgperf_rb_for_each(thread, &ledger->threads) {
 		const struct task_struct *task;
 
-		if (thread->reaped && !thread->gone)
+		if (thread->reaped && !thread->gone) {
 			thread->gone = ledger->seq + 1;
+			thread->changed = thread->gone;
+			ledger->last_gone = thread->gone;
+		}
 
 		rcu_read_lock();
 		task = pid_task(thread->pid, PIDTYPE_PID);
 		if (task == thread->task)
-			set_name(thread, task->comm, local_clock());
+			set_name(ledger, thread, task->comm, local_clock());
 		else
 			thread->reaped = true;
 		rcu_read_unlock();

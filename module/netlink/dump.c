@@ -32,6 +32,17 @@ struct cgperf_dump *cgperf_dump_new(struct netlink_callback *cb,
 	return dump;
 }
 
+/*
+ * A dump is written under the global locks. A charge that may sleep would have the reader
+ * wait there for its own memory cgroup, and every other run with it. This one leaves the
+ * waiting until the reader is back in user space.
+ */
+static struct sk_buff *alloc_chunk(size_t size)
+{
+	return alloc_skb(size, GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN) ?:
+	       alloc_skb(size, GFP_KERNEL | __GFP_NOWARN);
+}
+
 /* Begin a message and its nest, with room for @extra bytes of strings and arrays. */
 struct sk_buff *cgperf_dump_begin(struct cgperf_dump *dump, int type, size_t extra)
 {
@@ -43,8 +54,7 @@ struct sk_buff *cgperf_dump_begin(struct cgperf_dump *dump, int type, size_t ext
 		cond_resched();
 		if (fatal_signal_pending(current))
 			return NULL;
-		chunk = alloc_skb(max_t(size_t, size, NLMSG_GOODSIZE),
-				  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+		chunk = alloc_chunk(max_t(size_t, size, NLMSG_GOODSIZE));
 		if (!chunk)
 			return NULL;
 		__skb_queue_tail(&dump->chunks, chunk);

@@ -106,7 +106,8 @@ static int open_doit(struct sk_buff *request, struct genl_info *info)
 
 	if (err)
 		return err;
-	mutex_lock(&cgperf_config_lock);
+	if (mutex_lock_killable(&cgperf_config_lock))
+		return CGPERF_KILLED;
 	err = cgperf_session_open(NETLINK_CB(request).sk, info->snd_portid,
 				  info->attrs[CGPERF_A_CPUS], info->extack);
 	mutex_unlock(&cgperf_config_lock);
@@ -127,7 +128,8 @@ static int set_up(struct sk_buff *request, struct genl_info *info, setup_fn *ste
 	if (!session)
 		return -ENOTCONN;
 
-	mutex_lock(&cgperf_config_lock);
+	if (mutex_lock_killable(&cgperf_config_lock))
+		return CGPERF_KILLED;
 	if (session->started) {
 		NL_SET_ERR_MSG(info->extack, "the session has started, and cannot be changed");
 		result = -EBUSY;
@@ -224,7 +226,8 @@ static int ack_doit(struct sk_buff *request, struct genl_info *info)
 	if (!session)
 		return -ENOTCONN;
 
-	mutex_lock(&cgperf_count_lock);
+	if (mutex_lock_killable(&cgperf_count_lock))
+		return CGPERF_KILLED;
 	if (!seq || !nla_get_u64(seq) || nla_get_u64(seq) > session->ledger.seq) {
 		NL_SET_ERR_MSG(info->extack, "the number of a snapshot already taken is needed");
 		err = -EINVAL;
@@ -276,6 +279,7 @@ static const struct genl_ops ops[] = {
 	{ .cmd = CGPERF_CMD_ACK,	.doit = ack_doit,	POLICY(ack_policy) },
 	{ .cmd = CGPERF_CMD_GET_CPUS,	DUMP },
 	{ .cmd = CGPERF_CMD_GET_GROUPS,	DUMP },
+	{ .cmd = CGPERF_CMD_GET_CHANGES, DUMP },
 };
 
 static struct genl_family cgperf_family __ro_after_init = {

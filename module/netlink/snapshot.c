@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A snapshot: bring the session's ledger up to date, and write all of it out. */
+/* A snapshot: bring the session's ledger up to date, and write out all of it, or the changes. */
 #include "base/locks.h"
+#include "cpu/probes.h"
 #include "netlink/dump.h"
 #include "session/drain.h"
 #include "session/session.h"
@@ -53,8 +54,8 @@ static int put_cgroup(struct cgperf_dump *dump, const struct cgperf_cgroup *cgro
 	if (!skb)
 		return -ENOMEM;
 	return cgperf_dump_end(dump,
-		cgperf_put_u64(skb, CGPERF_A_CGROUP_ID, cgroup->id) ||
-		(parent && cgperf_put_u64(skb, CGPERF_A_CGROUP_PARENT, parent->id)) ||
+		cgperf_put_u64(skb, CGPERF_A_CGROUP_ID, cgperf_id_of(cgroup->kn)) ||
+		(parent && cgperf_put_u64(skb, CGPERF_A_CGROUP_PARENT, parent->kn->id)) ||
 		(parent && nla_put_string(skb, CGPERF_A_CGROUP_NAME, name)) ||
 		(cgroup->gone && nla_put_flag(skb, CGPERF_A_CGROUP_GONE)));
 }
@@ -73,7 +74,7 @@ static int put_row(struct cgperf_dump *dump, const struct cgperf_cgroup *cgroup,
 		return -ENOMEM;
 	return cgperf_dump_end(dump,
 		nla_put_u32(skb, CGPERF_A_ROW_TARGET, key->target->number) ||
-		cgperf_put_u64(skb, CGPERF_A_ROW_CGROUP, cgroup->id) ||
+		cgperf_put_u64(skb, CGPERF_A_ROW_CGROUP, cgperf_id_of(cgroup->kn)) ||
 		nla_put_u32(skb, CGPERF_A_ROW_KIND, key->kind) ||
 		(key->cpu != CGPERF_ALL_CPUS && nla_put_u32(skb, CGPERF_A_ROW_CPU, key->cpu)) ||
 		(key->thread && cgperf_put_u64(skb, CGPERF_A_ROW_THREAD, key->thread->serial)) ||
@@ -81,23 +82,44 @@ static int put_row(struct cgperf_dump *dump, const struct cgperf_cgroup *cgroup,
 		(row->has_idle && nla_put(skb, CGPERF_A_ROW_IDLE, size, (void *)row->values + size)));
 }
 
+/* Whether the dump is to have what last changed in snapshot @changed. */
+static bool is_wanted(const struct cgperf_dump *dump, const struct cgperf_ledger *ledger,
+		      u32 changed)
+{
+	return dump->cmd == CGPERF_CMD_SNAPSHOT || cgperf_is_news(ledger, changed);
+}
+
+static int put_cgroup_and_rows(struct cgperf_dump *dump, const struct cgperf_ledger *ledger,
+			       const struct cgperf_cgroup *cgroup)
+{
+	int err = put_cgroup(dump, cgroup, cgperf_cgroup_parent(ledger, cgroup));
+	const struct cgperf_row *row;
+
+	cgperf_rb_for_each(row, &cgroup->rows)
+		if (!err && is_wanted(dump, ledger, row->changed))
+			err = put_row(dump, cgroup, row);
+	return err;
+}
+
 static int put_ledger(struct cgperf_dump *dump, const struct cgperf_session *session, u64 elapsed)
 {
 	const struct cgperf_ledger *ledger = &session->ledger;
 	int err = put_header(dump, ledger, elapsed);
-	const struct cgperf_row *row;
 	const struct cgperf_thread *thread;
 	const struct cgperf_cgroup *cgroup;
 
 	for (u32 id = 0; id < session->nr_events; id++)
 		err = err ?: put_counter(dump, id, session->events[id].advance);
 	cgperf_rb_for_each(thread, &ledger->threads)
-		err = err ?: put_thread(dump, thread);
-	cgperf_rb_for_each(cgroup, &ledger->cgroups) {
-		err = err ?: put_cgroup(dump, cgroup, cgperf_cgroup_parent(ledger, cgroup));
-		cgperf_rb_for_each(row, &cgroup->rows)
-			err = err ?: put_row(dump, cgroup, row);
-	}
+		if (!err && is_wanted(dump, ledger, thread->changed))
+			err = put_thread(dump, thread);
+
+	if (dump->cmd == CGPERF_CMD_SNAPSHOT)
+		cgperf_rb_for_each(cgroup, &ledger->cgroups)
+			err = err ?: put_cgroup_and_rows(dump, ledger, cgroup);
+	else
+		for (cgroup = ledger->changed; cgroup; cgroup = cgroup->next_changed)
+			err = err ?: put_cgroup_and_rows(dump, ledger, cgroup);
 	return err;
 }
 
@@ -109,7 +131,7 @@ static void update_ledger(struct cgperf_session *session)
 {
 	if (session->ledger.breakdowns & (CGPERF_BREAKDOWN_CGROUP | CGPERF_BREAKDOWN_THREAD))
 		cgperf_drain();
-	cgperf_cgroups_update(&session->ledger);
+	cgperf_cgroups_update(&session->ledger, cgperf_cgroup_events());
 	cgperf_threads_update(&session->ledger);
 	cgperf_drain();
 	session->ledger.seq++;
@@ -120,7 +142,8 @@ int cgperf_snapshot(struct cgperf_dump *dump, struct cgperf_session *session,
 {
 	int err = -ENODATA;
 
-	mutex_lock(&cgperf_count_lock);
+	if (mutex_lock_killable(&cgperf_count_lock))
+		return CGPERF_KILLED;
 	if (list_empty(&session->counting)) {
 		NL_SET_ERR_MSG(extack, "the session has not started");
 	} else {

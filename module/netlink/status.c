@@ -41,7 +41,8 @@ int cgperf_status_cpus(struct cgperf_dump *dump)
 	unsigned int id;
 	int err = 0;
 
-	mutex_lock(&cgperf_count_lock);
+	if (mutex_lock_killable(&cgperf_count_lock))
+		return CGPERF_KILLED;
 	for_each_cpu(id, &cgperf_counted)
 		if (!err && cgperf_cpu(id)->table)
 			err = put_counters(dump, cgperf_cpu(id));
@@ -144,7 +145,10 @@ static int put_session(struct cgperf_dump *dump, struct cgperf_session *session,
 	if (!times)
 		return -ENOMEM;
 
-	mutex_lock(&cgperf_count_lock);
+	if (mutex_lock_killable(&cgperf_count_lock)) {
+		kvfree(times);
+		return CGPERF_KILLED;
+	}
 	cgperf_rb_for_each(cgroup, &session->ledger.cgroups) {
 		cgperf_rb_for_each(row, &cgroup->rows)
 			add_times(times, row);
@@ -166,23 +170,32 @@ static int put_session(struct cgperf_dump *dump, struct cgperf_session *session,
 	return err;
 }
 
-int cgperf_status_groups(struct cgperf_dump *dump)
+static int put_sessions(struct cgperf_dump *dump, char *path)
 {
-	char *path = kzalloc(PATH_MAX, GFP_KERNEL);
 	struct cgperf_session *session;
 	int err = 0;
 
-	if (!path)
-		return -ENOMEM;
-
-	mutex_lock(&cgperf_config_lock);
-	mutex_lock(&cgperf_count_lock);
+	if (mutex_lock_killable(&cgperf_count_lock))
+		return CGPERF_KILLED;
 	cgperf_drain();
 	mutex_unlock(&cgperf_count_lock);
+
 	list_for_each_entry(session, &cgperf_sessions, link)
 		err = err ?: put_session(dump, session, path);
-	mutex_unlock(&cgperf_config_lock);
+	return err;
+}
 
+int cgperf_status_groups(struct cgperf_dump *dump)
+{
+	char *path = kzalloc(PATH_MAX, GFP_KERNEL);
+	int err = CGPERF_KILLED;
+
+	if (!path)
+		return -ENOMEM;
+	if (!mutex_lock_killable(&cgperf_config_lock)) {
+		err = put_sessions(dump, path);
+		mutex_unlock(&cgperf_config_lock);
+	}
 	kfree(path);
 	return err;
 }

@@ -18,6 +18,7 @@
 #include "base/locks.h"
 #include "cpu/probes.h"
 #include "cpu/setup.h"
+#include "cpu/tables.h"
 #include "session/control.h"
 #include "session/drain.h"
 #include "session/session.h"
@@ -146,7 +147,7 @@ static int begin_counting(struct cgperf_session *session, struct cgperf_tree *tr
 	mutex_lock(&cgperf_count_lock);
 	for_each_cpu(cpu, &session->cpus)
 		if (!err && cgperf_cpu(cpu)->plugged)
-			err = cgperf_cpu_alloc_tables(cgperf_cpu(cpu));
+			err = cgperf_tables_alloc(cgperf_cpu(cpu));
 	if (!err) {
 		session->began = ktime_get_raw_ns();
 		publish(tree);
@@ -257,7 +258,7 @@ static int set_plugged(unsigned int id, bool plugged)
 
 	mutex_lock(&cgperf_count_lock);
 	if (plugged && cpumask_test_cpu(id, &cgperf_counted))
-		err = cgperf_cpu_alloc_tables(cgperf_cpu(id));
+		err = cgperf_tables_alloc(cgperf_cpu(id));
 	if (!err) {
 		cgperf_cpu(id)->plugged = plugged;
 		update(cpumask_of(id));

@@ -11,6 +11,7 @@
 #include "base/worker.h"
 #include "cpu/credit.h"
 #include "cpu/slice.h"
+#include "cpu/tables.h"
 #include "session/drain.h"
 #include "session/session.h"
 
@@ -113,11 +114,14 @@ static void tell_of_losses(struct cgperf_cpu *cpu)
 	cpu->nr_lost_told = nr;
 }
 
-/* This also starts and stops CPUs, and gives them the published tree. */
-void cgperf_drain(void)
+/*
+ * This also starts and stops CPUs, and gives them the published tree. It returns whether
+ * some CPU has a larger table waiting for it.
+ */
+bool cgperf_drain(void)
 {
 	struct cgperf_session *session;
-	bool spilled = false;
+	bool spilled = false, grown = false;
 	unsigned int id;
 
 	lockdep_assert_held(&cgperf_count_lock);
@@ -134,12 +138,16 @@ void cgperf_drain(void)
 		tell_of_losses(cpu);
 		if (cpu->retired) {
 			spilled |= cpu->retired->spilled;
+			cgperf_tables_review(cpu);
 			cgperf_table_clear(cpu->retired);
+			cpu->retired = NULL;
+			grown |= cpu->table && cgperf_tables_resize(cpu, !side);
 		}
 	}
 	if (spilled)
 		list_for_each_entry(session, &cgperf_counting, counting)
 			cgperf_credit_spills(&session->ledger, !side);
+	return grown;
 }
 
 /* The thread holds it while it must be free to run anywhere. Others only try it. */
@@ -175,17 +183,22 @@ static void go_home(void)
 
 static void drain_unasked(struct kthread_work *work)
 {
+	bool grown = false;
+
 	/* Preempted while others wait for cgperf_count_lock, we must be free to go elsewhere. */
 	mutex_lock(&affinity_lock);
 	set_cpus_allowed_ptr(current, cpu_possible_mask);
 	mutex_lock(&cgperf_count_lock);
-	cgperf_drain();
+	/* The table now in use is as small as the one that filled too soon: leave it at once. */
+	while (cgperf_drain())
+		grown = true;
 	mutex_unlock(&cgperf_count_lock);
 	mutex_unlock(&affinity_lock);
 	go_home();
 
-	/* A tiny table is half full at once, and we are real-time: let others run. */
-	schedule_timeout_idle(1);
+	/* A table that cannot grow may be half full at once, and we are real-time. */
+	if (!grown)
+		schedule_timeout_idle(1);
 }
 
 int __init cgperf_drain_init(void)

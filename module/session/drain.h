@@ -13,7 +13,7 @@ extern u64 cgperf_drained_at;
 
 int cgperf_drain_init(void);
 void cgperf_drain_exit(void);
-void cgperf_drain(void);
+bool cgperf_drain(void);
 void cgperf_drain_confine(void);
 
 #endif /* CGPERF_DRAIN_H */

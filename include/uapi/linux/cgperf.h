@@ -41,6 +41,9 @@
  * @CGPERF_CMD_GET_CPUS: dump a CPU for each CPU that counts. Needs no session.
  * @CGPERF_CMD_GET_GROUPS: dump an ATTACHED for each group, of any session, on a
  *	cgroup that the caller can see. Needs no session.
+ * @CGPERF_CMD_GET_CHANGES: like SNAPSHOT, and numbered along with those, but
+ *	only with the THREADs, CGROUPs and ROWs that have changed since the last
+ *	acknowledged one. A new CGROUP comes after its parent.
  */
 enum cgperf_cmd {
 	CGPERF_CMD_OPEN = 1,
@@ -51,6 +54,7 @@ enum cgperf_cmd {
 	CGPERF_CMD_ACK,
 	CGPERF_CMD_GET_CPUS,
 	CGPERF_CMD_GET_GROUPS,
+	CGPERF_CMD_GET_CHANGES,
 
 	__CGPERF_CMD_MAX,
 	CGPERF_CMD_MAX = __CGPERF_CMD_MAX - 1
@@ -193,7 +197,7 @@ enum {
 /*
  * VALUES holds, for each group of the target in turn: ns enabled, ns running,
  * and the count of each event. All are raw, and cumulative since the start.
- * A row that is absent is all zeros. VALUES is aligned to four bytes only.
+ * A row that a SNAPSHOT lacks is all zeros. VALUES is aligned to four bytes only.
  * IDLE is the part of VALUES that is the idle task's, in the same form.
  */
 enum {

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * How large a CPU's two tables are. They start small, and the drain replaces the one that
+ * is not in use when the CPU's work calls for another size. Under cgperf_count_lock.
+ */
+#include <linux/jiffies.h>
+#include <linux/sizes.h>
+#include <linux/vmalloc.h>
+
+#include "base/locks.h"
+#include "base/params.h"
+#include "cpu/tables.h"
+
+/* A table grows if it is half full sooner than this. A few drains a second cost little. */
+#define TOO_SOON_NS	(100 * NSEC_PER_MSEC)
+/* It shrinks if no more than an eighth has been used for this long. */
+#define UNUSED_JIFFIES	(2 * HZ)
+
+static size_t within_limits(size_t size)
+{
+	return min_t(size_t, max_t(size_t, size, SZ_64K),
+		     (size_t)READ_ONCE(cgperf_params.slot_kb) * SZ_1K);
+}
+
+/*
+ * Give the table of @side, which must be empty and not in use, the size that is wanted. If
+ * there is no memory for that, the old one serves on. Returns whether it has grown.
+ */
+bool cgperf_tables_resize(struct cgperf_cpu *cpu, unsigned int side)
+{
+	struct cgperf_table *old = cpu->tables[side], *table;
+	size_t old_size = old ? cgperf_table_size(old) : 0;
+
+	lockdep_assert_held(&cgperf_count_lock);
+
+	if (old_size == cpu->table_size)
+		return false;
+	table = cgperf_table_alloc(cpu->id, side, cpu->table_size, cpu->unsupported);
+	pr_debug("CPU %u: %s table of %zu KiB\n", cpu->id, table ? "has a" : "gets no",
+		 cpu->table_size / SZ_1K);
+	if (!table)
+		return false;
+	cpu->tables[side] = table;
+	vfree(old);
+	return cpu->table_size > old_size;
+}
+
+int cgperf_tables_alloc(struct cgperf_cpu *cpu)
+{
+	cpu->table_size = cpu->table_size ?: within_limits(0);
+	for (unsigned int side = 0; side < ARRAY_SIZE(cpu->tables); side++) {
+		if (!cpu->tables[side])
+			cgperf_tables_resize(cpu, side);
+		if (!cpu->tables[side])
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void cgperf_tables_free(struct cgperf_cpu *cpu)
+{
+	for (unsigned int side = 0; side < ARRAY_SIZE(cpu->tables); side++) {
+		vfree(cpu->tables[side]);
+		cpu->tables[side] = NULL;
+	}
+	cpu->table_size = 0;
+}
+
+/* Choose the size by how the CPU's retired table was used. */
+void cgperf_tables_review(struct cgperf_cpu *cpu)
+{
+	const struct cgperf_table *table = cpu->retired;
+	size_t size = cgperf_table_size(table), used = size - cgperf_table_room(table);
+	size_t wanted = cpu->table_size;
+
+	if (table->spilled || (table->half_full_at && table->half_full_at - table->began < TOO_SOON_NS))
+		wanted = max(wanted, 4 * size);
+	if (used > size / 8 || wanted > size)
+		cpu->table_needed_at = jiffies;
+	else if (time_after(jiffies, cpu->table_needed_at + UNUSED_JIFFIES))
+		wanted = size / 4;
+
+	cpu->table_size = within_limits(wanted);
+}

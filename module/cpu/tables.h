@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_TABLES_H
+#define CGPERF_TABLES_H
+
+#include "cpu/cpu.h"
+
+int cgperf_tables_alloc(struct cgperf_cpu *cpu);
+void cgperf_tables_free(struct cgperf_cpu *cpu);
+void cgperf_tables_review(struct cgperf_cpu *cpu);
+bool cgperf_tables_resize(struct cgperf_cpu *cpu, unsigned int side);
+
+#endif /* CGPERF_TABLES_H */
