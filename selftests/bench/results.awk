@@ -11,7 +11,8 @@ BEGIN {
 	for (i = 1; i <= nr_tools; i++)
 		tool_title[tools[i]] = list[i]
 	nr_quantities = split("switch added rdpmc rdmsr wrmsr hidden interrupts-off run interval " \
-			      "busy-interval kernel-memory tool-memory", quantities, " ")
+			      "busy-interval kernel-read kernel-memory tool-memory cpu-memory " \
+			      "move-interrupts", quantities, " ")
 	added_by_tool["switch"] = "added"
 	added_by_tool["all-rdpmc"] = "rdpmc"
 	added_by_tool["all-rdmsr"] = "rdmsr"
@@ -28,7 +29,7 @@ function rest(first,    text) {
 	return text
 }
 
-$1 == "machine" {
+$1 == "machine" && !($2 in unit) {
 	machines[++nr_machines] = $2
 	unit[$2] = $3
 	description[$2] = rest(4)
@@ -102,6 +103,8 @@ function judge(field, tool,    key, of, ratio, limit, n) {
 }
 
 function unit_of(machine, quantity) {
+	if (quantity == "move-interrupts")
+		return "interrupts"
 	if (quantity == "hidden")
 		return "instructions in 10,000"
 	return quantity ~ /memory/ ? "bytes" : quantity ~ /^(rd|wr)/ ? "accesses" : unit[machine]

@@ -63,6 +63,8 @@ measure_scale() {
 	measure_run "$@"
 	settle
 	measure_intervals "$@"
+	wait
+	[ "$mode/$tool" != guest/cgperf-tree ] || sample kernel-read "$(protocol read_cost)"
 }
 
 # The first visit fills the kernel's caches of names, which no tool should pay for.
@@ -75,5 +77,6 @@ scale() {
 	each_tool "$tools" measure_scale
 }
 
+case_scale_100() { scale 100; }
 case_scale_1000() { scale 1000; }
 case_scale_10000() { scale 10000; }

@@ -3,7 +3,7 @@
 # The results as text. Exits with 1 if a measurement failed or a target was missed.
 
 function amount(x, quantity) {
-	return quantity ~ /^(switch|added|hidden|interrupts-off)$/ ? grouped(x) : sprintf("%.1f", x / 1e6)
+	return quantity ~ /^(switch|added|hidden|kernel-read|cpu-memory)$|interrupts/ ? grouped(x) : sprintf("%.1f", x / 1e6)
 }
 
 function cell(machine, name, tool, quantity,    key, text) {
@@ -33,7 +33,7 @@ function row(title, machine, name, quantity, first,    t) {
 
 function switch_table(machine,    c, rows) {
 	for (c = 1; c <= nr_cases; c++) {
-		if (!((machine, cases[c]) in measured) || cases[c] ~ /^scale/)
+		if (!((machine, cases[c]) in measured) || cases[c] ~ /^(scale|cpus)/)
 			continue
 		if (!rows++)
 			heading("A switch, and what each tool adds", 1)
@@ -71,6 +71,7 @@ function scale_table(machine, name,    millions) {
 	row("start to exit, " millions, machine, name, "run", 2)
 	row("an interval, one ran, " millions, machine, name, "interval", 2)
 	row("an interval, all ran, " millions, machine, name, "busy-interval", 2)
+	row("a read of the module, one ran", machine, name, "kernel-read", 2)
 	row("kernel memory, MB", machine, name, "kernel-memory", 2)
 	row("tool memory, MB", machine, name, "tool-memory", 2)
 }
@@ -85,6 +86,11 @@ function print_machine(machine,    c) {
 	for (c = 1; c <= nr_cases; c++)
 		if (((machine, cases[c]) in measured) && cases[c] ~ /^scale/)
 			scale_table(machine, cases[c])
+	if ((machine, "cpus-16") in measured) {
+		heading(case_title["cpus-16"], 2)
+		row("kernel memory for each, bytes", machine, "cpus-16", "cpu-memory", 2)
+		row("interrupts to move a sleeping task", machine, "cpus-16", "move-interrupts", 2)
+	}
 	printf "\n"
 }
 
@@ -93,7 +99,7 @@ function print_target(n,    part, limit) {
 	limit = target_rule[n]
 	if (n in target_limit)
 		limit = grouped(int(target_limit[n])) (limit == "" ? "" : " = " limit)
-	printf "%-9s %-6s %-12s %-11s %-14s %11s, at most %s\n",
+	printf "%-9s %-6s %-12s %-11s %-15s %11s, at most %s\n",
 	       target_verdict[n] == "missed" ? "MISSED" : target_verdict[n],
 	       part[1], part[2], part[3], part[4], grouped(median[target_key[n]]), limit
 }

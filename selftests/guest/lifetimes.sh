@@ -65,6 +65,43 @@ test_a_move_by_another_task() {
 		"$CG/b/cpu.stat")" 25
 }
 
+# Nothing but the move would interrupt CPU 1, as its task is the only one there.
+test_moving_a_sleeper_interrupts_no_cpu() {
+	cg_make a b
+	keep_to_cpu 0
+	taskset -p 1 "$(pidof rcu_preempt rcu_sched)" >/dev/null
+	work cpu 1 spin forever &
+	work cpu 1 join a sleep 1000000 &
+	sleeper=$!
+	wait_for cg_populated a
+	stat_start rows -a -e cs --for-each-cgroup a,b
+	before=$(interrupts 'Function call' 1)
+	for _ in $(seq 50); do
+		echo $sleeper >"$CG/b/cgroup.procs"
+		echo $sleeper >"$CG/a/cgroup.procs"
+	done
+	# One for each of the 100 moves would show; the kernel makes a few of its own.
+	check_le $(($(interrupts 'Function call' 1) - before)) 40 'calls to CPU 1'
+	stop rows
+}
+
+# The thread that runs is not the one whose id is written.
+test_a_move_of_all_threads() {
+	cg_make a b
+	stat_start rows -x, -a -e cpu-clock --for-each-cgroup a,b
+	keep_to_cpu 0
+	work join a threads 2 [ cpu 1 fifo 1 spin forever ] &
+	wait_for cg_populated a
+	work sleep 200
+	echo $! >"$CG/b/cgroup.procs"
+	work sleep 300
+	kill $!
+	wait $! || true
+	stop rows
+	check_near "$(csv rows cpu-clock b)" "$(awk '/^usage_usec/ { print $2 / 1000 }' \
+		"$CG/b/cpu.stat")" 25
+}
+
 test_threaded_cgroups() {
 	cg_make p/a p/b
 	echo threaded >"$CG/p/a/cgroup.type"
@@ -149,7 +186,7 @@ test_full_slot_tables() {
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	reload_module slot_kb=4
 	work mkdir p mkdirs p/c 70 promote "$(pidof cgperf-drain)" 0
-	overflows slot_kb pingpong "$(seq 0 69 | sed 's|^|p/c|' | paste -sd,)" 1
+	overflows slot_kb pingpong "$(players p/c 70)" 1
 	# A player yields once in the game, and three times before and after.
 	check_eq "$(below_root rows $YIELDS)" $((70 * 7)) yields
 }

@@ -15,6 +15,9 @@ test_all_or_nothing() { check protocol all_or_nothing; }
 test_gone_until_acknowledged() { check protocol gone_until_acknowledged; }
 test_pinned() { check protocol pinned; }
 
+test_changes() { check protocol changes; }
+test_changes_by_cpu() { check protocol changes_by_cpu; }
+
 test_abandoned_dump() { check protocol abandoned_dump; }
 test_tiny_buffer() { check protocol tiny_buffer; }
 test_dump_raced_with_close() { check protocol dump_and_close 16; }

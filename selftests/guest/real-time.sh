@@ -67,6 +67,22 @@ test_close_beside_a_hog_on_an_isolated_cpu() {
 	check cg_populated hog
 }
 
+# The hog starves its CPU's ksoftirqd sooner or later, and then no RCU grace period ends.
+test_runs_end_beside_a_hog_on_a_cpu_that_is_left_out() {
+	keep_to_cpu 0
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	hog 2 99
+	for _ in $(seq 12); do
+		cgperf stat -C 0 -e page-faults -x, -o rows -- true
+		sleep 0.5
+	done
+	# The hog ends by itself in time, and only so would a run that had stuck.
+	check cg_populated hog
+	kill "$hog"
+	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
+	check_ge "$(csv rows page-faults)" 1
+}
+
 waits_for_a_thread() {
 	grep -q kthread_create "/proc/$1/stack"
 }
@@ -91,4 +107,24 @@ test_a_cpu_that_comes_online_during_a_start() {
 	throttling_on
 	wait
 	check_range "$(csv rows page-faults a)" 1000 1010
+}
+
+# As above, one start waits for kthreadd, under a lock that the next needs.
+test_a_run_that_waits_for_another_can_be_killed() {
+	keep_to_cpu 0
+	insmod /cgperf_testpmu.ko
+	throttling_off
+	taskset -p 4 2 >/dev/null
+	hog 2 1
+	cgperf stat -o rows -C 1 -e testpmu/one/ -- true &
+	wait_for waits_for_a_thread $!
+	cgperf stat -o rows -C 0 -e cs -- true &
+	wait_for grep -q open_doit /proc/$!/stack
+	kill -KILL $!
+	check_status 137 wait $!
+	check cg_populated hog
+	kill "$hog"
+	taskset -p f 2 >/dev/null
+	throttling_on
+	wait
 }

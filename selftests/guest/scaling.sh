@@ -66,7 +66,7 @@ many_cgroups() {
 	echo 4 >/sys/module/cgperf/parameters/max_counters
 	echo 500 >/sys/module/cgperf/parameters/rotate_us
 	cgperf stat -x, -o rows -a -e "${events#,}" -G "${cgroups#,}" -- \
-		work pingpong "$(seq 0 $(($1 - 1)) | sed s/^/c/ | paste -sd,)" 600 >/dev/null
+		work pingpong "$(players c "$1")" 600 >/dev/null
 	check_eq "$(grep -c "^[0-9]*,,$INSN:u," rows)" "$1" "cgroups that were counted"
 	work rmdirs c "$1"
 }

@@ -82,3 +82,13 @@ for_each_way() {
 		"$@"
 	done
 }
+
+# table_kib: the memory of all CPUs' slot tables.
+table_kib() {
+	awk '/cgperf_table_alloc/ { sum += $2 } END { print sum / 1024 }' /proc/vmallocinfo
+}
+
+# players PREFIX N: a list for "work pingpong".
+players() {
+	seq 0 $(($2 - 1)) | sed "s|^|$1|" | paste -sd,
+}

@@ -38,6 +38,7 @@ test_bad_options() {
 	check_error 'build that kernel' vm --kernel .
 	check_error 'not a file' vm --copy nothing
 	check_error 'cannot go with --kvm' vm --kvm
+	check_error '1 to 64 CPUs' vm --smp 65
 	check_error 'takes one of' vm --pmu pentium
 	check_error 'is for x86_64' vm --pmu intel
 }

@@ -4,8 +4,8 @@
 # What happens to the machine under the module. Each actor takes one step a call.
 # They get in each other's way, so a step may fail: only one that works is a deed.
 
-MACHINE='change_cgroups run_tasks move_and_kill hotplug hog compete'
-MACHINE_DEEDS='mkdir rmdir churn fork move kill offline hog perf'
+MACHINE='change_cgroups run_tasks move_and_kill hotplug hog compete crowd'
+MACHINE_DEEDS='mkdir rmdir churn fork move kill offline hog perf growth'
 
 set_up_machine() {
 	insmod /cgperf_testpmu.ko && prepare_perf && cg_make s/a s/b &&
@@ -82,6 +82,14 @@ hog() {
 	roll 700
 	work fifo "$pick" join s/b spin "$roll" 2>/dev/null && did hog
 	nap 6000
+}
+
+# Many threads at once, which fill a table quickly while some session counts by thread.
+crowd() {
+	work join s/a threads 250 [ repeat 20 [ sleep 20 ] ] 2>/dev/null
+	awk '/cgperf_table_alloc/ && $2 > 200000 { grown = 1 } END { exit !grown }' \
+		/proc/vmallocinfo && did growth
+	nap 5000
 }
 
 # Pinned and flexible, on CPUs and on cgroups.

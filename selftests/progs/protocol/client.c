@@ -39,7 +39,7 @@ struct nl_sock *connect_client(void)
 struct nl_msg *request_of_size(uint8_t cmd, size_t size)
 {
 	bool dump = cmd == CGPERF_CMD_SNAPSHOT || cmd == CGPERF_CMD_GET_CPUS ||
-		    cmd == CGPERF_CMD_GET_GROUPS;
+		    cmd == CGPERF_CMD_GET_GROUPS || cmd == CGPERF_CMD_GET_CHANGES;
 	struct nl_msg *msg = nlmsg_alloc_size(size);
 
 	check(msg && genlmsg_put(msg, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, dump ? NLM_F_DUMP : 0,

@@ -18,6 +18,11 @@ void run_all_or_nothing(const long *args);
 void run_gone_until_acknowledged(const long *args);
 void run_pinned(const long *args);
 
+/* changes.c */
+void run_changes(const long *args);
+void run_changes_by_cpu(const long *args);
+void run_read_cost(const long *args);
+
 /* dumps.c; the races take a number of rounds */
 void run_abandoned_dump(const long *args);
 void run_tiny_buffer(const long *args);
