@@ -12,7 +12,8 @@ struct cpumask cgperf_counted;
 
 /*
  * The core places a PMU's pinned events oldest first, and once one does not fit, it takes
- * off all younger ones too. So a switch need watch only the youngest that we hold.
+ * off all younger ones too. So a switch need watch only the youngest that we hold,
+ * except while we are enabling some, which could bring just that one back.
  */
 void cgperf_cpu_post_sentinel(struct cgperf_cpu *cpu)
 {
@@ -23,7 +24,7 @@ void cgperf_cpu_post_sentinel(struct cgperf_cpu *cpu)
 	for (unsigned int i = 0; !cpu->swapping && i < cpu->nr_held; i++) {
 		const struct perf_event *event = cpu->held[i]->event;
 
-		if (youngest && event->pmu != youngest->pmu) {
+		if (cpu->enabling || (youngest && event->pmu != youngest->pmu)) {
 			cpu->sentinel = &always_look;
 			return;
 		}

@@ -26,7 +26,7 @@
 enum cgperf_pace {
 	CGPERF_STOPPED = 0,
 	CGPERF_PACE_BUSY = 1,
-	CGPERF_PACE_IDLE = 16,
+	CGPERF_PACE_IDLE = 32,
 };
 
 /* Unless a comment names a lock, only the CPU itself writes a field, with interrupts off. */
@@ -73,6 +73,7 @@ struct cgperf_cpu {
 	struct mutex pmu_lock;
 	struct kthread_worker worker;
 	struct kthread_work turn_work;
+	bool enabling;			/* the core has counters on that we may not know of */
 	u64 leader_done_at;		/* when the leader will have had a turn's worth */
 	struct cgperf_queue queue;
 	struct cgperf_queue workers_queue;	/* a copy, under @pmu_lock */

@@ -59,7 +59,7 @@ static bool fill_pmu(struct cgperf_cpu *cpu)
 		__set_bit(id, one);
 		all &= cgperf_multiplex_ops.put_on(cpu, one);
 	}
-	cgperf_slice_call(cpu, cgperf_multiplex_sync, NULL);
+	cgperf_slice_call(cpu, cgperf_multiplex_finish, NULL);
 	return all;
 }
 

@@ -9,7 +9,7 @@
 #include "pmu/neighbours.h"
 
 /* On the CPU, between slices: learn which counters the core has on. */
-void cgperf_multiplex_sync(struct cgperf_cpu *cpu, void *unused)
+static void sync(struct cgperf_cpu *cpu, void *unused)
 {
 	unsigned int id;
 
@@ -19,6 +19,14 @@ void cgperf_multiplex_sync(struct cgperf_cpu *cpu, void *unused)
 		if (!cpu->counters[id]->on && cgperf_is_active(cpu->counters[id]->event))
 			cgperf_cpu_hold(cpu, cpu->counters[id]);
 	cgperf_cpu_note_capacity(cpu);
+}
+
+/* The same, when there is no more to enable. */
+void cgperf_multiplex_finish(struct cgperf_cpu *cpu, void *unused)
+{
+	sync(cpu, NULL);
+	cpu->enabling = false;
+	cgperf_cpu_post_sentinel(cpu);
 }
 
 struct look {
@@ -85,12 +93,14 @@ struct risk {
 	struct cgperf_counter *stand_in;
 };
 
-static void assess(void *arg)
+static void prepare_to_enable(void *arg)
 {
-	const struct cgperf_cpu *cpu = this_cpu_ptr(cgperf_cpus);
+	struct cgperf_cpu *cpu = this_cpu_ptr(cgperf_cpus);
 	struct risk *risk = arg;
 	unsigned int id;
 
+	cpu->enabling = true;
+	cgperf_cpu_post_sentinel(cpu);
 	for_each_set_bit(id, risk->set, CGPERF_MAX_EVENTS)
 		risk->could_evict |= cgperf_could_evict(cpu->counters[id]->event);
 	risk->stand_in = cgperf_cpu_stand_in(cpu);
@@ -104,7 +114,7 @@ static bool is_harmless(const struct cgperf_cpu *cpu, const unsigned long *set)
 	unsigned int id;
 	bool fits;
 
-	smp_call_function_single(cpu->id, assess, &risk, true);
+	smp_call_function_single(cpu->id, prepare_to_enable, &risk, true);
 	if (!risk.could_evict && !risk.stand_in)
 		return true;
 
@@ -124,20 +134,25 @@ static bool is_harmless(const struct cgperf_cpu *cpu, const unsigned long *set)
 	return fits;
 }
 
-/* The CPU learns of what has come on at the next cgperf_multiplex_sync(). */
+/* The CPU learns of what has come on at the next cgperf_multiplex_finish(). */
 static bool multiplex_put_on(void *arg, const unsigned long *set)
 {
 	struct cgperf_cpu *cpu = arg;
 	DECLARE_EVENT_SET(missing);
 	DECLARE_EVENT_SET(before);
 	DECLARE_EVENT_SET(after);
+	unsigned int nr;
 
 	find_active(cpu, before, false);
 	if (!bitmap_andnot(missing, set, before, CGPERF_MAX_EVENTS))
 		return true;
-	if (!bitmap_subset(missing, cpu->hardware, CGPERF_MAX_EVENTS) ||
-	    bitmap_weight(before, CGPERF_MAX_EVENTS) + bitmap_weight(missing, CGPERF_MAX_EVENTS) >
-	    cpu->capacity.limit || !is_harmless(cpu, missing))
+	nr = bitmap_weight(before, CGPERF_MAX_EVENTS) + bitmap_weight(missing, CGPERF_MAX_EVENTS);
+	if (!bitmap_subset(missing, cpu->hardware, CGPERF_MAX_EVENTS) || nr > cpu->capacity.limit)
+		return false;
+	/* Each call to the core is costly, so in a turn have the fit make room before we try. */
+	if (cpu->crowded && nr > cpu->capacity.most && !bitmap_subset(before, set, CGPERF_MAX_EVENTS))
+		return false;
+	if (!is_harmless(cpu, missing))
 		return false;
 
 	/* The core places pinned events oldest first, so one of ours can push another off. */
@@ -149,7 +164,7 @@ static bool multiplex_put_on(void *arg, const unsigned long *set)
 
 	/* One that was pushed off must be known to be, before it comes back. */
 	disable_all(cpu, missing);
-	cgperf_slice_call(cpu, cgperf_multiplex_sync, NULL);
+	cgperf_slice_call(cpu, sync, NULL);
 	enable_all(cpu, before);
 	return false;
 }
@@ -213,7 +228,7 @@ void cgperf_multiplex_take_turn(struct kthread_work *work)
 		smp_call_function_single(cpu->id, begin_turn, &turn, true);
 	if (turn.view.tree) {
 		fit_contenders(cpu, &turn);
-		cgperf_slice_call(cpu, cgperf_multiplex_sync, NULL);
+		cgperf_slice_call(cpu, cgperf_multiplex_finish, NULL);
 	}
 	mutex_unlock(&cpu->pmu_lock);
 }

@@ -5,7 +5,7 @@
 #include "cpu/cpu.h"
 
 extern const struct cgperf_pmu_ops cgperf_multiplex_ops;
-void cgperf_multiplex_sync(struct cgperf_cpu *cpu, void *unused);
+void cgperf_multiplex_finish(struct cgperf_cpu *cpu, void *unused);
 void cgperf_multiplex_take_off(struct cgperf_cpu *cpu, unsigned long *set);
 void cgperf_multiplex_take_turn(struct kthread_work *work);
 

@@ -97,6 +97,8 @@ static struct probe {
 } probes[] = {
 	{ "cgroup_attach_task", task_moved },
 	{ "cgroup_mkdir", count_cgroup_event },
+	/* A mkdir that fails half way fires only this. */
+	{ "cgroup_release", count_cgroup_event },
 	{ "cgroup_rmdir", cgroup_removed },
 	{ "sched_switch", cgperf_slice_switch },
 };
@@ -116,6 +118,7 @@ int __init cgperf_probes_init(void)
 	/* The tracepoints are not exported, so registering cannot check the types. */
 	check_trace_callback_type_cgroup_attach_task(task_moved);
 	check_trace_callback_type_cgroup_mkdir(count_cgroup_event);
+	check_trace_callback_type_cgroup_release(count_cgroup_event);
 	check_trace_callback_type_cgroup_rmdir(cgroup_removed);
 	check_trace_callback_type_sched_switch(cgperf_slice_switch);
 
@@ -137,9 +140,11 @@ int cgperf_probes_register(void)
 
 	/*
 	 * A tracepoint that has lost its last probe takes no new one before a grace period
-	 * has passed. A real-time hog on any CPU can hold up an ordinary one for ever.
+	 * has passed. A real-time hog on any CPU can hold up an ordinary one for ever. If
+	 * one was under way at the time, it takes two.
 	 */
-	cond_synchronize_rcu_expedited(unregistered_at);
+	while (!poll_state_synchronize_rcu(unregistered_at))
+		synchronize_rcu_expedited();
 
 	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
 		int err;

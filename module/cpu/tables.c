@@ -38,8 +38,10 @@ bool cgperf_tables_resize(struct cgperf_cpu *cpu, unsigned int side)
 	table = cgperf_table_alloc(cpu->id, side, cpu->table_size, cpu->unsupported);
 	pr_debug("CPU %u: %s table of %zu KiB\n", cpu->id, table ? "has a" : "gets no",
 		 cpu->table_size / SZ_1K);
-	if (!table)
+	if (!table) {
+		cpu->table_size = old_size;
 		return false;
+	}
 	cpu->tables[side] = table;
 	vfree(old);
 	return cpu->table_size > old_size;

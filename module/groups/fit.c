@@ -5,6 +5,7 @@
  * so a group fits if it can be put on. What is on already stays until it is in the way.
  */
 #include <linux/gcd.h>
+#include <linux/hash.h>
 
 #include "groups/fit.h"
 
@@ -77,16 +78,19 @@ void cgperf_fit_pinned(struct cgperf_fit *fit, const struct cgperf_demand *deman
 }
 
 /*
- * Which of @nr groups goes first in @turn. Each does so once in @nr turns. The long stride
- * gives every part of a long list some time soon, where steps of one would take @nr turns.
+ * Which of @nr groups goes first in @turn. Each does so once in a round of @nr turns. The
+ * long stride gives every part of a long list some time soon. Each round starts at a
+ * scattered place, or a group could stay in step with periodic work for several.
  */
 static unsigned int leader_of(unsigned int turn, unsigned int nr)
 {
 	unsigned int stride = nr * 3 / 8;
+	u32 start = hash_32(turn / nr, 32);
 
+	start = hash_32(start ^ start >> 15, 16);
 	while (gcd(stride, nr) != 1)
 		stride++;
-	return (u64)turn * stride % nr;
+	return ((u64)turn * stride + start) % nr;
 }
 
 static bool is_full(const struct cgperf_fit *fit)

@@ -34,12 +34,13 @@ struct cgperf_dump *cgperf_dump_new(struct netlink_callback *cb,
 
 /*
  * A dump is written under the global locks. A charge that may sleep would have the reader
- * wait there for its own memory cgroup, and every other run with it. This one leaves the
- * waiting until the reader is back in user space.
+ * wait there for its own memory cgroup, and every other run with it. An atomic one always
+ * goes through, and the reader pays for it in user space. Only if the whole machine is short
+ * of memory is the chunk not charged.
  */
 static struct sk_buff *alloc_chunk(size_t size)
 {
-	return alloc_skb(size, GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN) ?:
+	return alloc_skb(size, GFP_ATOMIC | __GFP_ACCOUNT | __GFP_NOWARN) ?:
 	       alloc_skb(size, GFP_KERNEL | __GFP_NOWARN);
 }
 

@@ -95,9 +95,11 @@ static int put_cgroup_and_rows(struct cgperf_dump *dump, const struct cgperf_led
 	int err = put_cgroup(dump, cgroup, cgperf_cgroup_parent(ledger, cgroup));
 	const struct cgperf_row *row;
 
-	cgperf_rb_for_each(row, &cgroup->rows)
+	cgperf_rb_for_each(row, &cgroup->rows) {
 		if (!err && is_wanted(dump, ledger, row->changed))
 			err = put_row(dump, cgroup, row);
+		cond_resched();
+	}
 	return err;
 }
 
@@ -110,9 +112,11 @@ static int put_ledger(struct cgperf_dump *dump, const struct cgperf_session *ses
 
 	for (u32 id = 0; id < session->nr_events; id++)
 		err = err ?: put_counter(dump, id, session->events[id].advance);
-	cgperf_rb_for_each(thread, &ledger->threads)
+	cgperf_rb_for_each(thread, &ledger->threads) {
 		if (!err && is_wanted(dump, ledger, thread->changed))
 			err = put_thread(dump, thread);
+		cond_resched();
+	}
 
 	if (dump->cmd == CGPERF_CMD_SNAPSHOT)
 		cgperf_rb_for_each(cgroup, &ledger->cgroups)

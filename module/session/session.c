@@ -143,7 +143,7 @@ void cgperf_session_close(struct cgperf_session *session)
 	put_pid(session->opener);
 	sock_put(session->sk);
 	kvfree(session);
-	/* We are in a netlink notifier, which unloading waits for. */
+	/* We are in a netlink notifier or in a work item, and unloading waits for both. */
 	module_put(THIS_MODULE);
 }
 

@@ -21,6 +21,7 @@ struct cgperf_session {
 	struct sock *sk;		/* held, so that no other socket gets its address */
 	u32 portid;
 	bool closed;			/* under the session list's lock */
+	struct llist_node orphan;	/* once closed, while it waits to be ended */
 	u64 serial;
 	struct pid *opener;
 	struct cpumask cpus;

@@ -110,9 +110,10 @@ test_a_cpu_that_comes_online_during_a_start() {
 }
 
 # As above, one start waits for kthreadd, under a lock that the next needs.
-test_a_run_that_waits_for_another_can_be_killed() {
+test_a_run_that_waits_for_another_can_be_killed_or_end() {
 	keep_to_cpu 0
 	insmod /cgperf_testpmu.ko
+	stat_start older -C 0 -e cs
 	throttling_off
 	taskset -p 4 2 >/dev/null
 	hog 2 1
@@ -122,9 +123,11 @@ test_a_run_that_waits_for_another_can_be_killed() {
 	wait_for grep -q open_doit /proc/$!/stack
 	kill -KILL $!
 	check_status 137 wait $!
+	stop older
 	check cg_populated hog
 	kill "$hog"
 	taskset -p f 2 >/dev/null
 	throttling_on
 	wait
+	wait_for grep -qx 0 /sys/module/cgperf/refcnt
 }

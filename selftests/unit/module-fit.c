@@ -149,10 +149,10 @@ static unsigned int flexible_groups(struct kernfs_node *kn)
 	return nr;
 }
 
-/* Of N groups, each that could fit counts in any N turns. Returns how many had to wait. */
+/* Of N groups, each that could fit counts in each round of N turns. Returns how many had to wait. */
 static unsigned int check_shares(struct kernfs_node *kn, unsigned int room)
 {
-	unsigned int turns = flexible_groups(kn), first = below(1000), waited = 0;
+	unsigned int turns = flexible_groups(kn), first = below(1000) * turns, waited = 0;
 	unsigned int counted[MAX_GROUPS] = {}, pinned = pinned_events(kn, room);
 
 	for (unsigned int turn = first; turn < first + turns; turn++) {
