@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading and unloading. Documentation/design.rst is the guide to the rest. */
+/* The module is loaded and unloaded here. Documentation/design.rst is the guide to the rest. */
 #include <linux/module.h>
 
 #include "cgperf-version.h"

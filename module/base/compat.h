@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How kernels differ. Kbuild sets HAVE_*. */
+/* Every difference between kernels is hidden here. Kbuild finds them, and sets HAVE_*. */
 #ifndef CGPERF_COMPAT_H
 #define CGPERF_COMPAT_H
 
@@ -51,7 +51,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_pinned_active(event)	(&(event)->ctx->pinned_active)
 #endif
 
-#if defined(CONFIG_X86) && __has_include(<asm/cpuid/api.h>)
+#ifdef HAVE_CPUID_API
 #include <asm/cpuid/api.h>
 #endif
 

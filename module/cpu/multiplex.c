@@ -41,9 +41,12 @@ static void look_here(void *arg)
 	unsigned int id;
 
 	bitmap_zero(look->active, CGPERF_MAX_EVENTS);
-	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
-		if (cgperf_is_active(look->scouts ? cpu->counters[id]->scout : cpu->counters[id]->event))
+	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
+		const struct cgperf_counter *counter = cpu->counters[id];
+
+		if (cgperf_is_active(look->scouts ? counter->scout : counter->event))
 			__set_bit(id, look->active);
+	}
 }
 
 /* From another CPU, an event looks off whenever the core is in the middle of placing them. */

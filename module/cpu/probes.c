@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The tracepoint probes. They are registered only while a session counts. */
+/* These probes on tracepoints are registered only while some session counts. */
 #include <linux/cgroup.h>
 #include <linux/tracepoint.h>
 #include <trace/events/cgroup.h>
@@ -24,6 +24,7 @@ static void recheck_cpu_of(const struct task_struct *task)
 		if (!cgperf_task_on_cpu(task))
 			return;
 	}
+	/* Its CPU is set before it is queued there. */
 	smp_rmb();
 	cpu = task_cpu(task);
 	if (cpumask_test_cpu(cpu, &cgperf_counted) && cpu_online(cpu))
@@ -67,9 +68,10 @@ unsigned long cgperf_cgroup_events(void)
 
 static void count_cgroup_event(void *cpus, struct cgroup *cgrp, const char *path)
 {
+	if (cgrp->root != &cgrp_dfl_root)
+		return;
 	/* Whoever sees the new number sees the cgroup's new state. */
-	if (cgrp->root == &cgrp_dfl_root)
-		smp_store_release(&nr_cgroup_events, nr_cgroup_events + 1);
+	smp_store_release(&nr_cgroup_events, nr_cgroup_events + 1);
 }
 
 /* A cgroup that comes and goes between two reads gets its row, even if it never ran. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Giving a CPU what it needs to count, and taking it away again. */
+/* A CPU is given its counters and its worker thread here, and they are taken away here. */
 #include <linux/random.h>
 
 #include "base/locks.h"

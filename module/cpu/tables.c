@@ -75,7 +75,8 @@ void cgperf_tables_review(struct cgperf_cpu *cpu)
 	size_t size = cgperf_table_size(table), used = size - cgperf_table_room(table);
 	size_t wanted = cpu->table_size;
 
-	if (table->spilled || (table->half_full_at && table->half_full_at - table->began < TOO_SOON_NS))
+	if (table->spilled ||
+	    (table->half_full_at && table->half_full_at - table->began < TOO_SOON_NS))
 		wanted = max(wanted, 4 * size);
 	if (used > size / 8 || wanted > size)
 		cpu->table_needed_at = jiffies;

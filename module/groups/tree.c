@@ -50,7 +50,7 @@ static const struct cgperf_group_list *younger_list(const struct cgperf_group_li
 
 /* The oldest list of the nearest cgroup, from @kn upwards, that has any. */
 const struct cgperf_group_list *cgperf_tree_nearest(const struct cgperf_tree *tree,
-					       struct kernfs_node *kn)
+						    struct kernfs_node *kn)
 {
 	for (; kn; kn = cgperf_kn_parent(kn)) {
 		const struct cgperf_group_list *list = oldest_list(tree, kn->id);

@@ -75,7 +75,7 @@ struct cgperf_merge {
 
 void cgperf_tree_insert(struct cgperf_tree *tree, struct cgperf_group_list *list);
 const struct cgperf_group_list *cgperf_tree_nearest(const struct cgperf_tree *tree,
-					       struct kernfs_node *kn);
+						    struct kernfs_node *kn);
 void cgperf_merge_start(struct cgperf_merge *merge, const struct cgperf_tree *tree,
 			struct kernfs_node *kn);
 const struct cgperf_group_list *cgperf_merge_next(struct cgperf_merge *merge);

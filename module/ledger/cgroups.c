@@ -41,7 +41,7 @@ struct cgperf_cgroup *cgperf_cgroup_get(struct cgperf_ledger *ledger, struct ker
 }
 
 struct cgperf_cgroup *cgperf_cgroup_parent(const struct cgperf_ledger *ledger,
-				       const struct cgperf_cgroup *cgroup)
+					   const struct cgperf_cgroup *cgroup)
 {
 	struct kernfs_node *parent = cgroup->kn ? cgperf_kn_parent(cgroup->kn) : NULL;
 
@@ -77,7 +77,7 @@ bool cgperf_is_removed(struct kernfs_node *kn)
 
 /* Name each cgroup from below @known down to @kn. Downwards, so a failure leaves no orphan. */
 static struct cgperf_cgroup *name_path(struct cgperf_ledger *ledger, struct cgperf_cgroup *known,
-				     struct kernfs_node *kn, unsigned int max_cgroups)
+				       struct kernfs_node *kn, unsigned int max_cgroups)
 {
 	while (known && known->kn != kn) {
 		struct kernfs_node *child = kn;
@@ -115,7 +115,7 @@ static bool is_forgotten(const struct cgperf_ledger *ledger, struct kernfs_node 
  * way. Counts that come after a cgroup's last rows go to the nearest live ancestor.
  */
 struct cgperf_cgroup *cgperf_cgroups_resolve(struct cgperf_ledger *ledger, struct cgperf_cgroup *top,
-					 struct kernfs_node *kn)
+					     struct kernfs_node *kn)
 {
 	struct kernfs_node *unnamed = NULL;
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ledger's memory, and its rows. */
+/*
+ * A ledger allocates its rows within the session's limit of memory, and keeps a list of
+ * the cgroups whose rows have changed.
+ */
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
@@ -61,7 +64,7 @@ struct cgperf_row *cgperf_row_link(struct cgperf_cgroup *cgroup, struct cgperf_r
 
 /* The row with @key, made if need be; NULL if there is no memory for it. */
 struct cgperf_row *cgperf_row_get(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgroup,
-					  const struct cgperf_row_key *key)
+				  const struct cgperf_row_key *key)
 {
 	struct cgperf_row *row = row_of(rb_find(key, &cgroup->rows, compare_key));
 	bool has_idle;
@@ -87,7 +90,7 @@ void cgperf_row_add(struct cgperf_row *row, const u64 *values)
 }
 
 void cgperf_row_remove(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgroup,
-			   struct cgperf_row *row)
+		       struct cgperf_row *row)
 {
 	rb_erase(&row->link, &cgroup->rows);
 	cgperf_ledger_free(ledger, row, cgperf_row_size(&row->key, row->has_idle));

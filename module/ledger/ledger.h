@@ -24,7 +24,7 @@ struct cgperf_cgroup {
 	struct rb_root rows;
 	u64 gone;			/* the first snapshot to say so, or 0 */
 	struct cgperf_cgroup *next_changed;
-	u32 changed;			/* the first snapshot to show its latest change, or a row's */
+	u32 changed;			/* the first snapshot with its, or a row's, last change */
 	unsigned int nr_targets;
 };
 
@@ -186,20 +186,20 @@ void cgperf_ledger_init(struct cgperf_ledger *ledger, struct pid_namespace *pid_
 void *cgperf_ledger_alloc(struct cgperf_ledger *ledger, size_t size);
 void cgperf_ledger_free(struct cgperf_ledger *ledger, void *memory, size_t size);
 struct cgperf_row *cgperf_row_get(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgroup,
-					  const struct cgperf_row_key *key);
+				  const struct cgperf_row_key *key);
 void cgperf_row_add(struct cgperf_row *row, const u64 *values);
 void cgperf_row_remove(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgroup,
-			   struct cgperf_row *row);
+		       struct cgperf_row *row);
 struct cgperf_row *cgperf_row_link(struct cgperf_cgroup *cgroup, struct cgperf_row *row);
 
 /* cgroups.c */
 struct cgperf_cgroup *cgperf_cgroup_get(struct cgperf_ledger *ledger, struct kernfs_node *kn);
 struct cgperf_cgroup *cgperf_cgroup_parent(const struct cgperf_ledger *ledger,
-				       const struct cgperf_cgroup *cgroup);
+					   const struct cgperf_cgroup *cgroup);
 void cgperf_cgroup_remove(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgroup);
 bool cgperf_is_removed(struct kernfs_node *kn);
 struct cgperf_cgroup *cgperf_cgroups_resolve(struct cgperf_ledger *ledger, struct cgperf_cgroup *top,
-					 struct kernfs_node *kn);
+					     struct kernfs_node *kn);
 int cgperf_cgroups_begin(struct cgperf_ledger *ledger);
 void cgperf_cgroups_update(struct cgperf_ledger *ledger, unsigned long cgroup_events);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The threads that a session knows. */
+/*
+ * A session that splits its counts by thread keeps the name and id of each thread
+ * until that has exited, and the reader has acknowledged it.
+ */
 #include <linux/pid.h>
 #include <linux/sched/clock.h>
 

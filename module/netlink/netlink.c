@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The generic netlink family: who may ask, what they may say, and who answers. */
+/* The generic netlink family checks each request and its sender, and passes it on. */
 #include <linux/module.h>
 
 #include "base/compat.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What is attached, and how each CPU's counters are doing. */
+/* These dumps say which groups are attached, and how each CPU uses its counters. */
 #include <linux/cgroup.h>
 #include <linux/nsproxy.h>
 #include <linux/slab.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Making and releasing counters, and checking that a register can be trusted. */
+/* Counters are made and released here, and their registers checked against the driver. */
 #include <linux/slab.h>
 
 #include "base/locks.h"

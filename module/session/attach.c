@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Attaching groups to cgroups, a request at a time and all or nothing. */
+/* An ATTACH request puts groups on cgroups. It succeeds whole, or changes nothing. */
 #include <linux/cgroup.h>
 #include <net/genetlink.h>
 
@@ -83,7 +83,7 @@ static int measure(struct cgperf_attach *shape, const struct genl_info *info)
 }
 
 static struct cgperf_attach *alloc_attach(struct cgperf_session *session,
-					const struct cgperf_attach *shape)
+					  const struct cgperf_attach *shape)
 {
 	size_t nr_spills = (size_t)shape->nr_targets * 2 * shape->nr_values;
 	size_t size = sizeof(*shape) + shape->nr_targets * sizeof(*shape->targets) +

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sessions, from a socket's OPEN to its close. */
+/* A session begins with its socket's OPEN request, and ends when that socket is closed. */
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <net/netlink.h>

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=sh disable=SC2154 # measure sets the other variables
+# shellcheck shell=sh disable=SC2153,SC2154 # measure sets the other variables
 #
 # The cost of a switch: real-time tasks on one CPU, which yield to each other.
 

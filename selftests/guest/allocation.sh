@@ -53,7 +53,7 @@ pages_fail() {
 	echo N >ignore-gfp-wait
 	echo N >ignore-gfp-highmem
 	echo Y >task-filter
-	echo -1 >times
+	echo -1 >./times
 	echo 1 >"/proc/$(pidof cgperf-drain)/make-it-fail"
 	echo "$1" >probability
 	cd "$OLDPWD" || return

@@ -19,17 +19,15 @@ build_qemu() {
 	apt_open "$HOST_ARCH" bookworm deb-src
 	apt-get "${APT[@]}" source --download-only qemu
 	dpkg-source --no-check -x qemu_*.dsc src
-	cd src
-	patch -p1 <"$1/hooks.patch"
-	cp "$1/pmu_helper.c" target/i386/tcg/sysemu
-	cp "$1/pmu.mak" configs/devices/x86_64-softmmu
-	./configure --target-list=x86_64-softmmu --without-default-features \
+	patch -d src -p1 <"$1/hooks.patch"
+	cp "$1/pmu_helper.c" src/target/i386/tcg/sysemu
+	cp "$1/pmu.mak" src/configs/devices/x86_64-softmmu
+	env -C src ./configure --target-list=x86_64-softmmu --without-default-features \
 		--without-default-devices --with-devices-x86_64=pmu --enable-tcg --disable-fdt \
 		--disable-debug-info --disable-werror --disable-install-blobs \
 		--with-git-submodules=ignore --extra-cflags=-O1
-	ninja -C build -j"$JOBS" qemu-system-x86_64
-	strip -o ../qemu-system-x86_64 build/qemu-system-x86_64
-	cd ..
+	ninja -C src/build -j"$JOBS" qemu-system-x86_64
+	strip -o qemu-system-x86_64 src/build/qemu-system-x86_64
 	rm -r src qemu_*
 }
 

@@ -26,8 +26,8 @@ typedef uint64_t u64;
 /* The tests' CPU masks are one word, and they neither run out of memory nor sleep. */
 #define gfp_t			int
 #define cpumask_size()		sizeof(long)
-#define kvmalloc(size, gfp)	malloc(size)
-#define kvzalloc(size, gfp)	calloc(1, size)
+#define kvmalloc(size, gfp)	((void)(gfp), malloc(size))
+#define kvzalloc(size, gfp)	((void)(gfp), calloc(1, size))
 #define kvfree			free
 #define cond_resched()
 

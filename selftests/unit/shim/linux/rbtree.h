@@ -21,7 +21,7 @@ struct rb_root {
 
 /* This empties the tree as it goes. */
 #define rbtree_postorder_for_each_entry_safe(pos, next, root, member) \
-	while (((next) = (pos) = rb_entry_safe(rb_take_first(root), typeof(*(pos)), member)), (next))
+	for (; ((pos) = rb_entry_safe(rb_take_first(root), typeof(*(pos)), member)); (void)&(next))
 
 static inline struct rb_node *rb_take_first(struct rb_root *root)
 {
