@@ -145,6 +145,59 @@ static void exited_threads_are_printed_once_and_still_add_up(void **state)
 	assert_string_equal(run_stat(EVERY "2 -G p --per-thread --summary"), rows);
 }
 
+/* CPUs 0 and 2 are one core, so its part is the sum of a row that comes and one that does not. */
+static void what_is_left_out_is_unchanged(void **state)
+{
+	for (u64 i = 1; i <= 2; i++) {
+		snapshot(i * SECOND);
+		cgroup("p");
+		cgroup("p/a");
+		row("p/a", 1, 1, 100)->cpu = 0;
+		row("p/a", i, i, 10 * i)->cpu = 2;
+		cgroup("p/b");
+		row("p/b", 1, 1, 3)->cpu = 0;
+	}
+	assert_contains(run_stat(EVERY "2 --tree p --summary -C 0,2 --per-core"),
+			"2.000000000,S0-D0-C3,2,10,,r1,p,1,100.00,,\n"
+			"2.000000000,S0-D0-C3,2,10,,r1,p/a,1,100.00,,\n"
+			"2.000000000,S0-D0-C3,2,0,,r1,p/b,0,100.00,,\n"
+			"summary,S0-D0-C3,2,123,,r1,p,4,100.00,,\n"
+			"summary,S0-D0-C3,2,120,,r1,p/a,3,100.00,,\n"
+			"summary,S0-D0-C3,2,3,,r1,p/b,1,100.00,,\n");
+	assert_int_equal(fake.left_out, 5);
+}
+
+static void a_removed_cgroup_counts_once_on_its_cpu(void **state)
+{
+	snapshot(SECOND);
+	cgroup("p");
+	cgroup("p/a")->gone = true;
+	row("p/a", 1, 1, 5)->cpu = 0;
+	snapshot(2 * SECOND);
+	cgroup("p");
+
+	struct reply_row *removed = row("p", 2, 2, 6);
+
+	removed->kind = CGPERF_ROW_KIND_REMOVED;
+	removed->cpu = 0;
+	assert_contains(run_stat(EVERY "2 --tree p --summary -C 0 -A"),
+			"2.000000000,CPU0,1,,r1,p,1,100.00,,\nsummary,CPU0,6,,r1,p,2,100.00,,\n");
+}
+
+static void an_exited_thread_counts_once_in_its_cgroup(void **state)
+{
+	snapshot(SECOND);
+	thread(1, 70, "old")->gone = true;
+	cgroup("p");
+	row("p", 1, 1, 6)->thread = 1;
+	snapshot(2 * SECOND);
+	cgroup("p");
+	row("p", 1, 1, 6)->kind = CGPERF_ROW_KIND_EXITED;
+	assert_string_equal(run_stat(EVERY "2 --tree p --per-thread --audit"),
+			    "1.000000000,old-70,6,,r1,p,1,100.00,,\n"
+			    "# audit r1 rows=6 advance=0\n# audit r1 rows=6 advance=0\n");
+}
+
 static void overflow_is_labelled_counted_and_warned_of(void **state)
 {
 	snapshot(SECOND)->names_full = 1;
@@ -195,6 +248,9 @@ int main(void)
 		FAKE_TEST(a_name_used_again_is_another_cgroup),
 		FAKE_TEST(depth_limits_the_rows_and_not_the_counts),
 		FAKE_TEST(exited_threads_are_printed_once_and_still_add_up),
+		FAKE_TEST(what_is_left_out_is_unchanged),
+		FAKE_TEST(a_removed_cgroup_counts_once_on_its_cpu),
+		FAKE_TEST(an_exited_thread_counts_once_in_its_cgroup),
 		FAKE_TEST(overflow_is_labelled_counted_and_warned_of),
 		FAKE_TEST(a_row_of_an_unnamed_cgroup_is_overflow_on_any_cpu),
 		FAKE_TEST(a_row_that_does_not_fit_the_request_is_an_error),

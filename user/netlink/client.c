@@ -219,5 +219,10 @@ int client_ack(struct client *client, u64 seq)
 int client_dump(struct client *client, u8 command, reply_fn *handle, void *ctx)
 {
 	begin(client, command, NLM_F_DUMP);
-	return conclude(client, exchange(client, handle, ctx), "read from the module");
+
+	int error = exchange(client, handle, ctx);
+
+	if (error == EOPNOTSUPP && command == CGPERF_CMD_GET_CHANGES)
+		return CLIENT_UNSUPPORTED;
+	return conclude(client, error, "read from the module");
 }

@@ -48,7 +48,7 @@ int client_attach(struct client *client, const struct client_attach *attach, con
 int client_start(struct client *client);
 int client_ack(struct client *client, u64 seq);
 
-/* @command is CGPERF_CMD_SNAPSHOT, CGPERF_CMD_GET_CPUS or CGPERF_CMD_GET_GROUPS. */
+/* @command is any dump. An older module answers CGPERF_CMD_GET_CHANGES with CLIENT_UNSUPPORTED. */
 int client_dump(struct client *client, u8 command, reply_fn *handle, void *ctx);
 
 #endif

@@ -6,6 +6,9 @@
 #include "event/event.h"
 #include "netlink/client.h"
 
+/* A row is widest if each event is a group, with two times of its own. */
+#define LAYOUT_MAX_WIDTH	(3 * CGPERF_MAX_EVENTS)
+
 /* This is what the module has said about one event of a run. */
 struct counter {
 	bool supported;		/* false for tool events too */

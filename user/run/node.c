@@ -6,6 +6,14 @@
 #include "cgroup/mount.h"
 #include "run/node.h"
 
+/* One of the module's rows as it last came: its values, and then the idle task's, if any. */
+struct known_row {
+	u64 cgroup, thread;
+	u32 kind, cpu;
+	size_t nr_values;
+	u64 values[];
+};
+
 /* A part's values are four rows: each scope as it is now, then as it was at the mark. */
 static size_t width(const struct node *node)
 {
@@ -72,13 +80,17 @@ struct node *node_made_up(struct node *parent, enum node_kind kind)
 	return parent->made_up[kind];
 }
 
-static void free_part(void *entry)
+static void empty_part(struct part *part)
 {
-	struct part *part = entry;
-
+	tdestroy(part->rows, free);
 	free(part->data);
 	free(part->values);
 	free(part->idle);
+}
+
+static void free_part(void *part)
+{
+	empty_part(part);
 	free(part);
 }
 
@@ -86,9 +98,7 @@ void node_free(struct node *node)
 {
 	tdestroy(node->part_tree, free_part);
 	free(node->parts);
-	free(node->whole.data);
-	free(node->whole.values);
-	free(node->whole.idle);
+	empty_part(&node->whole);
 	free(node->children);
 	free(node->label);
 	free(node);
@@ -134,49 +144,84 @@ const char *part_label(u64 key)
 	}
 }
 
-void node_clear(struct node *node)
+static void gain(struct node *node, struct part *part, enum scope scope, const u64 *counts)
 {
-	struct part *part = NULL;
-
-	node->seen = false;
-	for (size_t i = 0; (part = nth_part(node, i)); i++) {
-		if (part->values)
-			memset(part->values, 0, SCOPES * width(node) * sizeof(u64));
-		if (part->idle)
-			memset(part->idle, 0, width(node) * sizeof(u64));
-	}
+	add(node, now(node, with_values(node, part), scope), counts);
+	node->changed = true;
 }
 
-void node_add_row(struct node *node, struct part *part, const struct reply_row *row)
+/* Adds to a part's own counts, and so to the same part of each ancestor unless it is a thread's. */
+static void gain_own(struct node *node, struct part *part, const u64 *counts, enum split split)
 {
-	u64 *own = now(node, with_values(node, part), SCOPE_OWN);
+	bool whole = part == &node->whole;
 
-	for (size_t i = 0; i < row->values.count; i++)
-		own[i] += reply_value(&row->values, i);
-	if (row->idle.count && !part->idle)
+	gain(node, part, SCOPE_OWN, counts);
+	gain(node, part, SCOPE_INCLUSIVE, counts);
+	if (!whole && split == SPLIT_THREAD)
+		return;
+	for (struct node *above = node->parent; above; above = above->parent)
+		gain(above, whole ? &above->whole : node_part(above, part->key), SCOPE_INCLUSIVE,
+		     counts);
+}
+
+static void gain_idle(const struct node *node, struct part *part, const u64 *counts)
+{
+	if (!part->idle)
 		part->idle = xcalloc(2 * width(node), sizeof(u64));
-	for (size_t i = 0; i < row->idle.count; i++)
-		part->idle[i] += reply_value(&row->idle, i);
+	add(node, part->idle, counts);
 }
 
-void node_sum(struct node *node, enum split split)
+static int compare_rows(const void *left, const void *right)
 {
-	struct node *parent = node->parent;
-	struct part *part = NULL;
+	const struct known_row *a = left, *b = right;
 
-	for (size_t i = 0; (part = nth_part(node, i)); i++) {
-		if (!part->values)
-			continue;
+	return COMPARE(a->cpu, b->cpu) ?: COMPARE(a->kind, b->kind) ?:
+	       COMPARE(a->thread, b->thread) ?: COMPARE(a->cgroup, b->cgroup) ?:
+	       COMPARE(a->nr_values, b->nr_values);
+}
 
-		u64 *inclusive = now(node, part, SCOPE_INCLUSIVE);
+/* A row that is new was all zeros. */
+static struct known_row *find_row(struct part *part, const struct reply_row *row)
+{
+	struct known_row key = { row->cgroup, row->thread, row->kind, row->cpu,
+				 row->values.count + row->idle.count };
+	struct known_row **slot = xcheck(tsearch(&key, &part->rows, compare_rows));
 
-		add(node, inclusive, now(node, part, SCOPE_OWN));
-		if (!parent || (i && split == SPLIT_THREAD))
-			continue;
+	if (*slot == &key) {
+		*slot = xcalloc(1, sizeof(key) + key.nr_values * sizeof(u64));
+		**slot = key;
+	}
+	return *slot;
+}
 
-		struct part *above = i ? node_part(parent, part->key) : &parent->whole;
+/* Brings @known up to date, and returns whether there are any @gains. */
+static bool catch_up(u64 *known, const struct reply_values *values, u64 *gains)
+{
+	u64 any = 0;
 
-		add(node, now(parent, with_values(parent, above), SCOPE_INCLUSIVE), inclusive);
+	for (size_t i = 0; i < values->count; i++) {
+		gains[i] = reply_value(values, i) - known[i];
+		known[i] += gains[i];
+		any |= gains[i];
+	}
+	return any;
+}
+
+void node_take_row(struct node *node, struct part *part, const struct reply_row *row,
+		   enum split split)
+{
+	struct known_row *known = find_row(part, row);
+	u64 gains[LAYOUT_MAX_WIDTH];
+
+	if (catch_up(known->values, &row->values, gains)) {
+		gain_own(node, part, gains, split);
+		if (part != &node->whole)
+			gain_own(node, &node->whole, gains, split);
+	}
+	if (catch_up(known->values + width(node), &row->idle, gains)) {
+		gain_idle(node, part, gains);
+		if (part != &node->whole)
+			gain_idle(node, &node->whole, gains);
 	}
 }
 
@@ -207,6 +252,9 @@ void node_mark(struct node *node)
 {
 	struct part *part = NULL;
 
+	if (!node->changed)
+		return;
+	node->changed = false;
 	for (size_t i = 0; (part = nth_part(node, i)); i++) {
 		if (part->values)
 			memcpy(marked(node, part, 0), now(node, part, 0),
@@ -214,6 +262,19 @@ void node_mark(struct node *node)
 		if (part->idle)
 			memcpy(part->idle + width(node), part->idle, width(node) * sizeof(u64));
 	}
+}
+
+/* Takes the own counts of @part out of @from, and out of all that includes it. */
+static void withdraw(struct node *node, const struct part *part, struct part *from,
+		     enum split split)
+{
+	u64 losses[LAYOUT_MAX_WIDTH];
+
+	if (!part->values)
+		return;
+	for (size_t i = 0; i < width(node); i++)
+		losses[i] = -now(node, part, SCOPE_OWN)[i];
+	gain_own(node, from, losses, split);
 }
 
 /* @heir is about to jump by these counts, which must not show in a second interval. */
@@ -239,6 +300,7 @@ void node_fold_threads(struct node *node)
 			continue;
 		}
 		bequeath(node, part, node_part(node, PART_EXITED));
+		withdraw(node, part, &node->whole, SPLIT_THREAD);
 		tdelete(part, &node->part_tree, compare_keys);
 		free_part(part);
 	}
@@ -253,11 +315,13 @@ void node_fold(struct node *node, struct node *survivor, enum split split)
 	struct node *heir = node_made_up(survivor, NODE_REMOVED);
 
 	bequeath(node, &node->whole, &heir->whole);
+	withdraw(node, &node->whole, &node->whole, split);
 	for (size_t i = 0; i < node->nr_parts; i++) {
 		struct part *part = node->parts[i];
 
 		bequeath(node, part,
 			 node_part(heir, split == SPLIT_THREAD ? PART_EXITED : part->key));
+		withdraw(node, part, part, split);
 	}
 }
 
@@ -303,6 +367,8 @@ struct reading node_read(const struct node *node, const struct part *part, size_
 
 bool node_active(const struct node *node, const struct part *part, struct view view)
 {
+	if (view.span == SPAN_INTERVAL && !node->changed)
+		return false;
 	for (size_t i = 0; part && part->values && i < width(node); i++)
 		if (value_at(node, part, view, i))
 			return true;

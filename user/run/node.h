@@ -44,7 +44,6 @@ struct thread {
 	u32 tid;
 	char *name;		/* the latest, as safe text */
 	bool gone;
-	bool seen;
 };
 
 /* These are the keys of parts that belong to no one CPU or thread. They sort last. */
@@ -58,6 +57,7 @@ struct part {
 	void *data;		/* for the caller; it is freed with the part */
 	u64 *values;
 	u64 *idle;		/* the idle task's part: as it is now, then at the mark */
+	void *rows;		/* a tree of the module's rows that add up to its own counts */
 };
 
 /*
@@ -82,6 +82,7 @@ struct node {
 	u32 depth;		/* below the target's root */
 	bool gone;		/* removed: these are its last counts */
 	bool retired;		/* a target's root that was gone at a run_ack() */
+	bool changed;		/* if not, all its counts over SPAN_INTERVAL are zero */
 	struct part whole;
 	struct part **parts;	/* by key; one that is absent has counted nothing */
 	size_t nr_parts;
@@ -92,7 +93,7 @@ struct node {
 	struct node *made_up[NODE_REMOVED + 1];
 	void *part_tree;
 	char *label;
-	bool seen, children_unsorted, parts_unsorted;
+	bool children_unsorted, parts_unsorted;
 };
 
 /* Whether the node's target asked for the event, supported or not. */
@@ -131,13 +132,15 @@ void node_free(struct node *node);
 /* Both find what is asked for, or make it. */
 struct part *node_part(struct node *node, u64 key);
 struct node *node_made_up(struct node *parent, enum node_kind kind);
-void node_clear(struct node *node);
-void node_add_row(struct node *node, struct part *part, const struct reply_row *row);
-/* Adds the node's counts to its parent's, so call it on the children first. */
-void node_sum(struct node *node, enum split split);
+/* Adds what the row has gained to @part, which may be the whole, and to all that includes it. */
+void node_take_row(struct node *node, struct part *part, const struct reply_row *row,
+		   enum split split);
 void node_sort(struct node *node);
 void node_mark(struct node *node);
-/* After node_mark(), these move the marks of what is gone to the row that inherits its counts. */
+/*
+ * After node_mark(), these take away the counts of what is gone, which the next
+ * snapshot brings back in another row. That row's part inherits their marks.
+ */
 void node_fold_threads(struct node *node);
 void node_fold(struct node *node, struct node *survivor, enum split split);
 

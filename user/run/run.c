@@ -195,6 +195,7 @@ static int attach(struct run *run, struct target **targets, size_t count)
 		pr_warn("cgroup '%s' has been removed, or is outside this cgroup namespace",
 			targets[0]->root->path);
 		cgroup_env_find(&run->env, targets[0]->root->id)->gone = true;
+		run->has_gone = true;
 		return 0;
 	}
 	for (size_t i = 0; !ret && i < count; i++)

@@ -67,6 +67,8 @@ struct run {
 
 	/* private: */
 	struct client *client;
+	bool reads_all;			/* the module cannot send only the changes */
+	bool has_gone;			/* a cgroup or thread, since the last run_ack() */
 	struct layout **layouts;
 	size_t nr_layouts;
 	struct target **attached;	/* by the module's number */

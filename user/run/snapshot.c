@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the module's snapshot to the run's nodes, and the end of those that are gone. */
+/*
+ * From the module's snapshot to the run's nodes, and the end of those that are gone.
+ * What a snapshot leaves out is unchanged, and what it repeats does no harm.
+ */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,8 +47,8 @@ static void take_thread(struct run *run, const struct reply_thread *reply)
 		thread->name = text_safe(reply->name);
 	}
 	thread->tid = reply->tid;
-	thread->gone = reply->gone;
-	thread->seen = true;
+	thread->gone |= reply->gone;
+	run->has_gone |= reply->gone;
 }
 
 static struct cgroup *add_child(struct run *run, const struct reply_cgroup *reply)
@@ -66,18 +69,14 @@ static struct cgroup *add_child(struct run *run, const struct reply_cgroup *repl
 	return cgroup;
 }
 
-/* Only the cgroups of trees lead to their nodes. Any other may be several targets. */
 static void take_cgroup(struct run *run, const struct reply_cgroup *reply)
 {
 	struct cgroup *cgroup = cgroup_env_find(&run->env, reply->id) ?: add_child(run, reply);
-	struct node *node = cgroup ? cgroup->data : NULL;
 
-	if (cgroup)
-		cgroup->gone = reply->gone;
-	if (node) {
-		node->gone = reply->gone;
-		node->seen = true;
-	}
+	if (!cgroup || !reply->gone)
+		return;
+	cgroup->gone = true;
+	run->has_gone = true;
 }
 
 static struct node *row_node(struct run *run, const struct target *target,
@@ -109,8 +108,12 @@ static struct part *thread_part(struct run *run, struct node *node, const struct
 	return part;
 }
 
-static struct part *cpu_part(struct run *run, struct node *node, const struct reply_row *row)
+static struct part *row_part(struct run *run, struct node *node, const struct reply_row *row)
 {
+	if (run->split == SPLIT_NONE)
+		return &node->whole;
+	if (run->split == SPLIT_THREAD)
+		return thread_part(run, node, row);
 	if (row->cpu >= CPU_LIMIT)
 		return node_part(node, PART_OVERFLOW);
 	return node_part(node, topology_key(&run->topology, row->cpu));
@@ -129,11 +132,7 @@ static int take_row(struct run *run, const struct reply_row *row)
 
 	struct node *node = row_node(run, target, row);
 
-	node_add_row(node, &node->whole, row);
-	if (run->split == SPLIT_THREAD)
-		node_add_row(node, thread_part(run, node, row), row);
-	else if (run->split != SPLIT_NONE)
-		node_add_row(node, cpu_part(run, node, row), row);
+	node_take_row(node, row_part(run, node, row), row, run->split);
 	return 0;
 }
 
@@ -169,18 +168,26 @@ static int take_reply(void *ctx, const struct reply *reply)
 	return 0;
 }
 
-/* What a snapshot leaves out has gone, and had nothing to report. */
+static int dump(struct run *run, struct snapshot *snapshot)
+{
+	if (!run->reads_all) {
+		int ret = client_dump(run->client, CGPERF_CMD_GET_CHANGES, take_reply, snapshot);
+
+		if (ret != CLIENT_UNSUPPORTED)
+			return ret;
+		run->reads_all = true;
+	}
+	return client_dump(run->client, CGPERF_CMD_SNAPSHOT, take_reply, snapshot);
+}
+
+/* A cgroup outside a tree may be several targets, so it does not lead to its nodes. */
 static void find_gone(struct run *run)
 {
-	for (size_t i = 0; i < run->nr_threads; i++)
-		run->threads[i]->gone |= !run->threads[i]->seen;
 	for (size_t i = 0; i < run->nr_nodes; i++) {
 		struct node *node = run->nodes[i];
 
-		if (!node->parent)
+		if (node->kind == NODE_CGROUP)
 			node->gone = cgroup_env_find(&run->env, node->id)->gone;
-		else if (node->kind == NODE_CGROUP)
-			node->gone |= !node->seen;
 	}
 }
 
@@ -188,26 +195,15 @@ int run_read(struct run *run)
 {
 	struct snapshot snapshot = { .run = run };
 
-	if (!run->nr_nodes)
-		run_list_nodes(run);
-	for (size_t i = 0; i < run->nr_nodes; i++)
-		node_clear(run->nodes[i]);
-	for (size_t i = 0; i < run->nr_threads; i++)
-		run->threads[i]->seen = false;
 	run->nr_nodes = 0;
-
-	if (client_dump(run->client, CGPERF_CMD_SNAPSHOT, take_reply, &snapshot) ||
-	    run_read_cpu_time(run, &run->cpu_time))
+	if (dump(run, &snapshot) || run_read_cpu_time(run, &run->cpu_time))
 		return -1;
 	if (!snapshot.has_header)
 		return inconsistent("no header");
 
 	run_list_nodes(run);
-	find_gone(run);
-	for (size_t i = run->nr_nodes; i--;) {
-		node_sum(run->nodes[i], run->split);
-		node_sort(run->nodes[i]);
-	}
+	if (run->has_gone)
+		find_gone(run);
 	return 0;
 }
 
@@ -265,11 +261,8 @@ void run_mark(struct run *run)
 	run->cpu_time_from[SPAN_INTERVAL] = run->cpu_time;
 }
 
-int run_ack(struct run *run)
+static void forget_gone(struct run *run)
 {
-	if (client_ack(run->client, run->header.seq))
-		return -1;
-	run_mark(run);
 	for (size_t i = 0; i < run->nr_targets; i++) {
 		struct node *root = run->targets[i]->root;
 
@@ -277,6 +270,16 @@ int run_ack(struct run *run)
 		forget_below(run, root);
 	}
 	forget_threads(run);
+	run->has_gone = false;
+}
+
+int run_ack(struct run *run)
+{
+	if (client_ack(run->client, run->header.seq))
+		return -1;
+	run_mark(run);
+	if (run->has_gone)
+		forget_gone(run);
 	run->nr_nodes = 0;
 	return 0;
 }

@@ -26,6 +26,9 @@ static struct {
 	struct reply replies[256];
 	u64 values[256][16];
 	size_t nr_replies, next;
+	size_t last, acked, acked_end;	/* where those snapshots are among the replies */
+	bool old;			/* it lacks CGPERF_CMD_GET_CHANGES */
+	u32 refusals, left_out;
 	u32 nr_events, nr_targets, acks;
 	char attached[1024];	/* "CGROUPS:GROUP,GROUP " for each request, as sizes */
 	char *out, *err;
@@ -34,6 +37,9 @@ static struct {
 struct client *client_connect(void)
 {
 	fake.next = 0;
+	fake.acked_end = 0;
+	fake.refusals = 0;
+	fake.left_out = 0;
 	fake.nr_events = 0;
 	fake.nr_targets = 0;
 	fake.acks = 0;
@@ -82,15 +88,58 @@ int client_start(struct client *client)
 int client_ack(struct client *client, u64 seq)
 {
 	fake.acks++;
+	fake.acked = fake.last;
+	fake.acked_end = fake.next;
 	return 0;
 }
 
-/* Each dump is the next snapshot. */
+static bool same_row(const struct reply_row *a, const struct reply_row *b)
+{
+	return a->target == b->target && a->cgroup == b->cgroup && a->kind == b->kind &&
+	       a->cpu == b->cpu && a->thread == b->thread &&
+	       !memcmp(a->values.bytes, b->values.bytes, a->values.count * sizeof(u64));
+}
+
+static bool repeats(const struct reply *a, const struct reply *b)
+{
+	switch (a->type == b->type ? a->type : 0) {
+	case CGPERF_A_THREAD:
+		return a->thread.serial == b->thread.serial && a->thread.gone == b->thread.gone &&
+		       !strcmp(a->thread.name, b->thread.name);
+	case CGPERF_A_CGROUP:
+		return a->cgroup.id == b->cgroup.id && a->cgroup.gone == b->cgroup.gone;
+	case CGPERF_A_ROW:
+		return same_row(&a->row, &b->row);
+	default:
+		return false;
+	}
+}
+
+static bool is_acked(const struct reply *reply)
+{
+	for (size_t i = fake.acked; i < fake.acked_end; i++)
+		if (repeats(reply, &fake.replies[i]))
+			return true;
+	return false;
+}
+
+/* Each dump is the next snapshot, or what is new in it. */
 int client_dump(struct client *client, u8 command, reply_fn *handle, void *ctx)
 {
+	bool changes = command == CGPERF_CMD_GET_CHANGES;
+
+	if (changes && fake.old) {
+		fake.refusals++;
+		return CLIENT_UNSUPPORTED;
+	}
 	assert_true(fake.next < fake.nr_replies);
+	fake.last = fake.next;
 	do {
-		if (handle(ctx, &fake.replies[fake.next++]))
+		const struct reply *reply = &fake.replies[fake.next++];
+
+		if (changes && is_acked(reply))
+			fake.left_out++;
+		else if (handle(ctx, reply))
 			return -1;
 	} while (fake.next < fake.nr_replies && fake.replies[fake.next].type != CGPERF_A_HEADER);
 	return 0;
@@ -210,10 +259,22 @@ static int stat_status(const char *line)
 	return status;
 }
 
-static const char *run_stat(const char *line)
+static const char *run_stat_on(bool old_module, const char *line)
 {
+	fake.old = old_module;
 	if (stat_status(line))
 		fail_msg("%s: %s", line, fake.err);
+	return fake.out;
+}
+
+/* The rows must be the same whether the module sends everything or only the changes. */
+static const char *run_stat(const char *line)
+{
+	char *from_all = xstrdup(run_stat_on(true, line));
+
+	assert_int_equal(fake.refusals, 1);
+	assert_string_equal(run_stat_on(false, line), from_all);
+	free(from_all);
 	return fake.out;
 }
 

@@ -85,7 +85,7 @@ static void add_part(struct path *path, size_t index, const struct run *run,
 		*APPEND(path->cpus, path->nr_cpus) = NULL;
 	if (!path->cpus[index])
 		path->cpus[index] = xcalloc(run->events->nr, sizeof(struct tally));
-	for (size_t i = 0; i < run->events->nr; i++)
+	for (size_t i = 0; node->changed && i < run->events->nr; i++)
 		tally_add(&path->cpus[index][i], node_read(node, part, i, view), path->interval);
 }
 
