@@ -114,7 +114,7 @@ test_idle_clients_give_way() {
 	scrape idle 500 >idlers &
 	wait_for test -s idlers
 	get_page
-	check_eq "$(sample cgperf_clients_cut_total)" $((500 + 1 - 64))
+	check_range "$(sample cgperf_clients_cut_total)" $((500 - 64)) $((500 + 1 - 64))
 	check_le "$(server_memory)" $((before + 128 * 20)) KiB
 	sleep 31
 	check_range "$(find "/proc/$server/fd" | wc -l)" 5 12 descriptors
@@ -134,6 +134,79 @@ test_slow_clients_hold_few_pages() {
 	get_page
 	check_range "$(sample cgperf_clients_cut_total)" 26 27
 	check_le "$after" $((before + 2 * $(wc -c <page) / 1024)) KiB
+}
+
+# with_small_buffers COMMAND...: otherwise the kernel would take a whole page at once.
+with_small_buffers() {
+	status=0
+	echo 16384 16384 16384 >/proc/sys/net/ipv4/tcp_wmem
+	"$@" || status=$?
+	echo 4096 16384 4194304 >/proc/sys/net/ipv4/tcp_wmem
+	return $status
+}
+
+# serve_page_of N: the page has about 100 bytes for each of N cgroups and 20 events.
+serve_page_of() {
+	work mkdirs a-cgroup-with-a-long-name- "$1"
+	with_small_buffers serve -e "$(seq 20 | sed 's|.*|software/config=3,name=e&/|' | xargs | tr ' ' ,)"
+}
+
+# Each takes five seconds, in which more than four pages are asked for.
+test_steady_readers_are_never_cut() {
+	serve_page_of 500
+	check with_small_buffers scrape steady 7
+	get_page
+	check_eq "$(sample cgperf_clients_cut_total)" 0
+	check_range "$(sample cgperf_snapshots_total)" 6 7
+}
+
+test_a_crowd_of_readers_waits_its_turn() {
+	serve_page_of 50
+	check with_small_buffers scrape crowd 150
+	get_page
+	check_eq "$(sample cgperf_clients_cut_total)" 0
+}
+
+test_slow_readers_do_not_keep_a_scraper_out() {
+	serve_page_of 50
+	with_small_buffers sh -c 'scrape stuck 130 >stuck & sleep 0.5'
+	get_page
+	check_range "$(sample cgperf_clients_cut_total)" 64 $((130 + 1 - 64))
+}
+
+# The shortest way to a page that takes long is to stop the server while it makes one.
+test_scrapers_share_a_page_that_takes_long() {
+	serve_page_of 2000
+	renice -n 19 -p "$server"
+	begun=$(($(server_memory) + 500))
+	wget -qO first $URL &
+	scrapers=$!
+	until [ "$(server_memory)" -gt $begun ]; do
+		usleep 500
+	done
+	kill -STOP "$server"
+	for name in second third; do
+		wget -qO $name $URL &
+		scrapers="$scrapers $!"
+	done
+	sleep 1
+	kill -CONT "$server"
+	# shellcheck disable=SC2086 # a list of pids
+	wait $scrapers
+	check cmp first second
+	check cmp first third
+}
+
+test_gzip_for_those_who_ask() {
+	serve_page_of 10
+	wget -SqO packed --header 'accept-encoding: br, gzip' $URL 2>headers
+	wget -SqO page --header 'Accept-Encoding: gzip;q=0, *' $URL 2>plain-headers
+	check_contains "$(cat headers)" 'Content-Encoding: gzip'
+	check_contains "$(cat plain-headers)" 'Vary: Accept-Encoding'
+	check_not grep Content-Encoding plain-headers
+	check gunzip <packed >unpacked
+	check cmp unpacked page
+	check_le "$(wc -c <packed)" $(($(wc -c <page) / 5))
 }
 
 # request TEXT: the status of the reply.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Clients of "cgperf serve" on the loopback address: a careful one, and idle and slow ones. */
+/* Clients of "cgperf serve" on the loopback address: careful, steady, idle and slow ones. */
 #include <err.h>
 #include <math.h>
 #include <search.h>
@@ -8,10 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 #include <netinet/in.h>
+#include <sys/wait.h>
 
 #define PORT		9724
 /* Longer than the server keeps a page. */
 #define PAUSE_US	550000
+/* A steady reader takes up to 200 KiB a second. */
+#define SIP_BYTES	4096
+#define SIP_US		20000
 
 #define REQUEST		"GET /metrics HTTP/1.0\r\n\r\n"
 
@@ -109,12 +113,49 @@ static void watch(long times)
 	printf("%ld\n", count);
 }
 
-static void hold(long clients, int slow)
+static void read_steadily(int fd)
+{
+	FILE *reply = fdopen(fd, "r");
+	char line[8192] = "";
+
+	for (size_t bytes = 0; fgets(line, sizeof(line), reply); bytes %= SIP_BYTES) {
+		bytes += strlen(line);
+		if (bytes >= SIP_BYTES)
+			usleep(SIP_US);
+	}
+	if (!strstr(line, "cgperf_build_info{"))
+		errx(1, "the page ends early: %s", line);
+}
+
+/* Returns 1 if any of the clients was cut off. */
+static int read_together(long clients, long pause_us)
+{
+	int status = 0, failed = 0;
+
+	while (clients--) {
+		int fd = ask(2 * SIP_BYTES);
+		pid_t child = fork();
+
+		if (child < 0)
+			err(1, "fork");
+		if (!child) {
+			read_steadily(fd);
+			exit(0);
+		}
+		close(fd);
+		usleep(pause_us);
+	}
+	while (wait(&status) > 0)
+		failed |= !!status;
+	return failed;
+}
+
+static void hold(long clients, int asking, long pause_us)
 {
 	while (clients--) {
-		if (slow) {
+		if (asking) {
 			ask(1024);
-			usleep(PAUSE_US);
+			usleep(pause_us);
 		} else {
 			connect_to_server(0);
 		}
@@ -128,14 +169,25 @@ int main(int argc, char **argv)
 {
 	long number = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
 
+	if (number > 0 && !strcmp(argv[1], "steady"))
+		return read_together(number, PAUSE_US);
+	if (number > 0 && !strcmp(argv[1], "crowd"))
+		return read_together(number, 1000);
 	if (number > 0 && !strcmp(argv[1], "watch"))
 		watch(number);
-	else if (number > 0 && (!strcmp(argv[1], "idle") || !strcmp(argv[1], "slow")))
-		hold(number, !strcmp(argv[1], "slow"));
+	else if (number > 0 && !strcmp(argv[1], "idle"))
+		hold(number, 0, 0);
+	else if (number > 0 && !strcmp(argv[1], "slow"))
+		hold(number, 1, PAUSE_US);
+	else if (number > 0 && !strcmp(argv[1], "stuck"))
+		hold(number, 1, 1000);
 	else
 		errx(2, "usage:\n"
-		     "  watch N  check N pages for doubled series and falling counters\n"
-		     "  idle N   hold N connections that ask nothing\n"
-		     "  slow N   hold N that each ask for a new page, and never read it");
+		     "  watch N   check N pages for doubled series and falling counters\n"
+		     "  steady N  N clients each ask for a new page, and read it at 200 KiB/s\n"
+		     "  crowd N   the same, but all at once\n"
+		     "  idle N    hold N connections that ask nothing\n"
+		     "  slow N    hold N that each ask for a new page, and never read it\n"
+		     "  stuck N   the same, but all at once");
 	return 0;
 }

@@ -3,16 +3,22 @@
 #include <sys/param.h>
 #include <microhttpd.h>
 
+#include "cmd/serve/gzip.h"
 #include "cmd/serve/http.h"
 #include "cmd/serve/listen.h"
+#include "cmd/serve/visitors.h"
 
-/* A connection that has been cut keeps its place until the library sees that. */
-#define MAX_CONNECTIONS	(2 * HTTP_MAX_CLIENTS)
+/* How often a crowd is looked at, for those who have become idle or slow. */
+#define LOOK_NS		(250 * NSEC_PER_MSEC)
 
-struct visitor {
-	struct MHD_Connection *connection;	/* NULL if the place is free, or it was cut */
-	u64 page;				/* the one being sent, or 0 */
-	u64 since;				/* it connected, or last asked */
+/* The library counts a response's readers, and frees its bytes after the last. */
+struct version {
+	struct MHD_Response *plain;		/* NULL if there is no page */
+	struct MHD_Response *gzipped;		/* NULL until it is asked for */
+	const char *text;
+	size_t length;
+	u64 number;				/* from 1 */
+	u64 ready_at;
 };
 
 struct http {
@@ -20,111 +26,100 @@ struct http {
 	char *url;
 	http_page_fn *write_page;
 	void *ctx;
-	struct MHD_Response *response;		/* the library counts its readers */
-	u64 page;				/* its number, from 1 */
-	u64 page_time;
-	struct visitor visitors[HTTP_MAX_CLIENTS];
-	u64 clients_cut;
+	struct version page;
+	struct visitors visitors;
+	u64 busy;				/* ns spent making pages */
 };
 
-#define for_each_visitor(v, http) \
-	for (struct visitor *v = (http)->visitors; v < (http)->visitors + HTTP_MAX_CLIENTS; v++)
-
-static struct visitor *find_visitor(struct http *http, const struct MHD_Connection *connection)
+/* While a page is made nobody is served, so that time ages neither a page nor a reader. */
+static u64 serving_time(const struct http *http)
 {
-	for_each_visitor(visitor, http)
-		if (visitor->connection == connection)
-			return visitor;
-	return NULL;
-}
-
-static void cut(struct http *http, struct visitor *visitor)
-{
-	int fd = MHD_get_connection_info(visitor->connection,
-					 MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-
-	/* Without the reset, the kernel would keep what is unsent. */
-	setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){ 1, 0 }, sizeof(struct linger));
-	shutdown(fd, SHUT_RDWR);
-	*visitor = (struct visitor){};
-	http->clients_cut++;
-}
-
-/* Idle clients must not keep a scraper out, so they go first; then slow ones. */
-static struct visitor *make_room(struct http *http)
-{
-	struct visitor *oldest = http->visitors;
-
-	for_each_visitor(visitor, http)
-		if ((COMPARE(!!visitor->page, !!oldest->page) ?:
-		     COMPARE(visitor->since, oldest->since)) < 0)
-			oldest = visitor;
-	cut(http, oldest);
-	return oldest;
+	return monotonic_ns() - http->busy;
 }
 
 static void note_connection(void *ctx, struct MHD_Connection *connection, void **unused,
 			    enum MHD_ConnectionNotificationCode code)
 {
-	bool started = code == MHD_CONNECTION_NOTIFY_STARTED;
-	struct visitor *visitor = find_visitor(ctx, started ? NULL : connection);
+	struct http *http = ctx;
+	struct visitor *visitor = visitors_find(&http->visitors, connection);
+	int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 
-	if (started)
-		*(visitor ?: make_room(ctx)) = (struct visitor){ connection, 0, monotonic_ns() };
+	if (code == MHD_CONNECTION_NOTIFY_STARTED)
+		visitors_add(&http->visitors, connection, fd, serving_time(http));
 	else if (visitor)
-		*visitor = (struct visitor){};
+		visitors_remove(&http->visitors, visitor);
 }
 
 static void note_completion(void *ctx, struct MHD_Connection *connection, void **unused,
 			    enum MHD_RequestTerminationCode code)
 {
-	struct visitor *visitor = find_visitor(ctx, connection);
+	struct http *http = ctx;
+	struct visitor *visitor = visitors_find(&http->visitors, connection);
 
 	if (visitor)
 		visitor->page = 0;
 }
 
-/* The newest page before number @page that is still being sent, or 0. */
-static u64 held_before(struct http *http, u64 page)
+static struct MHD_Response *page_response(void *bytes, size_t size)
 {
-	u64 newest = 0;
+	struct MHD_Response *response =
+		xcheck(MHD_create_response_from_buffer(size, bytes, MHD_RESPMEM_MUST_FREE));
 
-	for_each_visitor(visitor, http)
-		if (visitor->page < page)
-			newest = MAX(newest, visitor->page);
-	return newest;
-}
-
-static void cut_slow_readers(struct http *http)
-{
-	u64 oldest_kept = http->page;
-
-	for (int kept = 1; kept < HTTP_MAX_PAGES; kept++)
-		oldest_kept = held_before(http, oldest_kept);
-	for_each_visitor(visitor, http)
-		if (visitor->page && visitor->page < oldest_kept)
-			cut(http, visitor);
-}
-
-static int renew_page(struct http *http)
-{
-	struct output page = { .fd = -1 };
-
-	if (http->response)
-		MHD_destroy_response(http->response);
-	http->response = NULL;
-	http->page_time = monotonic_ns();
-	if (http->write_page(http->ctx, &page)) {
-		output_free(&page);
-		return -1;
-	}
-	http->response = xcheck(MHD_create_response_from_buffer(page.used, page.buffer,
-								MHD_RESPMEM_MUST_FREE));
-	MHD_add_response_header(http->response, MHD_HTTP_HEADER_CONTENT_TYPE,
+	MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
 				"text/plain; version=0.0.4; charset=utf-8");
-	http->page++;
-	cut_slow_readers(http);
-	return 0;
+	MHD_add_response_header(response, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_ACCEPT_ENCODING);
+	return response;
+}
+
+static void drop_page(struct version *page)
+{
+	if (page->plain)
+		MHD_destroy_response(page->plain);
+	if (page->gzipped)
+		MHD_destroy_response(page->gzipped);
+	*page = (struct version){ .number = page->number };
+}
+
+static void renew_page(struct http *http, u64 now)
+{
+	struct output out = { .fd = -1 };
+
+	drop_page(&http->page);
+	if (http->write_page(http->ctx, &out)) {
+		output_free(&out);
+		return;
+	}
+	http->page = (struct version){
+		.plain = page_response(out.buffer, out.used),
+		.text = out.buffer,
+		.length = out.used,
+		.number = http->page.number + 1,
+		.ready_at = now,
+	};
+}
+
+static void compress_page(struct version *page)
+{
+	size_t size = 0;
+	void *bytes = gzip_compress(page->text, page->length, &size);
+
+	page->gzipped = page_response(bytes, size);
+	MHD_add_response_header(page->gzipped, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
+}
+
+/* Returns NULL if there can be no page. An old one is better than cutting off a good reader. */
+static struct MHD_Response *get_page(struct http *http, bool gzipped)
+{
+	struct version *page = &http->page;
+	u64 now = serving_time(http);
+
+	if ((!page->plain || now - page->ready_at >= HTTP_PAGE_NS) &&
+	    visitors_make_room_for_page(&http->visitors, now))
+		renew_page(http, now);
+	if (gzipped && page->plain && !page->gzipped)
+		compress_page(page);
+	http->busy += serving_time(http) - now;
+	return gzipped ? page->gzipped : page->plain;
 }
 
 static enum MHD_Result send_text(struct MHD_Connection *connection, unsigned int status,
@@ -144,19 +139,32 @@ static enum MHD_Result send_text(struct MHD_Connection *connection, unsigned int
 	return result;
 }
 
+static enum MHD_Result take_header(void *ctx, enum MHD_ValueKind kind, const char *name,
+				   const char *value)
+{
+	enum gzip_wish *wish = ctx;
+
+	if (value && !strcasecmp(name, MHD_HTTP_HEADER_ACCEPT_ENCODING))
+		*wish = gzip_add_wish(*wish, value);
+	return MHD_YES;
+}
+
 static enum MHD_Result send_page(struct http *http, struct MHD_Connection *connection)
 {
-	struct visitor *visitor = find_visitor(http, connection);
-	u64 now = monotonic_ns();
+	struct visitor *visitor = visitors_find(&http->visitors, connection);
+	enum gzip_wish wish = GZIP_UNSAID;
 
 	if (!visitor)
 		return MHD_NO;
-	if ((!http->response || now - http->page_time >= HTTP_PAGE_NS) && renew_page(http))
+	MHD_get_connection_values(connection, MHD_HEADER_KIND, take_header, &wish);
+
+	struct MHD_Response *response = get_page(http, gzip_is_accepted(wish));
+
+	if (!response)
 		return send_text(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
 				 "The snapshot failed; cgperf's log says why.\n");
-	visitor->page = http->page;
-	visitor->since = now;
-	return MHD_queue_response(connection, MHD_HTTP_OK, http->response);
+	visitor_begin_page(visitor, http->page.number, serving_time(http));
+	return MHD_queue_response(connection, MHD_HTTP_OK, response);
 }
 
 static bool has_body(struct MHD_Connection *connection)
@@ -205,7 +213,7 @@ struct http *http_listen(const char *address, http_page_fn *write_page, void *ct
 	free(bound);
 	http->daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, http,
 					MHD_OPTION_LISTEN_SOCKET, fd,
-					MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
+					MHD_OPTION_CONNECTION_LIMIT, VISITORS_MAX,
 					MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)HTTP_MAX_REQUEST,
 					MHD_OPTION_CONNECTION_TIMEOUT, HTTP_IDLE_SECONDS,
 					MHD_OPTION_NOTIFY_CONNECTION, note_connection, http,
@@ -224,8 +232,7 @@ void http_close(struct http *http)
 		return;
 	if (http->daemon)
 		MHD_stop_daemon(http->daemon);
-	if (http->response)
-		MHD_destroy_response(http->response);
+	drop_page(&http->page);
 	free(http->url);
 	free(http);
 }
@@ -237,7 +244,7 @@ const char *http_url(const struct http *http)
 
 u64 http_clients_cut(const struct http *http)
 {
-	return http->clients_cut;
+	return http->visitors.nr_cut;
 }
 
 int http_fd(const struct http *http)
@@ -248,16 +255,17 @@ int http_fd(const struct http *http)
 u64 http_deadline(const struct http *http, u64 latest)
 {
 	MHD_UNSIGNED_LONG_LONG ms = 0;
+	u64 now = monotonic_ns();
 
-	if (MHD_get_timeout(http->daemon, &ms) != MHD_YES)
-		return latest;
-
-	u64 own = monotonic_ns() + ms * NSEC_PER_MSEC;
-
-	return MIN(own, latest);
+	if (http->visitors.count > VISITORS_CROWD)
+		latest = MIN(latest, now + LOOK_NS);
+	if (MHD_get_timeout(http->daemon, &ms) == MHD_YES)
+		latest = MIN(latest, now + ms * NSEC_PER_MSEC);
+	return latest;
 }
 
 void http_run(struct http *http)
 {
 	MHD_run(http->daemon);
+	visitors_thin_out(&http->visitors, serving_time(http));
 }

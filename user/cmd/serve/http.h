@@ -8,14 +8,10 @@
 
 #include "util/output.h"
 
-/* A client beyond this number closes the connection that has waited longest. */
-#define HTTP_MAX_CLIENTS	64
-/* This many versions of the page are kept. Another cuts off the readers of the oldest. */
-#define HTTP_MAX_PAGES		4
 /* This limits the bytes of a request's line and headers. */
 #define HTTP_MAX_REQUEST	16384
 #define HTTP_IDLE_SECONDS	30
-/* A page is served again for this long. */
+/* A page is served again for this long after it is ready. */
 #define HTTP_PAGE_NS		(500 * NSEC_PER_MSEC)
 
 /* Writes a new page. Returns -1 if there can be none now. */
