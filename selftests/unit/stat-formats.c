@@ -193,6 +193,27 @@ static void numbers_are_written_as_printf_would(void **state)
 	}
 }
 
+/* Their rows are copies of one another, but for a name that may need quotes or padding. */
+static void cgroups_that_did_not_run_have_whole_rows(void **state)
+{
+	snapshot(SECOND);
+	cgroup("p");
+	cgroup("p/a,b");
+	cgroup("p/c")->gone = true;
+
+#define QUIET	"-I 1 --interval-count 1 --tree p -e r1,cpu-clock,r2"
+	assert_contains(run_stat("-x, " QUIET),
+			"1.000000000,0,,r2,p,0,100.00,,\n"
+			"1.000000000,0,,r1,\"p/a,b\",0,100.00,,\n"
+			"1.000000000,0.00,msec,cpu-clock,\"p/a,b\",0,100.00,0.000,CPUs utilized\n"
+			"1.000000000,0,,r2,\"p/a,b\",0,100.00,,\n"
+			"1.000000000,0,,r1,p/c,0,100.00,,\n");
+	assert_contains(run_stat(QUIET), "   a,b\n");
+	assert_contains(fake.out, "   a,b            #    0.000 CPUs utilized\n");
+	assert_contains(fake.out, "   c (removed)    #    0.000 CPUs utilized\n");
+	assert_contains(fake.out, "   c (removed)\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -205,6 +226,7 @@ int main(void)
 		FAKE_TEST(a_separator_does_not_make_a_row_a_comment),
 		FAKE_TEST(only_text_follows_the_locale),
 		cmocka_unit_test(numbers_are_written_as_printf_would),
+		FAKE_TEST(cgroups_that_did_not_run_have_whole_rows),
 	};
 
 	setenv("LC_ALL", "C", true);

@@ -62,6 +62,14 @@ void *xgrow(void *array, size_t count, size_t size)
 
 char *text_safe(const char *name)
 {
+	size_t plain = 0;
+
+	/* Nearly every name is printable ASCII, which needs no room to grow. */
+	while (name[plain] >= ' ' && name[plain] <= '~')
+		plain++;
+	if (!name[plain])
+		return xstrdup(name);
+
 	char *safe = xmalloc(TEXT_SAFE_SIZE(strlen(name)));
 	size_t length = text_safe_copy(safe, name) - safe;
 

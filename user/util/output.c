@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <sys/stat.h>
 
 #include "util/output.h"
 #include "util/text.h"
@@ -114,6 +115,12 @@ void output_align_right(struct output *out, size_t start, size_t width)
 	memset(out->buffer + start, ' ', count);
 }
 
+void output_trim(struct output *out)
+{
+	while (out->used && out->buffer[out->used - 1] == ' ')
+		out->used--;
+}
+
 /* The caller may have blocked these signals, but a reader that stalls must not make it deaf. */
 static bool wait_for_reader(int fd)
 {
@@ -138,16 +145,21 @@ static size_t whole_lines(const char *text, size_t length)
 	return end ? end + 1 - text : PIPE_BUF;
 }
 
+/* A file has no reader to wait for, and keeps a write of any size in one piece. */
 static void write_all(struct output *out)
 {
+	struct stat info;
+	bool is_file = !fstat(out->fd, &info) && S_ISREG(info.st_mode);
+
 	for (size_t done = 0; done < out->used && !out->error;) {
-		if (!wait_for_reader(out->fd)) {
+		if (!is_file && !wait_for_reader(out->fd)) {
 			out->error = EINTR;
 			break;
 		}
 
 		const char *rest = out->buffer + done;
-		ssize_t count = write(out->fd, rest, whole_lines(rest, out->used - done));
+		size_t left = out->used - done;
+		ssize_t count = write(out->fd, rest, is_file ? left : whole_lines(rest, left));
 
 		if (count >= 0)
 			done += count;
@@ -160,7 +172,7 @@ static void write_all(struct output *out)
 void output_end_line(struct output *out)
 {
 	output_text(out, "\n");
-	if (out->used >= WRITE_SIZE)
+	if (out->used >= WRITE_SIZE && out->fd >= 0)
 		write_all(out);
 }
 

@@ -12,7 +12,7 @@
 #include "util/util.h"
 
 struct output {
-	int fd;
+	int fd;			/* or -1 to keep it all in @buffer */
 	const char *name;	/* for messages */
 	locale_t locale;	/* of numbers, for people; or NULL */
 	char *buffer;
@@ -41,6 +41,15 @@ static inline void output_text(struct output *out, const char *text)
 	output_bytes(out, text, strlen(text));
 }
 
+/* Writes once more the @length bytes that were written when @used was @start. */
+static inline void output_again(struct output *out, size_t start, size_t length)
+{
+	char *to = output_room(out, length);
+
+	memcpy(to, out->buffer + start, length);
+	out->used += length;
+}
+
 static inline bool output_line_is_empty(const struct output *out)
 {
 	return !out->used || out->buffer[out->used - 1] == '\n';
@@ -60,6 +69,8 @@ void output_seconds(struct output *out, u64 ns);
 void output_align_left(struct output *out, size_t start, size_t width);
 void output_align_right(struct output *out, size_t start, size_t width);
 
+/* Takes back the spaces at the end of the line so far. */
+void output_trim(struct output *out);
 void output_end_line(struct output *out);
 
 /* Returns -1 after a message if this write, or an earlier one, failed. */

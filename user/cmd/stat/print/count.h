@@ -18,9 +18,9 @@ struct column_source {
 struct printer {
 	const struct print_options *options;
 	struct run *run;
-	const struct format_ops *ops;
 	struct derived *derived;
 	struct table table;
+	struct output quiet_rows;	/* of this table, with holes; empty until they are needed */
 	struct view view;
 	char **labels;			/* of the events, as safe text */
 	char **metric_units;		/* likewise */

@@ -92,10 +92,10 @@ static void begin_line(const struct table *table, const struct subject *subject)
 	}
 }
 
-static void cgroup(const struct table *table, const struct row *row)
+static void csv_cgroup(const struct table *table, const struct node *node)
 {
 	if (table->options->cgroups)
-		field(table, row->subject->node->path);
+		field(table, node->path);
 }
 
 /* A figure's number, and the separator after it, which may be a minus sign. */
@@ -130,7 +130,7 @@ static void csv_row(const struct table *table, const struct row *row)
 	separate(table);
 	field(table, row->event->unit);
 	field(table, row->label);
-	cgroup(table, row);
+	print_cgroup(table, row->subject->node);
 	if (table->repeats) {
 		size_t start = out->used;
 
@@ -149,7 +149,7 @@ static void csv_row(const struct table *table, const struct row *row)
 		begin_line(table, row->subject);
 		for (int empty = 0; empty < 3; empty++)
 			separate(table);
-		cgroup(table, row);
+		print_cgroup(table, row->subject->node);
 		for (int empty = 0; empty < 2 + !!table->repeats; empty++)
 			separate(table);
 		end_line(table, &row->figures[i]);
@@ -178,10 +178,15 @@ static void csv_begin(const struct table *table)
 static void csv_figures(const struct table *table, const struct row *row)
 {
 	begin_line(table, row->subject);
-	cgroup(table, row);
+	print_cgroup(table, row->subject->node);
 	for (size_t i = 0; i < row->nr_figures; i++)
 		number(table, &row->figures[i]);
 	output_end_line(table->out);
 }
 
-const struct format_ops csv_ops = { .begin = csv_begin, .row = csv_row, .figures = csv_figures };
+const struct format_ops csv_ops = {
+	.begin = csv_begin,
+	.row = csv_row,
+	.figures = csv_figures,
+	.cgroup = csv_cgroup,
+};

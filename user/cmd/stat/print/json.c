@@ -57,7 +57,7 @@ static void begin_object(const struct table *table, const struct subject *subjec
 		part(table, subject);
 }
 
-static void cgroup_keys(const struct table *table, const struct node *node)
+static void json_cgroup(const struct table *table, const struct node *node)
 {
 	struct output *out = table->out;
 
@@ -109,7 +109,7 @@ static void json_row(const struct table *table, const struct row *row)
 	counter_value(out, row);
 	string(out, "unit", row->event->unit);
 	string(out, "event", row->label);
-	cgroup_keys(table, row->subject->node);
+	print_cgroup(table, row->subject->node);
 	if (table->repeats) {
 		output_text(out, "\"variance\" : ");
 		output_fixed(out, row->count.variance, 2);
@@ -124,7 +124,7 @@ static void json_row(const struct table *table, const struct row *row)
 
 	for (size_t i = 1; i < row->nr_figures; i++) {
 		begin_object(table, row->subject);
-		cgroup_keys(table, row->subject->node);
+		print_cgroup(table, row->subject->node);
 		end_object(out, &row->figures[i]);
 	}
 }
@@ -135,7 +135,7 @@ static void json_figures(const struct table *table, const struct row *row)
 	bool any = false;
 
 	begin_object(table, row->subject);
-	cgroup_keys(table, row->subject->node);
+	print_cgroup(table, row->subject->node);
 	for (size_t i = 0; i < row->nr_figures; i++) {
 		if (isnan(row->figures[i].value))
 			continue;
@@ -157,4 +157,8 @@ void json_audit(struct output *out, const char *label, u64 rows, u64 advance)
 	output_printf(out, "\"rows\" : %llu, \"advance\" : %llu}\n", rows, advance);
 }
 
-const struct format_ops json_ops = { .row = json_row, .figures = json_figures };
+const struct format_ops json_ops = {
+	.row = json_row,
+	.figures = json_figures,
+	.cgroup = json_cgroup,
+};

@@ -88,7 +88,7 @@ static void print_row(struct printer *printer, const struct subject *subject, si
 	};
 
 	row.nr_figures = find_figures(printer, &row, index);
-	printer->ops->row(&printer->table, &row);
+	printer->table.ops->row(&printer->table, &row);
 }
 
 static void print_figures(struct printer *printer, const struct subject *subject)
@@ -113,7 +113,7 @@ static void print_figures(struct printer *printer, const struct subject *subject
 		printer->figures[i] = printer->table.columns[i];
 		printer->figures[i].value = source.stat < nr_stats ? stats[source.stat].value : NAN;
 	}
-	printer->ops->figures(&printer->table, &row);
+	printer->table.ops->figures(&printer->table, &row);
 }
 
 /* perf lists CPUs and threads within each event, and events within each core or socket. */
@@ -151,6 +151,38 @@ static int compare_places(const void *left, const void *right)
 	return COMPARE(a->key, b->key) ?: COMPARE(a->node->id, b->node->id);
 }
 
+/* Whether its rows differ only in the cgroup from those of any other that has not run. */
+static bool is_quiet(const struct printer *printer, const struct node *node)
+{
+	return printer->options->cgroups && !printer->options->positional && !printer->repeats &&
+	       !node_active(node, &node->whole, printer->view);
+}
+
+static void make_quiet_rows(struct printer *printer, const struct node *node)
+{
+	struct table *table = &printer->table;
+	struct output *out = table->out;
+	struct subjects parts = {};
+
+	printer->quiet_rows.locale = out->locale;
+	table->out = &printer->quiet_rows;
+	table->holes = true;
+	select_parts(printer, node, &parts);
+	print_together(printer, parts.all, parts.count);
+	table->holes = false;
+	table->out = out;
+	printer->quiet_rows.locale = NULL;
+	free(parts.all);
+}
+
+/* Most cgroups of a large machine are quiet, so their rows are worked out once for all. */
+static void print_quiet(struct printer *printer, const struct node *node)
+{
+	if (!printer->quiet_rows.used)
+		make_quiet_rows(printer, node);
+	print_filled(&printer->table, &printer->quiet_rows, node);
+}
+
 static void print_subjects(struct printer *printer, const struct subjects *subjects)
 {
 	bool interleaved = printer->options->positional && printer->options->sort_by == SORT_NONE;
@@ -161,6 +193,10 @@ static void print_subjects(struct printer *printer, const struct subjects *subje
 
 		if (subject->label) {
 			print_together(printer, subject, 1);
+			continue;
+		}
+		if (is_quiet(printer, subject->node)) {
+			print_quiet(printer, subject->node);
 			continue;
 		}
 		select_parts(printer, subject->node, &parts);
@@ -189,6 +225,7 @@ static void print_table(struct printer *printer)
 	struct table *table = &printer->table;
 	struct subjects subjects = {};
 
+	printer->quiet_rows.used = 0;
 	table->time = printer->run->header.elapsed;
 	table->repeats = printer->repeats;
 	table->elapsed = run_elapsed(printer->run, printer->view.span);
@@ -200,11 +237,11 @@ static void print_table(struct printer *printer)
 	select_subjects(printer, &subjects);
 	if (printer->options->format == FORMAT_TEXT)
 		fit_cgroup_column(table, &subjects);
-	if (printer->ops->begin)
-		printer->ops->begin(table);
+	if (table->ops->begin)
+		table->ops->begin(table);
 	print_subjects(printer, &subjects);
-	if (printer->ops->end)
-		printer->ops->end(table);
+	if (table->ops->end)
+		table->ops->end(table);
 	table->number++;
 	free(subjects.all);
 }
@@ -300,7 +337,7 @@ struct printer *printer_new(const struct print_options *options, struct run *run
 	*printer = (struct printer){
 		.options = options,
 		.run = run,
-		.ops = formats[options->format],
+		.quiet_rows.fd = -1,
 		.derived = derived_new(events),
 		.view.scope = options->scope,
 		.labels = xcalloc(events->nr, sizeof(char *)),
@@ -310,6 +347,7 @@ struct printer *printer_new(const struct print_options *options, struct run *run
 				   sizeof(struct figure)),
 		.table = {
 			.out = out,
+			.ops = formats[options->format],
 			.options = options,
 			.run = run,
 			.indented = options->nr_tops && options->sort_by == SORT_NONE &&
@@ -342,6 +380,7 @@ void printer_free(struct printer *printer)
 	for (size_t i = 0; i < printer->table.nr_columns; i++)
 		free((char *)printer->table.columns[i].unit);
 	derived_free(printer->derived);
+	output_free(&printer->quiet_rows);
 	free(printer->table.columns);
 	free(printer->sources);
 	free(printer->figures);

@@ -50,6 +50,43 @@ void print_figure(struct output *out, const struct figure *figure)
 	output_fixed(out, figure->value, strchr(figure->format, '.')[1] - '0');
 }
 
+void print_cgroup(const struct table *table, const struct node *node)
+{
+	if (table->holes)
+		output_bytes(table->out, "", 1);
+	else
+		table->ops->cgroup(table, node);
+}
+
+/* The cgroup is formatted for the first hole, and copied from there while it is intact. */
+void print_filled(const struct table *table, const struct output *rows, const struct node *node)
+{
+	if (!rows->used)
+		return;
+
+	const char *at = rows->buffer, *last = at + rows->used - 1, *hole = NULL;
+	struct output *out = table->out;
+	size_t start = 0, length = 0;
+
+	for (; (hole = memchr(at, '\0', last - at)); at = hole + 1) {
+		output_bytes(out, at, hole - at);
+		if (length) {
+			output_again(out, start, length);
+		} else {
+			start = out->used;
+			table->ops->cgroup(table, node);
+			length = out->used - start;
+		}
+		if (table->ops->trims && hole[1] == '\n') {
+			output_trim(out);
+			if (out->used < start + length)
+				length = 0;
+		}
+	}
+	output_bytes(out, at, last - at);
+	output_end_line(out);
+}
+
 void print_subject(struct output *out, const struct subject *subject)
 {
 	output_text(out, subject->label);

@@ -110,6 +110,7 @@ struct row {
 /* A table is one printing of all the rows, such as that of an interval. */
 struct table {
 	struct output *out;
+	const struct format_ops *ops;
 	const struct print_options *options;
 	const struct run *run;
 	size_t number;		/* from 0 */
@@ -122,13 +123,17 @@ struct table {
 	size_t cgroup_width, unit_width;
 	struct figure *columns;	/* under metric_only; each unit is a heading */
 	size_t nr_columns;
+	bool holes;		/* a zero byte is written in place of each cgroup */
 };
 
+/* Only @cgroup may write anything that tells one cgroup from another. */
 struct format_ops {
 	void (*begin)(const struct table *table);
 	void (*row)(const struct table *table, const struct row *row);
 	void (*figures)(const struct table *table, const struct row *row);
+	void (*cgroup)(const struct table *table, const struct node *node);
 	void (*end)(const struct table *table);
+	bool trims;		/* no line ends in a space */
 };
 
 extern const struct format_ops text_ops, csv_ops, json_ops;
@@ -162,6 +167,10 @@ void print_count(struct output *out, const struct row *row);
 void print_coverage(struct output *out, const struct count *count);
 /* Prints the number without its unit, with the decimals of its format. */
 void print_figure(struct output *out, const struct figure *figure);
+/* Prints the format's fields for the cgroup, or leaves a hole for them. */
+void print_cgroup(const struct table *table, const struct node *node);
+/* Prints @rows, which were written with holes, as those of @node. */
+void print_filled(const struct table *table, const struct output *rows, const struct node *node);
 /* Prints a label such as "CPU2", "S0-D0" or "comm-tid". */
 void print_subject(struct output *out, const struct subject *subject);
 

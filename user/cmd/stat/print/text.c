@@ -44,10 +44,9 @@ static void right(struct output *out, const char *text, size_t width)
 	output_align_right(out, start, width);
 }
 
-static void end_line(struct output *out, size_t start)
+static void end_line(struct output *out)
 {
-	while (out->used > start && out->buffer[out->used - 1] == ' ')
-		out->used--;
+	output_trim(out);
 	output_end_line(out);
 }
 
@@ -91,7 +90,7 @@ size_t text_cgroup_width(const struct table *table, const struct node *node)
 	       text_length(cgroup_name(table, node)) + (node->gone ? strlen(REMOVED) : 0);
 }
 
-static void cgroup(const struct table *table, const struct node *node)
+static void text_cgroup(const struct table *table, const struct node *node)
 {
 	struct output *out = table->out;
 
@@ -142,7 +141,6 @@ static void text_row(const struct table *table, const struct row *row)
 {
 	const struct count *count = &row->count;
 	struct output *out = table->out;
-	size_t line = out->used;
 
 	begin_line(table, row->subject);
 
@@ -156,7 +154,7 @@ static void text_row(const struct table *table, const struct row *row)
 	output_text(out, " ");
 	left(out, row->event->unit, table->unit_width + 1);
 	left(out, row->label, EVENT_WIDTH);
-	cgroup(table, row->subject->node);
+	print_cgroup(table, row->subject->node);
 
 	start = out->used;
 	figure(out, &row->figures[0]);
@@ -168,12 +166,12 @@ static void text_row(const struct table *table, const struct row *row)
 		print_coverage(out, count);
 		output_text(out, "%)");
 	}
-	end_line(out, line);
+	end_line(out);
 
 	for (size_t i = 1; i < row->nr_figures; i++) {
 		begin_line(table, row->subject);
 		output_spaces(out, COUNT_WIDTH + table->unit_width + 2 + EVENT_WIDTH);
-		cgroup(table, row->subject->node);
+		print_cgroup(table, row->subject->node);
 		figure(out, &row->figures[i]);
 		output_end_line(out);
 	}
@@ -188,13 +186,11 @@ static size_t column_width(const struct table *table, size_t column)
 
 static void text_figures(const struct table *table, const struct row *row)
 {
-	size_t line = table->out->used;
-
 	begin_line(table, row->subject);
-	cgroup(table, row->subject->node);
+	print_cgroup(table, row->subject->node);
 	for (size_t i = 0; i < row->nr_figures; i++)
 		number(table->out, &row->figures[i], column_width(table, i) + 1);
-	end_line(table->out, line);
+	end_line(table->out);
 }
 
 static void column_heading(const struct table *table)
@@ -262,5 +258,7 @@ const struct format_ops text_ops = {
 	.begin = text_begin,
 	.row = text_row,
 	.figures = text_figures,
+	.cgroup = text_cgroup,
 	.end = text_end,
+	.trims = true,
 };
