@@ -107,13 +107,16 @@ static void compress_page(struct version *page)
 	MHD_add_response_header(page->gzipped, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
 }
 
-/* Returns NULL if there can be no page. An old one is better than cutting off a good reader. */
-static struct MHD_Response *get_page(struct http *http, bool gzipped)
+/*
+ * Returns NULL if there can be no page. One will do that was fresh when the request came,
+ * @waited ns ago, and even an older one is better than cutting off a good reader.
+ */
+static struct MHD_Response *get_page(struct http *http, u64 waited, bool gzipped)
 {
 	struct version *page = &http->page;
 	u64 now = serving_time(http);
 
-	if ((!page->plain || now - page->ready_at >= HTTP_PAGE_NS) &&
+	if ((!page->plain || now - page->ready_at >= HTTP_PAGE_NS + waited) &&
 	    visitors_make_room_for_page(&http->visitors, now))
 		renew_page(http, now);
 	if (gzipped && page->plain && !page->gzipped)
@@ -158,7 +161,7 @@ static enum MHD_Result send_page(struct http *http, struct MHD_Connection *conne
 		return MHD_NO;
 	MHD_get_connection_values(connection, MHD_HEADER_KIND, take_header, &wish);
 
-	struct MHD_Response *response = get_page(http, gzip_is_accepted(wish));
+	struct MHD_Response *response = get_page(http, visitor_waited(visitor), gzip_is_accepted(wish));
 
 	if (!response)
 		return send_text(connection, MHD_HTTP_SERVICE_UNAVAILABLE,

@@ -38,6 +38,14 @@ void visitors_remove(struct visitors *visitors, struct visitor *visitor)
 	visitors->count--;
 }
 
+u64 visitor_waited(const struct visitor *visitor)
+{
+	struct tcp_info info = {};
+
+	getsockopt(visitor->fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){ sizeof(info) });
+	return info.tcpi_last_data_recv * NSEC_PER_MSEC;
+}
+
 void visitor_begin_page(struct visitor *visitor, u64 page, u64 now)
 {
 	visitor->page = page;

@@ -35,6 +35,8 @@ void visitors_add(struct visitors *visitors, const void *connection, int fd, u64
 /* Returns NULL if the connection was cut. */
 struct visitor *visitors_find(struct visitors *visitors, const void *connection);
 void visitors_remove(struct visitors *visitors, struct visitor *visitor);
+/* Returns the ns since the last of its request reached the kernel. */
+u64 visitor_waited(const struct visitor *visitor);
 void visitor_begin_page(struct visitor *visitor, u64 page, u64 now);
 
 /* Cuts connections while there are more than VISITORS_CROWD, and any deserves it. */
