@@ -3,7 +3,7 @@ obj-m := cgperf.o
 
 # One line for each layer, lowest first: see module/layers.
 cgperf-y := $(addprefix module/, \
-	$(addprefix base/, locks.o params.o) \
+	$(addprefix base/, alloc.o locks.o params.o) \
 	$(addprefix pmu/, event.o counter.o neighbours.o) \
 	$(addprefix groups/, tree.o demand.o fit.o queue.o) \
 	$(addprefix ledger/, ledger.o cgroups.o threads.o ack.o) \

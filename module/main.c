@@ -2,6 +2,7 @@
 /* The module is loaded and unloaded here. Documentation/design.rst is the guide to the rest. */
 #include <linux/module.h>
 
+#include "base/alloc.h"
 #include "cgperf-version.h"
 #include "cpu/probes.h"
 #include "cpu/setup.h"
@@ -17,9 +18,12 @@ static int __init cgperf_init(void)
 		pr_err("this kernel lacks a scheduler or cgroup tracepoint\n");
 		return err;
 	}
-	err = cgperf_cpus_init();
+	err = cgperf_alloc_init();
 	if (err)
 		return err;
+	err = cgperf_cpus_init();
+	if (err)
+		goto err_alloc;
 	err = cgperf_drain_init();
 	if (err)
 		goto err_cpus;
@@ -37,6 +41,8 @@ err_drain:
 	cgperf_drain_exit();
 err_cpus:
 	cgperf_cpus_exit();
+err_alloc:
+	cgperf_alloc_exit();
 	return err;
 }
 module_init(cgperf_init);
@@ -49,6 +55,7 @@ static void __exit cgperf_exit(void)
 	cgperf_probes_exit();
 	cgperf_drain_exit();
 	cgperf_cpus_exit();
+	cgperf_alloc_exit();
 }
 module_exit(cgperf_exit);
 

@@ -78,7 +78,7 @@ static u64 sum_slots(const struct cgperf_owner *owner, s64 sign)
 
 /* The row that @owner's counts go to; NULL if it has none, and only names a cgroup. */
 static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu,
-				  const struct cgperf_owner *owner)
+				  const struct cgperf_owner *owner, bool *again)
 {
 	struct cgperf_row_key key = { .target = target, .cpu = CGPERF_ALL_CPUS };
 	struct cgperf_ledger *ledger = target->attach->ledger;
@@ -98,12 +98,17 @@ static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu
 	if (breakdown && cgroup && !IS_ERR(key.thread))
 		row = cgperf_row_get(ledger, cgroup, &key);
 
-	cgperf_row_changed(row ? cgroup : target->cgroup, row ?: target->fallback);
-	return row ?: target->fallback;
+	if (!row) {
+		cgroup = target->cgroup;
+		row = target->fallback;
+	}
+	*again |= row->changed == (u32)(ledger->seq + 1);
+	cgperf_row_changed(cgroup, row);
+	return row;
 }
 
 static void credit_list(const struct cgperf_group_list *list, const struct cgperf_view *view,
-			const struct cgperf_owner *owner, u64 time)
+			const struct cgperf_owner *owner, u64 time, bool *again)
 {
 	unsigned int nr_values = list->target->attach->nr_values;
 	struct cgperf_row *row = NULL;
@@ -113,7 +118,7 @@ static void credit_list(const struct cgperf_group_list *list, const struct cgper
 
 		if (!cgperf_in_view(view, attr))
 			continue;
-		row = row ?: row_for(list->target, view->cpu, owner);
+		row = row ?: row_for(list->target, view->cpu, owner, again);
 		if (!row)
 			return;
 		credit_group(row->values + attr->offset, attr, owner, time);
@@ -122,10 +127,12 @@ static void credit_list(const struct cgperf_group_list *list, const struct cgper
 	}
 }
 
-void cgperf_credit_owner(const struct cgperf_table *table, const struct cgperf_owner *owner)
+/* Returns whether some row of the owner had been credited already since its last snapshot. */
+bool cgperf_credit_owner(const struct cgperf_table *table, const struct cgperf_owner *owner)
 {
 	const struct cgperf_group_list *list;
 	struct cgperf_merge merge;
+	bool again = false;
 	u64 time;
 
 	lockdep_assert_held(&cgperf_count_lock);
@@ -133,8 +140,9 @@ void cgperf_credit_owner(const struct cgperf_table *table, const struct cgperf_o
 	time = sum_slots(owner, 1);
 	cgperf_merge_start(&merge, table->view.tree, owner->kn);
 	cgperf_merge_for_each(list, &merge)
-		credit_list(list, &table->view, owner, time);
+		credit_list(list, &table->view, owner, time, &again);
 	sum_slots(owner, -1);
+	return again;
 }
 
 /* At a switch: the table is full, so credit its spare slot to the targets directly. */

@@ -4,7 +4,7 @@
 
 #include "cpu/slot.h"
 
-void cgperf_credit_owner(const struct cgperf_table *table, const struct cgperf_owner *owner);
+bool cgperf_credit_owner(const struct cgperf_table *table, const struct cgperf_owner *owner);
 void cgperf_spill(struct cgperf_table *table, const struct cgperf_owner *owner);
 void cgperf_credit_spills(struct cgperf_ledger *ledger, unsigned int side);
 

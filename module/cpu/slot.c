@@ -91,6 +91,7 @@ void cgperf_table_clear(struct cgperf_table *table)
 	table->high = table->end;
 	table->spilled = false;
 	table->half_full_at = 0;
+	table->nr_regulars = 0;
 }
 
 static struct cgperf_schedule *schedule_get(struct cgperf_table *table,

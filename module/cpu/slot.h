@@ -66,6 +66,7 @@ struct cgperf_table {
 	bool spilled;
 	u64 half_full_at;		/* by local_clock(); 0 if it has not been */
 	u64 began;			/* and when the CPU began to fill it */
+	unsigned int nr_regulars;	/* owners that an earlier drain seems to have had too */
 	struct irq_work *half_full;	/* asks for a drain */
 
 	/* Owners grow up from @start, and all else down from @end. */

@@ -11,9 +11,11 @@
 #include "base/params.h"
 #include "cpu/tables.h"
 
-/* A table grows if it is half full sooner than this. A few drains a second cost little. */
-#define TOO_SOON_NS	(100 * NSEC_PER_MSEC)
-/* It shrinks if no more than an eighth has been used for this long. */
+/* A table that is half full sooner than this may be full before the drain gets to it. */
+#define RISKY_NS	(20 * NSEC_PER_MSEC)
+/* Draining more often than this is a waste, if it finds the same owners each time. */
+#define WASTEFUL_NS	(200 * NSEC_PER_MSEC)
+/* A table shrinks if no more than an eighth has been used for this long. */
 #define UNUSED_JIFFIES	(2 * HZ)
 
 static size_t within_limits(size_t size)
@@ -68,6 +70,17 @@ void cgperf_tables_free(struct cgperf_cpu *cpu)
 	cpu->table_size = 0;
 }
 
+static bool is_too_small(const struct cgperf_table *table)
+{
+	size_t nr_owners = (table->low - table->start) / sizeof(struct cgperf_owner);
+	u64 lasted = table->half_full_at - table->began;
+
+	if (!table->half_full_at)
+		return false;
+	return table->spilled || lasted < RISKY_NS ||
+	       (lasted < WASTEFUL_NS && table->nr_regulars > nr_owners / 2);
+}
+
 /* Choose the size by how the CPU's retired table was used. */
 void cgperf_tables_review(struct cgperf_cpu *cpu)
 {
@@ -75,8 +88,7 @@ void cgperf_tables_review(struct cgperf_cpu *cpu)
 	size_t size = cgperf_table_size(table), used = size - cgperf_table_room(table);
 	size_t wanted = cpu->table_size;
 
-	if (table->spilled ||
-	    (table->half_full_at && table->half_full_at - table->began < TOO_SOON_NS))
+	if (is_too_small(table))
 		wanted = max(wanted, 4 * size);
 	if (used > size / 8 || wanted > size)
 		cpu->table_needed_at = jiffies;

@@ -4,8 +4,8 @@
  * the cgroups whose rows have changed.
  */
 #include <linux/sizes.h>
-#include <linux/slab.h>
 
+#include "base/alloc.h"
 #include "ledger/ledger.h"
 #include "base/params.h"
 
@@ -25,7 +25,7 @@ void *cgperf_ledger_alloc(struct cgperf_ledger *ledger, size_t size)
 	void *memory = NULL;
 
 	if (size <= ledger->max_bytes - ledger->bytes)
-		memory = kvzalloc(size, GFP_KERNEL | __GFP_NOWARN);
+		memory = cgperf_zalloc(size, GFP_KERNEL | __GFP_NOWARN);
 	if (memory)
 		ledger->bytes += size;
 	else
@@ -35,9 +35,8 @@ void *cgperf_ledger_alloc(struct cgperf_ledger *ledger, size_t size)
 
 void cgperf_ledger_free(struct cgperf_ledger *ledger, void *memory, size_t size)
 {
-	if (memory)
-		ledger->bytes -= size;
-	kvfree(memory);
+	ledger->bytes -= size;
+	cgperf_free(memory, size);
 }
 
 /* The thread is missing unless the row is one thread's; such rows come first. */

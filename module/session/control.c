@@ -15,6 +15,7 @@
 #include <linux/timekeeping.h>
 #include <linux/workqueue.h>
 
+#include "base/alloc.h"
 #include "base/locks.h"
 #include "cpu/probes.h"
 #include "cpu/setup.h"
@@ -31,7 +32,7 @@ static void free_tree(struct cgperf_tree *tree)
 		return;
 	cgperf_demands_free(tree);
 	rbtree_postorder_for_each_entry_safe(list, next, &tree->groups, node) {
-		kfree(list);
+		cgperf_free(list, sizeof(*list));
 		cond_resched();
 	}
 	kfree(tree);
@@ -39,7 +40,7 @@ static void free_tree(struct cgperf_tree *tree)
 
 static int add_groups(struct cgperf_tree *tree, struct cgperf_target *target, gfp_t gfp)
 {
-	struct cgperf_group_list *list = kmalloc(sizeof(*list), gfp);
+	struct cgperf_group_list *list = cgperf_zalloc(sizeof(*list), gfp);
 	const struct cgperf_attach *attach = target->attach;
 	struct kernfs_node *kn = cgperf_target_anchor(target);
 

@@ -71,13 +71,13 @@ static void credit_owners(bool reaped)
 	unsigned int id;
 
 	for_each_cpu(id, &flipped) {
-		const struct cgperf_table *table = cgperf_cpu(id)->retired;
+		struct cgperf_table *table = cgperf_cpu(id)->retired;
 
 		if (!table)
 			continue;
 		cgperf_for_each_owner(owner, table) {
 			if (reaped == (owner->thread && !owner->thread->pid))
-				cgperf_credit_owner(table, owner);
+				table->nr_regulars += cgperf_credit_owner(table, owner);
 			cond_resched();
 		}
 	}

@@ -4,8 +4,7 @@
  * cgroups on one path have groups, and how many events each has.
  * Under cgperf_config_lock.
  */
-#include <linux/slab.h>
-
+#include "base/alloc.h"
 #include "base/compat.h"
 #include "groups/tree.h"
 #include "session/nesting.h"
@@ -52,7 +51,7 @@ int cgperf_nesting_add(struct kernfs_node *kn, int level, unsigned int nr_events
 		return -E2BIG;
 	}
 	if (!site) {
-		site = kzalloc(sizeof(*site), GFP_KERNEL);
+		site = cgperf_zalloc(sizeof(*site), GFP_KERNEL);
 		if (!site)
 			return -ENOMEM;
 		site->id = kn ? kn->id : CGPERF_SYSTEM_WIDE;
@@ -74,7 +73,7 @@ void cgperf_nesting_remove(struct kernfs_node *kn, unsigned int nr_events)
 		return;
 	nr_deep -= site->deep;
 	rb_erase(&site->link, &sites);
-	kfree(site);
+	cgperf_free(site, sizeof(*site));
 }
 
 static unsigned int sites_on_path(struct kernfs_node *kn)
