@@ -5,9 +5,9 @@
  */
 #include "base/alloc.h"
 
-#define STEP	16
+#define STEP	8
 
-static struct kmem_cache *caches[16];
+static struct kmem_cache *caches[24];
 
 /* NULL if @size is too large for all of them. */
 static struct kmem_cache *cache_for(size_t size)

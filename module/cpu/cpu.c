@@ -101,6 +101,7 @@ void cgperf_cpu_begin_turn(struct cgperf_cpu *cpu)
 	u32 mean = READ_ONCE(cgperf_params.rotate_us) * NSEC_PER_USEC;
 
 	cpu->turn++;
+	cpu->own_refused = 0;
 	cpu->turn_left = mean / 2 + draw_below(cpu, mean);
 	cpu->hopeful = !draw_below(cpu, 16);
 }

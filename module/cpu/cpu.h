@@ -49,6 +49,7 @@ struct cgperf_cpu {
 	bool crowded;			/* its hardware counters do not all fit */
 	bool swapping;			/* they move at the switch, not by timer */
 	bool hopeful;			/* in this turn, try for more than @capacity */
+	u8 own_refused;			/* own counters that others had, in this turn */
 	enum cgperf_pace pace;		/* of the timer */
 	unsigned int nr_held;
 	struct cgperf_counter *held[CGPERF_MAX_COUNTERS];	/* the hardware ones that are on */

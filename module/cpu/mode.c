@@ -17,6 +17,7 @@ static void start_afresh(struct cgperf_cpu *cpu, void *unused)
 	if (cpu->swapping)
 		cgperf_swap_end(cpu);
 	cpu->crowded = false;
+	cpu->own_refused = 0;
 	cpu->capacity = (struct cgperf_capacity){
 		.limit = min_not_zero(limit, (unsigned int)CGPERF_MAX_COUNTERS),
 	};

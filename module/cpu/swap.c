@@ -176,7 +176,7 @@ static bool use_own_counters(struct cgperf_cpu *cpu, const unsigned long *set)
 {
 	bool moved = false;
 	unsigned int id;
-	u8 taken = 0;
+	u8 taken = cpu->own_refused;
 
 	for (unsigned int i = 0; i < cpu->nr_held; i++)
 		if (cpu->held[i]->own_counter && cgperf_on_own_counter(cpu->held[i]->event))
@@ -188,7 +188,10 @@ static bool use_own_counters(struct cgperf_cpu *cpu, const unsigned long *set)
 		if (!counter->kind || !(counter->own_counter & ~taken))
 			continue;
 		taken |= counter->own_counter;
-		moved |= move_to_own_counter(cpu, counter);
+		if (move_to_own_counter(cpu, counter))
+			moved = true;
+		else
+			cpu->own_refused |= counter->own_counter;
 	}
 	return moved;
 }

@@ -47,7 +47,7 @@ static int add_groups(struct cgperf_tree *tree, struct cgperf_target *target, gf
 	if (!list)
 		return -ENOMEM;
 	*list = (struct cgperf_group_list){
-		.cgroup_id = kn ? kn->id : CGPERF_SYSTEM_WIDE,
+		.cgroup_id = cgperf_id_of(kn),
 		.index = attach->first_index + (u64)(target - attach->targets) * attach->nr_groups,
 		.groups = attach->groups,
 		.nr = attach->nr_groups,

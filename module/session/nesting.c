@@ -5,14 +5,12 @@
  * Under cgperf_config_lock.
  */
 #include "base/alloc.h"
-#include "base/compat.h"
-#include "groups/tree.h"
+#include "ledger/ledger.h"
 #include "session/nesting.h"
 
 /* A cgroup that has groups. */
 struct site {
 	struct rb_node link;
-	u64 id;
 	struct kernfs_node *kn;		/* NULL if system-wide; its targets hold it */
 	unsigned int nr_events;
 	bool deep;			/* enough for its path to pass the limit */
@@ -25,17 +23,17 @@ static unsigned int nr_deep;
 
 static int compare_id(const void *id, const struct rb_node *link)
 {
-	return cgperf_compare(*(const u64 *)id, to_site(link)->id);
+	return cgperf_compare(*(const u64 *)id, cgperf_id_of(to_site(link)->kn));
 }
 
 static bool site_less(struct rb_node *link, const struct rb_node *other)
 {
-	return to_site(link)->id < to_site(other)->id;
+	return cgperf_id_of(to_site(link)->kn) < cgperf_id_of(to_site(other)->kn);
 }
 
 static struct site *find(const struct kernfs_node *kn)
 {
-	u64 id = kn ? kn->id : CGPERF_SYSTEM_WIDE;
+	u64 id = cgperf_id_of(kn);
 
 	return to_site(rb_find(&id, &sites, compare_id));
 }
@@ -54,7 +52,6 @@ int cgperf_nesting_add(struct kernfs_node *kn, int level, unsigned int nr_events
 		site = cgperf_zalloc(sizeof(*site), GFP_KERNEL);
 		if (!site)
 			return -ENOMEM;
-		site->id = kn ? kn->id : CGPERF_SYSTEM_WIDE;
 		site->kn = kn;
 		site->deep = level > CGPERF_MAX_NESTING;
 		nr_deep += site->deep;

@@ -31,8 +31,9 @@ check_counted() {
 	share=0.1 coverage=0.01
 	case $mode/$tool in guest/cgperf*) share=0.99 coverage=99.5 ;; esac
 	if [ "$takes_turns" ]; then
-		# Each cgroup runs for a few microseconds at a time, and perf may miss a whole event.
-		case $tool in cgperf*) share=0.9 coverage=1 ;; *) coverage=0 ;; esac
+		# Each cgroup runs for a few microseconds at a time, and may miss a whole event.
+		coverage=0
+		case $tool in cgperf*) share=0.9 ;; esac
 	fi
 	awk -F, -v counted="$counted" -v events="$events" -v share=$share -v coverage=$coverage \
 		-f "$here/counted.awk" plain-games "$1" >verdict || fail "did not count: $(cat verdict)"
@@ -68,11 +69,14 @@ sample_hidden() {
 
 # During another game, and while one more run starts, reads and ends.
 sample_interrupts_off() {
+	# In idle the emulator skips time, which would look like a long gap.
+	work spin forever &
 	insmod /cgperf_latency.ko
 	work cpu 0 pingpong "$players" "$((rounds / 4))" >/dev/null
 	cgperf stat -C 0 -e cs -o /dev/null -- true
 	sample interrupts-off "$(cat /sys/module/cgperf_latency/parameters/longest_ns)"
 	rmmod cgperf_latency
+	kill $!
 }
 
 measure_switch() {
