@@ -69,14 +69,11 @@ sample_hidden() {
 
 # During another game, and while one more run starts, reads and ends.
 sample_interrupts_off() {
-	# In idle the emulator skips time, which would look like a long gap.
-	work spin forever &
 	insmod /cgperf_latency.ko
 	work cpu 0 pingpong "$players" "$((rounds / 4))" >/dev/null
 	cgperf stat -C 0 -e cs -o /dev/null -- true
 	sample interrupts-off "$(cat /sys/module/cgperf_latency/parameters/longest_ns)"
 	rmmod cgperf_latency
-	kill $!
 }
 
 measure_switch() {

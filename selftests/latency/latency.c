@@ -10,7 +10,7 @@
 #define PERIOD_NS	5000
 
 static unsigned long longest_ns;
-module_param(longest_ns, ulong, 0644);
+module_param(longest_ns, ulong, 0444);
 
 static struct hrtimer timer;
 static u64 last_call;
@@ -22,7 +22,8 @@ static enum hrtimer_restart measure(struct hrtimer *unused)
 	if (last_call)
 		longest_ns = max_t(u64, longest_ns, now - last_call);
 	last_call = now;
-	hrtimer_forward_now(&timer, PERIOD_NS);
+	/* On a fixed grid it could be due again at once, and the kernel would call that a hang. */
+	hrtimer_set_expires(&timer, ktime_get() + PERIOD_NS);
 	return HRTIMER_RESTART;
 }
 
