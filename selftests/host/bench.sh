@@ -15,12 +15,12 @@ samples() {
 }
 
 test_a_target_is_met_up_to_its_limit() {
-	samples instructions none=3000 perf-bpf=5400 cgperf=3300
+	samples instructions none=3000 perf-bpf=6000 cgperf=3300
 	check render table >out
-	check_match "$(cat out)" '^met .* 300, at most 300 = 1/8 x perf-bpf$'
+	check_match "$(cat out)" '^met .* 300, at most 300 = 1/10 x perf-bpf$'
 	check_match "$(cat out)" '^unchecked .* 1/8 x perf$'
 
-	samples instructions none=3000 perf-bpf=5400 cgperf=3300 cgperf-tree=3301
+	samples instructions none=3000 perf-bpf=6000 cgperf=3300 cgperf-tree=3301
 	check_not render table >out
 	check_match "$(cat out)" '^MISSED .* cgperf-tree .* 301, '
 }
