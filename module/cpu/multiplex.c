@@ -220,6 +220,13 @@ static void fit_contenders(struct cgperf_cpu *cpu, const struct turn *turn)
 	multiplex_keep_only(cpu, fit.picked);
 }
 
+static void finish_turn(struct cgperf_cpu *cpu, void *unused)
+{
+	cgperf_multiplex_finish(cpu, NULL);
+	if (cpu->queue.leader.demand == cpu->workers_queue.leader.demand)
+		cgperf_queue_served(&cpu->queue, cpu->turn);
+}
+
 void cgperf_multiplex_take_turn(struct kthread_work *work)
 {
 	struct cgperf_cpu *cpu = container_of(work, struct cgperf_cpu, turn_work);
@@ -231,7 +238,7 @@ void cgperf_multiplex_take_turn(struct kthread_work *work)
 		smp_call_function_single(cpu->id, begin_turn, &turn, true);
 	if (turn.view.tree) {
 		fit_contenders(cpu, &turn);
-		cgperf_slice_call(cpu, cgperf_multiplex_finish, NULL);
+		cgperf_slice_call(cpu, finish_turn, NULL);
 	}
 	mutex_unlock(&cpu->pmu_lock);
 }

@@ -93,6 +93,13 @@ static bool pass_lead(struct cgperf_queue *queue)
 	return true;
 }
 
+/* The counters have moved, in @turn. What the leader did before that was not its turn. */
+void cgperf_queue_served(struct cgperf_queue *queue, u32 turn)
+{
+	queue->leader.ran = turn - 1;
+	queue->leader.waiting = false;
+}
+
 /* @turn is ending. Returns whether the counters must move. */
 bool cgperf_queue_advance(struct cgperf_queue *queue, u32 turn)
 {
