@@ -6,9 +6,9 @@ cgperf-y := $(addprefix module/, \
 	$(addprefix base/, alloc.o locks.o params.o) \
 	$(addprefix pmu/, event.o counter.o neighbours.o) \
 	$(addprefix groups/, tree.o demand.o fit.o queue.o) \
-	$(addprefix ledger/, ledger.o cgroups.o threads.o ack.o) \
-	$(addprefix cpu/, slot.o credit.o cpu.o swap.o plan.o slice.o multiplex.o mode.o \
-		tables.o probes.o setup.o) \
+	$(addprefix ledger/, ledger.o cgroups.o threads.o waits.o ack.o) \
+	$(addprefix cpu/, slot.o credit.o cpu.o throttle.o history.o wait.o swap.o plan.o \
+		slice.o multiplex.o mode.o tables.o probes.o setup.o) \
 	$(addprefix session/, session.o nesting.o attach.o drain.o control.o) \
 	$(addprefix netlink/, dump.o snapshot.o status.o netlink.o) \
 	main.o)
@@ -29,5 +29,6 @@ ccflags-y += $(call cgperf-has,hrtimer_setup,hrtimer.h,HRTIMER_SETUP)
 ccflags-y += $(call cgperf-has,__parent,kernfs.h,KERNFS_RCU_PARENT)
 ccflags-y += $(call cgperf-has,ARMV8_PMU_CYCLE_IDX,perf/arm_pmuv3.h,PMUV3_CYCLE_IDX)
 ccflags-y += $(call cgperf-has,perf_event_pmu_context,perf_event.h,PMU_CONTEXT)
+ccflags-y += $(call cgperf-has,sched_throttle_work,sched.h,TASK_THROTTLE)
 ccflags-y += $(if $(CONFIG_X86_64), \
 	$(if $(wildcard $(srctree)/arch/x86/include/asm/cpuid/api.h),-DHAVE_CPUID_API))

@@ -30,6 +30,24 @@ definitions:
   - name: max-nesting
     type: const
     value: 16
+  - name: type-runqueue-wait
+    type: const
+    value: 0x80000000
+  - name: wait-buckets
+    type: const
+    value: 104
+  - name: wait-unit
+    type: const
+    value: 256
+  - name: behind-idle
+    type: const
+    value: -1
+  - name: behind-throttled
+    type: const
+    value: -2
+  - name: behind-unsure
+    type: const
+    value: -3
   - name: exclude
     type: flags
     doc: What an event leaves out.
@@ -37,7 +55,7 @@ definitions:
   - name: breakdown
     type: flags
     doc: How a target's counts are split into rows.
-    entries: [cgroup, cpu, thread]
+    entries: [cgroup, cpu, thread, waits]
   - name: row-kind
     type: enum
     doc: Whose counts a row holds.
@@ -98,6 +116,9 @@ attribute-sets:
       - name: attached
         type: nest
         nested-attributes: attached
+      - name: waits
+        type: nest
+        nested-attributes: waits
 
   - name: event
     attributes:
@@ -210,6 +231,26 @@ attribute-sets:
         sub-type: u64
         doc: The part of the values that is the idle task's. Only rows of the root have it.
 
+  - name: waits
+    attributes:
+      - name: pad
+        type: pad
+      - name: seq
+        type: u64
+        doc: These waits ended between that snapshot and the one before it.
+      - name: cgroup
+        type: u64
+      - name: target
+        type: u32
+      - name: histogram
+        type: binary
+        sub-type: u64
+        doc: The number of waits in each bucket, without the zeros at the end.
+      - name: behind
+        type: binary
+        sub-type: u64
+        doc: Pairs of a cgroup's id, or one of the behind constants, and ns.
+
   - name: cpu
     attributes:
       - name: id
@@ -303,9 +344,9 @@ operations:
       attribute-set: cgperf
       dump:
         reply:
-          attributes: [header, counter, thread, cgroup, row]
+          attributes: [header, counter, thread, cgroup, row, waits]
     - name: ack
-      doc: Forget what that snapshot, or an earlier one, reported as gone.
+      doc: Forget what that snapshot, or an earlier one, reported as gone, and its waits.
       attribute-set: cgperf
       do:
         request:
@@ -327,4 +368,4 @@ operations:
       attribute-set: cgperf
       dump:
         reply:
-          attributes: [header, counter, thread, cgroup, row]
+          attributes: [header, counter, thread, cgroup, row, waits]

@@ -44,6 +44,40 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_task_on_cpu(task)	((task) == current)
 #endif
 
+/* Older kernels track load only for SMP, and throttling cannot be told without that. */
+#if defined(CONFIG_SCHED_INFO) && defined(CONFIG_SMP)
+#define CGPERF_HAS_WAITS		1
+#define cgperf_sched_info(task, field)	READ_ONCE((task)->sched_info.field)
+#else
+#define CGPERF_HAS_WAITS		0
+#define cgperf_sched_info(task, field)	0ULL
+#endif
+
+/* An entity is a task or a cgroup on a run queue. Only cpu.max makes its ancestors matter. */
+#if defined(CONFIG_CFS_BANDWIDTH) && CGPERF_HAS_WAITS
+#define cgperf_entity_parent(entity)	READ_ONCE((entity)->parent)
+#define cgperf_entity_queue(entity)	((entity)->cfs_rq)
+#define cgperf_entity_tasks(group)	((group)->runnable_weight)
+#define cgperf_entity_clock(entity)	((entity)->avg.last_update_time)
+#else
+#define cgperf_entity_parent(entity)	((const struct sched_entity *)NULL)
+#define cgperf_entity_queue(entity)	(entity)
+#define cgperf_entity_tasks(group)	0
+#define cgperf_entity_clock(entity)	0ULL
+#endif
+
+/* Newer kernels let each task of a throttled cgroup run until it would leave the kernel. */
+#if defined(CONFIG_CFS_BANDWIDTH) && defined(HAVE_TASK_THROTTLE)
+#define cgperf_task_is_throttled(task)	((task)->throttled)
+#define cgperf_task_escapes_throttle(task)	((task)->flags & (PF_EXITING | PF_KTHREAD))
+#define cgperf_task_will_throttle(task) \
+	(READ_ONCE((task)->sched_throttle_work.next) != &(task)->sched_throttle_work)
+#else
+#define cgperf_task_is_throttled(task)	false
+#define cgperf_task_escapes_throttle(task)	false
+#define cgperf_task_will_throttle(task)	false
+#endif
+
 /* The pinned events that are on, in the context of @event. */
 #ifdef HAVE_PMU_CONTEXT
 #define cgperf_pinned_active(event)	(&(event)->pmu_ctx->pinned_active)

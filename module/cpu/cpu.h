@@ -29,6 +29,19 @@ enum cgperf_pace {
 	CGPERF_PACE_IDLE = 32,
 };
 
+/* The wait for a CPU that ended with the last switch. It is kept only while it is wanted. */
+struct cgperf_wait {
+	u64 total;			/* of all that have been settled; the event's count */
+	u64 charged;			/* the part of the task's run_delay that is older */
+	u64 queued_at;			/* on this CPU; 0 if it is not to be explained */
+	s64 behind;			/* whom it was behind before it migrated here */
+	s64 owner;			/* of the run that the switch began */
+	bool settled;
+	bool unsure;			/* it may have been throttled without our seeing it */
+};
+
+struct cgperf_history;
+
 /* Unless a comment names a lock, only the CPU itself writes a field, with interrupts off. */
 struct cgperf_cpu {
 	/* A switch that leaves the plan as it is touches these, and no others. */
@@ -55,6 +68,9 @@ struct cgperf_cpu {
 	struct cgperf_counter *held[CGPERF_MAX_COUNTERS];	/* the hardware ones that are on */
 	struct cgperf_capacity capacity;
 	struct pmu *pmu;		/* while @swapping */
+
+	struct cgperf_wait wait;
+	struct cgperf_history __rcu *history;	/* written under cgperf_config_lock */
 
 	unsigned int id;
 	struct cgperf_table *retired;	/* by the last flip; then the drain's */

@@ -76,7 +76,10 @@ static u64 sum_slots(const struct cgperf_owner *owner, s64 sign)
 	return time;
 }
 
-/* The row that @owner's counts go to; NULL if it has none, and only names a cgroup. */
+/*
+ * The row that @owner's counts go to; NULL if it has none, and only names a cgroup. What
+ * is known of its waits is credited to the same cgroup.
+ */
 static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu,
 				  const struct cgperf_owner *owner, bool *again)
 {
@@ -101,6 +104,8 @@ static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu
 	if (!row) {
 		cgroup = target->cgroup;
 		row = target->fallback;
+	} else if (breakdown & CGPERF_BREAKDOWN_WAITS && owner->waits) {
+		cgperf_waits_credit(target, cgroup, owner->waits);
 	}
 	*again |= row->changed == (u32)(ledger->seq + 1);
 	cgperf_row_changed(cgroup, row);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* These probes on tracepoints are registered only while some session counts. */
+/* These probes on tracepoints are registered only while some session needs them. */
 #include <linux/cgroup.h>
 #include <linux/tracepoint.h>
 #include <trace/events/cgroup.h>
@@ -91,21 +91,32 @@ static void cgroup_removed(void *cpus, struct cgroup *cgrp, const char *path)
 	local_irq_restore(flags);
 }
 
+/*
+ * All come after other tracers' probes. So sched:sched_switch counts for the outgoing cgroup,
+ * and removing one waits for no grace period, as removing the first of several would.
+ */
 static struct probe {
 	const char *name;
 	void *function;
+	enum cgperf_level level;
+	bool last;			/* it comes after our other one, too */
 	struct tracepoint *tracepoint;
 	bool registered;		/* under cgperf_config_lock */
 } probes[] = {
-	{ "cgroup_attach_task", task_moved },
-	{ "cgroup_mkdir", count_cgroup_event },
+	{ "cgroup_attach_task", task_moved, CGPERF_LEVEL_COUNTS },
+	{ "cgroup_mkdir", count_cgroup_event, CGPERF_LEVEL_COUNTS },
 	/* A mkdir that fails half way fires only this. */
-	{ "cgroup_release", count_cgroup_event },
-	{ "cgroup_rmdir", cgroup_removed },
-	{ "sched_switch", cgperf_slice_switch },
+	{ "cgroup_release", count_cgroup_event, CGPERF_LEVEL_COUNTS },
+	{ "cgroup_rmdir", cgroup_removed, CGPERF_LEVEL_COUNTS },
+	{ "sched_switch", cgperf_slice_switch, CGPERF_LEVEL_COUNTS, true },
+	{ "sched_switch", cgperf_wait_switch, CGPERF_LEVEL_WAITS },
+	{ "sched_waking", cgperf_wait_waking, CGPERF_LEVEL_WAITS },
+	{ "sched_migrate_task", cgperf_wait_migrate, CGPERF_LEVEL_WAITS },
+	{ "sched_wakeup", cgperf_wait_woken, CGPERF_LEVEL_BLAME },
+	{ "sched_wakeup_new", cgperf_wait_woken, CGPERF_LEVEL_BLAME },
 };
 
-/* The RCU state after they were last unregistered. Under cgperf_config_lock. */
+/* The RCU state after one was last unregistered. Under cgperf_config_lock. */
 static unsigned long unregistered_at;
 
 static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
@@ -123,6 +134,11 @@ int __init cgperf_probes_init(void)
 	check_trace_callback_type_cgroup_release(count_cgroup_event);
 	check_trace_callback_type_cgroup_rmdir(cgroup_removed);
 	check_trace_callback_type_sched_switch(cgperf_slice_switch);
+	check_trace_callback_type_sched_switch(cgperf_wait_switch);
+	check_trace_callback_type_sched_waking(cgperf_wait_waking);
+	check_trace_callback_type_sched_wakeup(cgperf_wait_woken);
+	check_trace_callback_type_sched_wakeup_new(cgperf_wait_woken);
+	check_trace_callback_type_sched_migrate_task(cgperf_wait_migrate);
 
 	unregistered_at = get_completed_synchronize_rcu();
 	for_each_kernel_tracepoint(match_tracepoint, NULL);
@@ -133,10 +149,10 @@ int __init cgperf_probes_init(void)
 }
 
 /*
- * The low priority puts us after perf's probes, so that sched:sched_switch counts
- * for the outgoing cgroup. After a failure, those that were registered still are.
+ * After a failure, those that were registered still are. All have the same data, since a
+ * tracepoint waits for a grace period if its first probe's changes.
  */
-int cgperf_probes_register(void)
+int cgperf_probes_register(enum cgperf_level level)
 {
 	cgperf_assert_may_open_events();
 
@@ -151,11 +167,11 @@ int cgperf_probes_register(void)
 	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
 		int err;
 
-		if (probe->registered)
+		if (probe->registered || probe->level > level)
 			continue;
 		err = tracepoint_probe_register_prio(probe->tracepoint, probe->function,
 						     (void __force *)cgperf_cpus,
-						     TRACEPOINT_DEFAULT_PRIO - 1);
+						     TRACEPOINT_DEFAULT_PRIO - 1 - probe->last);
 		if (err)
 			return err;
 		probe->registered = true;
@@ -163,18 +179,22 @@ int cgperf_probes_register(void)
 	return 0;
 }
 
-/* A probe that is still running finds no table, so there is no need to wait for it. */
-void cgperf_probes_unregister(void)
+/*
+ * Keep only the probes of @level. One that is still running finds no table, and what else
+ * it uses is freed by RCU, so there is no need to wait for it. The last go first.
+ */
+void cgperf_probes_trim(enum cgperf_level level)
 {
 	cgperf_assert_may_open_events();
 
-	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
-		if (probe->registered)
-			tracepoint_probe_unregister(probe->tracepoint, probe->function,
-						    (void __force *)cgperf_cpus);
+	for (struct probe *probe = probes + ARRAY_SIZE(probes); probe-- > probes;) {
+		if (!probe->registered || probe->level <= level)
+			continue;
+		tracepoint_probe_unregister(probe->tracepoint, probe->function,
+					    (void __force *)cgperf_cpus);
 		probe->registered = false;
+		unregistered_at = get_state_synchronize_rcu();
 	}
-	unregistered_at = get_state_synchronize_rcu();
 }
 
 void cgperf_probes_exit(void)

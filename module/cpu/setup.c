@@ -30,6 +30,7 @@ int __init cgperf_cpus_init(void)
 		cpu->same_owner = CGPERF_NOBODY;
 		cpu->generation = 1;
 		cpu->slice = 1;
+		cpu->wait.settled = true;
 		INIT_CSD(&cpu->moved_csd, cgperf_slice_recheck, cpu);
 		mutex_init(&cpu->pmu_lock);
 		kthread_init_worker(&cpu->worker);
@@ -100,6 +101,7 @@ static struct cgperf_counter *create_counter(struct cgperf_cpu *cpu,
 		[CGPERF_SOURCE_CLOCK] = &cpu->now,
 		[CGPERF_SOURCE_SWITCHES] = &cpu->switches,
 		[CGPERF_SOURCE_CGROUP_SWITCHES] = &cpu->cgroup_switches,
+		[CGPERF_SOURCE_WAITS] = &cpu->wait.total,
 		[CGPERF_SOURCE_NOTHING] = &nothing,
 	};
 	struct cgperf_counter *counter = cgperf_counter_create(event, cpu->id);

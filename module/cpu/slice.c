@@ -13,6 +13,7 @@
 #include "cpu/plan.h"
 #include "cpu/slice.h"
 #include "cpu/swap.h"
+#include "cpu/wait.h"
 
 static __always_inline bool may_have_lost_a_counter(const struct cgperf_cpu *cpu)
 {
@@ -261,6 +262,7 @@ void cgperf_slice_recheck(void *arg)
 
 	if (!cpu->table || cgroup_id(cgrp) == cpu->cgroup_id)
 		return;
+	cgperf_wait_settle(cpu);
 	cpu->cgroup_id = cgroup_id(cgrp);
 	hand_over(cpu, current, cgrp, owner_key(current, cpu->cgroup_id));
 }
@@ -272,6 +274,7 @@ void cgperf_slice_change(struct cgperf_cpu *cpu, cgperf_change_fn *change, void 
 
 	lockdep_assert_irqs_disabled();
 
+	cgperf_wait_settle(cpu);
 	if (cpu->table) {
 		close_slice(cpu, NULL);
 	} else {

@@ -90,6 +90,7 @@ void cgperf_table_clear(struct cgperf_table *table)
 	table->low = table->start;
 	table->high = table->end;
 	table->spilled = false;
+	table->lost_waits = false;
 	table->half_full_at = 0;
 	table->nr_regulars = 0;
 }
@@ -269,4 +270,15 @@ struct cgperf_slot *cgperf_slot_get(struct cgperf_table *table, struct cgperf_ow
 	}
 	owner->slot = slot;
 	return slot;
+}
+
+/* Give @owner, which is not the spare, a place for its waits; NULL if there is none. */
+struct cgperf_waits *cgperf_waits_get(struct cgperf_table *table, struct cgperf_owner *owner)
+{
+	if (has_room(table, sizeof(*owner->waits)))
+		owner->waits = memset(take_high(table, sizeof(*owner->waits)), 0,
+				      sizeof(*owner->waits));
+	else
+		table->lost_waits = true;
+	return owner->waits;
 }

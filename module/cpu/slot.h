@@ -6,7 +6,7 @@
 #include <linux/sched.h>
 
 #include "groups/demand.h"
-#include "ledger/ledger.h"
+#include "ledger/waits.h"
 
 struct cgperf_counter;
 struct irq_work;
@@ -53,6 +53,7 @@ struct cgperf_owner {
 	struct cgperf_schedule *schedule;
 	struct cgperf_slot *slots;
 	struct cgperf_thread_id *thread;	/* its pid is held */
+	struct cgperf_waits *waits;	/* NULL until one has been explained */
 	/* Held. It names the cgroup even after its removal, yet does not keep it dying. */
 	struct kernfs_node *kn;
 };
@@ -64,6 +65,7 @@ struct cgperf_table {
 	struct cgperf_view view;
 	unsigned int side;		/* which of the CPU's two it is */
 	bool spilled;
+	bool lost_waits;		/* for want of room, some are only in the total */
 	u64 half_full_at;		/* by local_clock(); 0 if it has not been */
 	u64 began;			/* and when the CPU began to fill it */
 	unsigned int nr_regulars;	/* owners that an earlier drain seems to have had too */
@@ -134,5 +136,6 @@ const struct cgperf_plan *cgperf_plan_get(struct cgperf_table *table,
 					  struct cgperf_counter *const *counters);
 struct cgperf_slot *cgperf_slot_get(struct cgperf_table *table, struct cgperf_owner *owner,
 				    const struct cgperf_plan *plan);
+struct cgperf_waits *cgperf_waits_get(struct cgperf_table *table, struct cgperf_owner *owner);
 
 #endif /* CGPERF_SLOT_H */

@@ -18,9 +18,10 @@
 /* A table shrinks if no more than an eighth has been used for this long. */
 #define UNUSED_JIFFIES	(2 * HZ)
 
-static size_t within_limits(size_t size)
+/* An owner whose waits are explained takes several times the room. */
+static size_t within_limits(const struct cgperf_cpu *cpu, size_t size)
 {
-	return min_t(size_t, max_t(size_t, size, SZ_64K),
+	return min_t(size_t, max_t(size_t, size, rcu_access_pointer(cpu->history) ? SZ_256K : SZ_64K),
 		     (size_t)READ_ONCE(cgperf_params.slot_kb) * SZ_1K);
 }
 
@@ -51,7 +52,7 @@ bool cgperf_tables_resize(struct cgperf_cpu *cpu, unsigned int side)
 
 int cgperf_tables_alloc(struct cgperf_cpu *cpu)
 {
-	cpu->table_size = cpu->table_size ?: within_limits(0);
+	cpu->table_size = cpu->table_size ?: within_limits(cpu, 0);
 	for (unsigned int side = 0; side < ARRAY_SIZE(cpu->tables); side++) {
 		if (!cpu->tables[side])
 			cgperf_tables_resize(cpu, side);
@@ -77,23 +78,25 @@ static bool is_too_small(const struct cgperf_table *table)
 
 	if (!table->half_full_at)
 		return false;
-	return table->spilled || lasted < RISKY_NS ||
+	return table->spilled || table->lost_waits || lasted < RISKY_NS ||
 	       (lasted < WASTEFUL_NS && table->nr_regulars > nr_owners / 2);
 }
 
-/* Choose the size by how the CPU's retired table was used. */
-void cgperf_tables_review(struct cgperf_cpu *cpu)
+/* Choose the size by how the CPU's retired table was used. Returns whether that was too small. */
+bool cgperf_tables_review(struct cgperf_cpu *cpu)
 {
 	const struct cgperf_table *table = cpu->retired;
 	size_t size = cgperf_table_size(table), used = size - cgperf_table_room(table);
+	bool too_small = is_too_small(table);
 	size_t wanted = cpu->table_size;
 
-	if (is_too_small(table))
+	if (too_small)
 		wanted = max(wanted, 4 * size);
 	if (used > size / 8 || wanted > size)
 		cpu->table_needed_at = jiffies;
 	else if (time_after(jiffies, cpu->table_needed_at + UNUSED_JIFFIES))
 		wanted = size / 4;
 
-	cpu->table_size = within_limits(wanted);
+	cpu->table_size = within_limits(cpu, wanted);
+	return too_small;
 }

@@ -3,7 +3,7 @@
  * Forgetting. Once a reader has acknowledged that a cgroup or thread has gone, its rows
  * are added to those of its parent or its cgroup, so that no total falls.
  */
-#include "ledger/ledger.h"
+#include "ledger/waits.h"
 
 /* The row itself becomes the total if there is none yet, so this cannot fail. */
 static void fold(struct cgperf_ledger *ledger, struct cgperf_row *row,
@@ -78,6 +78,7 @@ void cgperf_ledger_ack(struct cgperf_ledger *ledger, u64 seq)
 		cgperf_changes_stop(ledger);
 		forget_gone(ledger, seq);
 	}
+	cgperf_waits_forget(ledger, seq);
 	ledger->acked = seq;
 	cgperf_changes_list(ledger);
 }
@@ -89,6 +90,7 @@ void cgperf_ledger_destroy(struct cgperf_ledger *ledger)
 	struct cgperf_thread *thread;
 	struct cgperf_cgroup *cgroup;
 
+	cgperf_waits_forget(ledger, U64_MAX);
 	while ((cgroup = cgroup_of(ledger->cgroups.rb_node))) {
 		while ((row = row_of(cgroup->rows.rb_node))) {
 			cgperf_row_remove(ledger, cgroup, row);

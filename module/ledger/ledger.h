@@ -83,6 +83,7 @@ struct cgperf_ledger {
 	struct pid_namespace *pid_ns;	/* in which threads are numbered */
 	struct rb_root cgroups;		/* by id */
 	struct rb_root threads;		/* by start time */
+	struct rb_root waits;		/* struct cgperf_wait_report, oldest first */
 	u64 seq;			/* of the last snapshot */
 	u64 acked;			/* the latest that the reader has acknowledged */
 	u64 last_gone;			/* the latest to be the first to show something gone */

@@ -11,7 +11,7 @@
 #include "session/session.h"
 
 #define ALL_EXCLUDES	(CGPERF_EXCLUDE_GUEST * 2 - 1)
-#define ALL_BREAKDOWNS	(CGPERF_BREAKDOWN_THREAD * 2 - 1)
+#define ALL_BREAKDOWNS	(CGPERF_BREAKDOWN_WAITS * 2 - 1)
 
 static struct genl_family cgperf_family;
 

@@ -2,6 +2,7 @@
 /* A snapshot: bring the session's ledger up to date, and write out all of it, or the changes. */
 #include "base/locks.h"
 #include "cpu/probes.h"
+#include "ledger/waits.h"
 #include "netlink/dump.h"
 #include "session/drain.h"
 #include "session/session.h"
@@ -82,6 +83,28 @@ static int put_row(struct cgperf_dump *dump, const struct cgperf_cgroup *cgroup,
 		(row->has_idle && nla_put(skb, CGPERF_A_ROW_IDLE, size, (void *)row->values + size)));
 }
 
+static int put_waits(struct cgperf_dump *dump, const struct cgperf_wait_report *report)
+{
+	struct cgperf_share shares[ARRAY_SIZE(report->shares)];
+	unsigned int nr_shares = 0, nr_buckets = CGPERF_WAIT_BUCKETS;
+	struct sk_buff *skb = cgperf_dump_begin(dump, CGPERF_A_WAITS, sizeof(*report));
+
+	if (!skb)
+		return -ENOMEM;
+	for (unsigned int i = 0; i < ARRAY_SIZE(report->shares); i++)
+		if (report->shares[i].behind && report->shares[i].time)
+			shares[nr_shares++] = report->shares[i];
+	while (nr_buckets && !report->histogram[nr_buckets - 1])
+		nr_buckets--;
+
+	return cgperf_dump_end(dump,
+		cgperf_put_u64(skb, CGPERF_A_WAITS_SEQ, report->seq) ||
+		cgperf_put_u64(skb, CGPERF_A_WAITS_CGROUP, report->cgroup_id) ||
+		nla_put_u32(skb, CGPERF_A_WAITS_TARGET, report->target) ||
+		nla_put(skb, CGPERF_A_WAITS_HISTOGRAM, nr_buckets * sizeof(u64), report->histogram) ||
+		nla_put(skb, CGPERF_A_WAITS_BEHIND, nr_shares * sizeof(*shares), shares));
+}
+
 /* Whether the dump is to have what last changed in snapshot @changed. */
 static bool is_wanted(const struct cgperf_dump *dump, const struct cgperf_ledger *ledger,
 		      u32 changed)
@@ -107,6 +130,7 @@ static int put_ledger(struct cgperf_dump *dump, const struct cgperf_session *ses
 {
 	const struct cgperf_ledger *ledger = &session->ledger;
 	int err = put_header(dump, ledger, elapsed);
+	const struct cgperf_wait_report *report;
 	const struct cgperf_thread *thread;
 	const struct cgperf_cgroup *cgroup;
 
@@ -124,6 +148,9 @@ static int put_ledger(struct cgperf_dump *dump, const struct cgperf_session *ses
 	else
 		for (cgroup = ledger->changed; cgroup; cgroup = cgroup->next_changed)
 			err = err ?: put_cgroup_and_rows(dump, ledger, cgroup);
+
+	cgperf_rb_for_each(report, &ledger->waits)
+		err = err ?: put_waits(dump, report);
 	return err;
 }
 

@@ -5,6 +5,7 @@
  */
 #include <linux/slab.h>
 
+#include "base/compat.h"
 #include "base/locks.h"
 #include "base/params.h"
 #include "pmu/event.h"
@@ -177,6 +178,11 @@ static int examine(struct cgperf_event *event, const struct cpumask *cpus)
 {
 	int err;
 
+	if (event->key.type == CGPERF_TYPE_RUNQUEUE_WAIT) {
+		event->source = CGPERF_SOURCE_WAITS;
+		return CGPERF_HAS_WAITS && !(event->key.config | event->key.config1 |
+					     event->key.config2) ? 0 : -EOPNOTSUPP;
+	}
 	if (event->key.type == PERF_TYPE_SOFTWARE) {
 		event->source = software_source(&event->key);
 		if (!cgperf_event_needs_perf(event))

@@ -18,6 +18,7 @@ enum cgperf_source {
 	CGPERF_SOURCE_CLOCK,
 	CGPERF_SOURCE_SWITCHES,
 	CGPERF_SOURCE_CGROUP_SWITCHES,
+	CGPERF_SOURCE_WAITS,
 	CGPERF_SOURCE_NOTHING,
 	/* Kept by a perf event on each CPU. */
 	CGPERF_SOURCE_SOFTWARE,		/* whose count is always current */

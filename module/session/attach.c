@@ -82,6 +82,24 @@ static int measure(struct cgperf_attach *shape, const struct genl_info *info)
 	return 0;
 }
 
+static int read_breakdown(struct cgperf_attach *shape, const struct genl_info *info)
+{
+	const struct nlattr *nla = info->attrs[CGPERF_A_BREAKDOWN];
+
+	shape->breakdown = nla ? nla_get_u32(nla) : 0;
+	if (!(shape->breakdown & CGPERF_BREAKDOWN_WAITS))
+		return 0;
+	if (!(shape->breakdown & CGPERF_BREAKDOWN_CGROUP)) {
+		NL_SET_ERR_MSG_ATTR(info->extack, nla, "waits need the breakdown by cgroup too");
+		return -EINVAL;
+	}
+	if (!CGPERF_HAS_WAITS) {
+		NL_SET_ERR_MSG(info->extack, "waits need a kernel with CONFIG_SCHED_INFO and CONFIG_SMP");
+		return -EOPNOTSUPP;
+	}
+	return 0;
+}
+
 static struct cgperf_attach *alloc_attach(struct cgperf_session *session,
 					  const struct cgperf_attach *shape)
 {
@@ -244,15 +262,13 @@ static int add_targets(struct cgperf_attach *attach, u32 first, const struct gen
 int cgperf_attach(struct cgperf_session *session, const struct genl_info *info)
 {
 	struct cgperf_attach shape = {}, *attach;
-	int err = measure(&shape, info);
+	int err = measure(&shape, info) ?: read_breakdown(&shape, info);
 	unsigned int added;
 
 	lockdep_assert_held(&cgperf_config_lock);
 
 	if (err)
 		return err;
-	if (info->attrs[CGPERF_A_BREAKDOWN])
-		shape.breakdown = nla_get_u32(info->attrs[CGPERF_A_BREAKDOWN]);
 	attach = alloc_attach(session, &shape);
 	if (!attach)
 		return refuse_memory(info->extack);

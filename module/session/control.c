@@ -91,9 +91,28 @@ static void wanted_events(unsigned int cpu, unsigned long *events)
 			bitmap_or(events, events, session->used, CGPERF_MAX_EVENTS);
 }
 
+static enum cgperf_level wanted_level(void)
+{
+	enum cgperf_level level = CGPERF_LEVEL_NOTHING;
+	const struct cgperf_session *session;
+
+	list_for_each_entry(session, &cgperf_sessions, link) {
+		if (!session->started)
+			continue;
+		if (session->ledger.breakdowns & CGPERF_BREAKDOWN_WAITS)
+			return CGPERF_LEVEL_BLAME;
+		if (level == CGPERF_LEVEL_NOTHING)
+			level = CGPERF_LEVEL_COUNTS;
+		for (unsigned int i = 0; i < session->nr_events; i++)
+			if (session->events[i].event->source == CGPERF_SOURCE_WAITS)
+				level = CGPERF_LEVEL_WAITS;
+	}
+	return level;
+}
+
 static int provide(const struct cpumask *cpus)
 {
-	int first_err = 0;
+	int first_err = cgperf_waits_provide(wanted_level(), cpus);
 	DECLARE_EVENT_SET(events);
 	unsigned int cpu;
 
@@ -127,6 +146,7 @@ static void publish(struct cgperf_tree *tree)
 
 static void trim(void)
 {
+	enum cgperf_level level = wanted_level();
 	DECLARE_EVENT_SET(events);
 	unsigned int cpu;
 
@@ -136,8 +156,8 @@ static void trim(void)
 	}
 	if (cgperf_published)
 		cgperf_drain_confine();
-	else
-		cgperf_probes_unregister();
+	cgperf_waits_trim(level);
+	cgperf_probes_trim(level);
 }
 
 static int begin_counting(struct cgperf_session *session, struct cgperf_tree *tree)
@@ -170,7 +190,7 @@ int cgperf_control_start(struct cgperf_session *session)
 		return err;
 	session->started = true;
 	tree = build_tree(GFP_KERNEL);
-	err = tree ? cgperf_probes_register() : -ENOMEM;
+	err = tree ? cgperf_probes_register(wanted_level()) : -ENOMEM;
 	err = err ?: provide(&session->cpus);
 	err = err ?: begin_counting(session, tree);
 	if (err) {

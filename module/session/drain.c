@@ -18,6 +18,7 @@
 /* Under cgperf_count_lock. All CPUs are on the same side, so its spills can be told apart. */
 static unsigned int side;
 static struct cpumask flipped;
+static bool cramped;			/* the last drain found a table too small */
 
 struct cgperf_tree *cgperf_published;
 LIST_HEAD(cgperf_counting);
@@ -121,11 +122,12 @@ static void tell_of_losses(struct cgperf_cpu *cpu)
 bool cgperf_drain(void)
 {
 	struct cgperf_session *session;
-	bool spilled = false, grown = false;
+	bool spilled = false, lost_waits = false, grown = false;
 	unsigned int id;
 
 	lockdep_assert_held(&cgperf_count_lock);
 
+	cramped = false;
 	flip();
 	/* A reaped thread has no tid, so first let the CPUs that saw it alive make it known. */
 	credit_owners(false);
@@ -138,15 +140,19 @@ bool cgperf_drain(void)
 		tell_of_losses(cpu);
 		if (cpu->retired) {
 			spilled |= cpu->retired->spilled;
-			cgperf_tables_review(cpu);
+			lost_waits |= cpu->retired->lost_waits;
+			cramped |= cgperf_tables_review(cpu);
 			cgperf_table_clear(cpu->retired);
 			cpu->retired = NULL;
 			grown |= cpu->table && cgperf_tables_resize(cpu, !side);
 		}
 	}
-	if (spilled)
-		list_for_each_entry(session, &cgperf_counting, counting)
+	list_for_each_entry(session, &cgperf_counting, counting) {
+		if (spilled)
 			cgperf_credit_spills(&session->ledger, !side);
+		if (lost_waits && session->ledger.breakdowns & CGPERF_BREAKDOWN_WAITS)
+			session->ledger.slots_full++;
+	}
 	return grown;
 }
 
@@ -183,7 +189,7 @@ static void go_home(void)
 
 static void drain_unasked(struct kthread_work *work)
 {
-	bool grown = false;
+	bool grown = false, stuck;
 
 	/* Preempted while others wait for cgperf_count_lock, we must be free to go elsewhere. */
 	mutex_lock(&affinity_lock);
@@ -192,12 +198,13 @@ static void drain_unasked(struct kthread_work *work)
 	/* The table now in use is as small as the one that filled too soon: leave it at once. */
 	while (cgperf_drain())
 		grown = true;
+	stuck = cramped && !grown;
 	mutex_unlock(&cgperf_count_lock);
 	mutex_unlock(&affinity_lock);
 	go_home();
 
 	/* A table that cannot grow may be half full at once, and we are real-time. */
-	if (!grown)
+	if (stuck)
 		schedule_timeout_idle(1);
 }
 

@@ -24,6 +24,22 @@
 /* Cgroups with groups on one path from the root, which is not one of them. */
 #define CGPERF_MAX_NESTING		16
 
+/* The type of the one event that perf lacks: ns of waiting for a CPU. Its configs are 0. */
+#define CGPERF_TYPE_RUNQUEUE_WAIT	0x80000000
+
+/*
+ * A histogram of waits. Bucket b begins at b units if b is below 4, and else at
+ * (4 + b % 4) << (b / 4 - 1) units. The last has no end. The unit is in ns.
+ */
+#define CGPERF_WAIT_BUCKETS		104
+#define CGPERF_WAIT_UNIT		256
+
+/* Besides behind a cgroup, a task can wait on an idle CPU, or be held back by cpu.max. */
+#define CGPERF_BEHIND_IDLE		(-1)
+#define CGPERF_BEHIND_THROTTLED		(-2)
+/* It may have been held back, or not. */
+#define CGPERF_BEHIND_UNSURE		(-3)
+
 /**
  * enum cgperf_cmd - operations; each needs CAP_PERFMON
  * @CGPERF_CMD_OPEN: begin this socket's session, which ends with the socket.
@@ -35,9 +51,9 @@
  *	Takes BREAKDOWN too, and replies with the first TARGET.
  * @CGPERF_CMD_START: begin counting. Nothing can be added afterwards.
  * @CGPERF_CMD_SNAPSHOT: dump one HEADER, each COUNTER, each THREAD, and then
- *	each CGROUP, parents first, followed by its ROWs.
+ *	each CGROUP, parents first, followed by its ROWs. Any WAITS come last.
  * @CGPERF_CMD_ACK: forget the cgroups and threads that snapshot SEQ, or an
- *	earlier one, reported as GONE.
+ *	earlier one, reported as GONE, and the WAITS of those snapshots.
  * @CGPERF_CMD_GET_CPUS: dump a CPU for each CPU that counts. Needs no session.
  * @CGPERF_CMD_GET_GROUPS: dump an ATTACHED for each group, of any session, on a
  *	cgroup that the caller can see. Needs no session.
@@ -70,11 +86,15 @@ enum cgperf_exclude {
 	CGPERF_EXCLUDE_GUEST		= 1 << 5,
 };
 
-/* How a target's counts are split into rows. With none, it has one row. */
+/*
+ * How a target's counts are split into rows. With none, it has one row. The last
+ * adds no rows, but WAITS for each cgroup, and needs the first.
+ */
 enum cgperf_breakdown {
 	CGPERF_BREAKDOWN_CGROUP		= 1 << 0,
 	CGPERF_BREAKDOWN_CPU		= 1 << 1,
 	CGPERF_BREAKDOWN_THREAD		= 1 << 2,
+	CGPERF_BREAKDOWN_WAITS		= 1 << 3,
 };
 
 /**
@@ -120,6 +140,7 @@ enum {
 	CGPERF_A_ROW,			/* nest */
 	CGPERF_A_CPU,			/* nest */
 	CGPERF_A_ATTACHED,		/* nest */
+	CGPERF_A_WAITS,			/* nest */
 
 	__CGPERF_A_MAX,
 	CGPERF_A_MAX = __CGPERF_A_MAX - 1
@@ -212,6 +233,26 @@ enum {
 
 	__CGPERF_A_ROW_MAX,
 	CGPERF_A_ROW_MAX = __CGPERF_A_ROW_MAX - 1
+};
+
+/*
+ * The waits for a CPU that one cgroup's own tasks ended between snapshot SEQ and
+ * the one before it. Unlike a ROW it never changes, and is sent until SEQ is
+ * acknowledged. They come in order of SEQ, then of CGROUP, then of TARGET.
+ * BEHIND holds pairs: a cgroup's id or a CGPERF_BEHIND_* value, and ns. What they
+ * leave of the event's count could not be told apart. They are gathered even while
+ * that event is not running.
+ */
+enum {
+	CGPERF_A_WAITS_PAD = 1,
+	CGPERF_A_WAITS_SEQ,		/* u64 */
+	CGPERF_A_WAITS_CGROUP,		/* u64 */
+	CGPERF_A_WAITS_TARGET,		/* u32 */
+	CGPERF_A_WAITS_HISTOGRAM,	/* array of u64, without the zeros at its end */
+	CGPERF_A_WAITS_BEHIND,		/* array of u64 */
+
+	__CGPERF_A_WAITS_MAX,
+	CGPERF_A_WAITS_MAX = __CGPERF_A_WAITS_MAX - 1
 };
 
 /* The numbers are of hardware counters. */

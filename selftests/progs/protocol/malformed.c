@@ -194,7 +194,8 @@ void run_bad_values(const long *args)
 	expect(attach(sock, UINT64_MAX, 0, event), ENOENT, "no such cgroup");
 	/* The id of one of the root's files. */
 	expect(attach(sock, root + 1, 0, event), ENOENT, "no such cgroup");
-	expect(attach(sock, root, CGPERF_BREAKDOWN_THREAD << 1, event), EINVAL, ANY_REASON);
+	expect(attach(sock, root, CGPERF_BREAKDOWN_WAITS << 1, event), EINVAL, ANY_REASON);
+	expect(attach(sock, root, CGPERF_BREAKDOWN_WAITS, event), EINVAL, "by cgroup too");
 	expect(attach(sock, 0, CGPERF_BREAKDOWN_CGROUP, event), EINVAL, "by CPU only");
 	expect(attach(sock, root, 0, event + 1), EINVAL, "no event with that id");
 	expect(attach(sock, root, 0, UINT32_MAX), EINVAL, "no event with that id");

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_WAIT_H
+#define CGPERF_WAIT_H
+
+#include "cpu/cpu.h"
+
+/* What the sessions ask for. Each level includes those before it. */
+enum cgperf_level {
+	CGPERF_LEVEL_NOTHING,
+	CGPERF_LEVEL_COUNTS,
+	CGPERF_LEVEL_WAITS,		/* the total of waits for a CPU */
+	CGPERF_LEVEL_BLAME,		/* and their lengths and causes */
+};
+
+int cgperf_waits_provide(enum cgperf_level level, const struct cpumask *cpus);
+void cgperf_waits_trim(enum cgperf_level level);
+void cgperf_wait_settle(struct cgperf_cpu *cpu);
+
+/* Probes. */
+void cgperf_wait_switch(void *cpus, bool preempt, struct task_struct *prev,
+			struct task_struct *next, unsigned int prev_state);
+void cgperf_wait_waking(void *cpus, struct task_struct *task);
+void cgperf_wait_woken(void *cpus, struct task_struct *task);
+void cgperf_wait_migrate(void *cpus, struct task_struct *task, int destination);
+
+#endif /* CGPERF_WAIT_H */
