@@ -81,14 +81,15 @@ function summarize(    key, keys, part, base) {
 }
 
 # @field is a line of the targets. One whose yardstick was not measured is "unchecked".
-function judge(field, tool,    key, of, ratio, limit, n) {
+function judge(field, tool,    key, of, ratio, limit, plus, n) {
 	key = field[1] SUBSEP field[2] SUBSEP tool SUBSEP field[3]
 	if (unit[field[1]] != "instructions" || !(key in median))
 		return
 	limit = split(field[4], ratio, "/") == 2 ? ratio[1] / ratio[2] : ratio[1] + 0
+	plus = field[4] ~ /^\+/
 	n = ++nr_targets
 	target_key[n] = key
-	target_rule[n] = field[5] == "" ? "" : field[4] " x " field[5]
+	target_rule[n] = field[5] == "" ? "" : plus ? field[5] " + " limit : field[4] " x " field[5]
 	if (field[5] in tool_title)
 		of = field[1] SUBSEP field[2] SUBSEP field[5] SUBSEP field[3]
 	else if (field[5] != "")
@@ -97,7 +98,7 @@ function judge(field, tool,    key, of, ratio, limit, n) {
 		target_verdict[n] = "unchecked"
 		return
 	}
-	target_limit[n] = of == "" ? limit : limit * median[of]
+	target_limit[n] = of == "" ? limit : plus ? median[of] + limit : limit * median[of]
 	target_verdict[n] = median[key] <= target_limit[n] ? "met" : "missed"
 	nr_missed += target_verdict[n] == "missed"
 }

@@ -9,7 +9,7 @@ SWITCHES=10000
 set_game() {
 	players=$1 counted=${2:-$1} events=$(first_events 4) options='' runs=1 beside=''
 	rounds=$((SWITCHES / $(echo "$players" | tr , '\n' | wc -l))) samples=$repeat
-	keep=$samples takes_turns='' checked_runs=4
+	keep=$samples takes_turns='' checked_runs=4 delays=''
 	echo "$counted" | tr , '\n' | (cd "$CG" && xargs mkdir)
 }
 
@@ -76,13 +76,21 @@ sample_interrupts_off() {
 	rmmod cgperf_latency
 }
 
+check_blamed() {
+	stop delays
+	grep -q "^${PREFIX}0,${PREFIX}[1-9]" delays || fail "blamed no neighbour: $(cat delays.err)"
+	[ ! -s delays.err ] || fail "$(cat delays.err)"
+}
+
 measure_switch() {
 	[ "$tool" != none ] || runs=0
 	[ -z "$beside" ] || start beside perf stat -x, -C 0 -e "$beside" -o beside
 	for run in $(seq "$runs"); do
 		start_run "rows$run"
 	done
+	[ -z "$delays" ] || [ "$tool" = none ] || start delays cgperf delays -x, -o delays
 	play
+	[ -z "$delays" ] || [ "$tool" = none ] || check_blamed
 	[ "$case" != no-fit-seen ] || sample_hidden
 	[ "$case" != many-runs ] || sample_interrupts_off
 	for run in $(seq "$runs"); do
@@ -200,6 +208,18 @@ case_many_runs() {
 	runs=32 checked_runs=1
 	compare perf 'it is not run with so many' perf-bpf 'it is not run with so many'
 }
+
+# compare_waits CGROUPS [DELAYS]: a fifth event, and if DELAYS is given, that command too.
+compare_waits() {
+	flat_game "$1"
+	events=$events,runqueue-wait delays=${2-}
+	compare perf 'it has no such event' perf-bpf 'it has no such event'
+}
+
+case_waits_2() { compare_waits 2; }
+case_waits_1000() { compare_waits 1000; }
+case_delays_2() { compare_waits 2 yes; }
+case_delays_1000() { compare_waits 1000 yes; }
 
 case_per_thread() {
 	flat_game 2

@@ -4,11 +4,12 @@
 # What happens to the machine under the module. Each actor takes one step a call.
 # They get in each other's way, so a step may fail: only one that works is a deed.
 
-MACHINE='change_cgroups run_tasks move_and_kill hotplug hog compete crowd'
-MACHINE_DEEDS='mkdir rmdir churn fork move kill offline hog perf growth'
+MACHINE='change_cgroups run_tasks move_and_kill hotplug hog compete throttle'
+MACHINE_DEEDS='mkdir rmdir churn fork move kill offline hog perf throttle'
 
 set_up_machine() {
 	insmod /cgperf_testpmu.ko && prepare_perf && cg_make s/a s/b &&
+		echo +cpu >"$CG/cgroup.subtree_control" &&
 		read -r TESTPMU </sys/bus/event_source/devices/testpmu/type
 }
 
@@ -84,12 +85,12 @@ hog() {
 	nap 6000
 }
 
-# Many threads at once, which fill a table quickly while some session counts by thread.
-crowd() {
-	work join s/a threads 250 [ repeat 20 [ sleep 20 ] ] 2>/dev/null
-	awk '/cgperf_table_alloc/ && $2 > 200000 { grown = 1 } END { exit !grown }' \
-		/proc/vmallocinfo && did growth
-	nap 5000
+# A quota for all the cgroups that the other actors use.
+throttle() {
+	echo '50000 100000' >"$CG/s/cpu.max" && did throttle
+	nap 3000
+	echo max >"$CG/s/cpu.max"
+	nap 3000
 }
 
 # Pinned and flexible, on CPUs and on cgroups.

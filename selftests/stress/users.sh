@@ -3,8 +3,8 @@
 #
 # The module's users. Unlike the machine's actors, these must never fail.
 
-USERS='audit stall use_stat use_others try_to_unload'
-USER_DEEDS='snapshot stalled-snapshot stat-audit top serve record refused-unload'
+USERS='audit stall use_stat use_others crowd try_to_unload'
+USER_DEEDS='snapshot stalled-snapshot stat-audit top serve record delays growth refused-unload'
 
 # supervise NAME MS COMMAND...: end it by a signal, after up to MS or with the round.
 # First wait until the function NAME_works succeeds, unless $early, one time in four.
@@ -51,7 +51,7 @@ stat_works() { grep -qs '^# audit' stat.err; }
 
 # A line that the signal cut short is the last one.
 check_stat_audit() {
-	sed '$d' stat.err | awk '/^# audit (page-faults|context-switches) / {
+	sed '$d' stat.err | awk '/^# audit (page-faults|context-switches|runqueue-wait) / {
 		if (substr($4, 6) != substr($5, 9)) { print > "/dev/stderr"; exit 1 }
 		print "stat-audit"
 	}' >>deeds || fail "rows and advance differ in: cgperf stat $*"
@@ -62,7 +62,7 @@ use_stat() {
 	first=$events
 	pick_events 2
 	pick "{$first},{$events}" "$first,$events" "{$events}:D,$first"
-	events=page-faults,context-switches,$pick
+	events=page-faults,context-switches,runqueue-wait,$pick
 	pick '--tree /' '--tree / --per-thread' '--tree / -A' '--tree /' '--tree s/a' \
 		'-a --for-each-cgroup s,s/a,s/b'
 	scope=$pick
@@ -89,6 +89,19 @@ use_others() {
 	serve) supervise record 3000 cgperf record -F 20 -o profile ;;
 	esac
 	[ "$early" ] || echo "$name" >last.name
+}
+
+# Each thread's waits take much room, so these threads on one CPU make its table grow.
+crowd() {
+	roll 4
+	# Its CPU may be offline.
+	cgperf delays -x, -o pairs -- cgperf stat --tree / --per-thread -e cs -o /dev/null -- sh -c \
+		"work cpu $roll join s/a threads 220 [ repeat 10 [ sleep 5 ] ]; cat /proc/vmallocinfo" \
+		>vmalloc 2>crowd.err || fail "cgperf delays: $(cat crowd.err)"
+	grep -q '^s/a,' pairs && did delays
+	awk '/cgperf_table_alloc/ && $2 > 500000 { grown = 1 } END { exit !grown }' vmalloc &&
+		did growth
+	nap 10000
 }
 
 # It opens a session of its own first, so the module must stay.
