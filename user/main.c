@@ -24,6 +24,7 @@ static const struct command {
 } commands[] = {
 	{ "stat",	cmd_stat,	"count events by cgroup" },
 	{ "top",	cmd_top,	"show a live tree of cgroups" },
+	{ "delays",	cmd_delays,	"show who waits for a CPU, and behind whom" },
 	{ "serve",	cmd_serve,	"export every cgroup's counts to Prometheus" },
 	{ "record",	cmd_record,	"sample every cgroup's call stacks into a profile" },
 	{ "report",	cmd_report,	"show a profile's hottest call stacks" },

@@ -9,6 +9,7 @@
 
 #include "cmd/stat/print/print.h"
 #include "event/parse.h"
+#include "run/delays.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
@@ -74,6 +75,7 @@ static void read_all(struct run *run, const struct print_options *options)
 {
 	struct output out = { .fd = open("/dev/null", O_WRONLY) };
 	struct printer *printer = printer_new(options, run, &out);
+	struct delays delays;
 
 	/* A failed read may be tried again, as serve does. */
 	while (input_size >= 2) {
@@ -83,6 +85,10 @@ static void read_all(struct run *run, const struct print_options *options)
 		print_totals(printer, SPAN_TOTAL);
 		print_audit(printer);
 		print_warnings(printer);
+		for (size_t i = 0; i < run->nr_nodes; i++) {
+			delays_get(&delays, run, run->nodes[i], options->scope, WAITS_MAX_NEIGHBOURS);
+			waits_quantile(delays.waits, 0.5);
+		}
 		run_ack(run);
 	}
 	printer_free(printer);

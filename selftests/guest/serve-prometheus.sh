@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/lib/serve.sh
 . /selftests/lib/serve.sh
+# shellcheck source=selftests/lib/delays.sh
+. /selftests/lib/delays.sh
 
 test_odd_names_pass_promtool() {
 	cg_make 'quo"te' 'system\x2dslice' 'a,b={c} d' 'café' "$(printf 'tab\tesc\033')" \
@@ -18,6 +20,41 @@ test_odd_names_pass_promtool() {
 	check_eq "$(total page-faults '/system\\x2dslice')" 0
 	check_eq "$(total page-faults '/tab\\x09esc\\x1b')" 0
 	check_eq "$(total '\"x\\y' /café)" 0
+}
+
+behind() {
+	sample "cgperf_wait_behind_seconds_total{id=\"/p/a\",behind=\"$1\"}"
+}
+
+test_delays() {
+	load a cpu 1 spin forever
+	load 'noi"sy' cpu 1 spin forever
+	echo '20000 100000' >"$CG/p/a/cpu.max"
+	freeze
+	waited=$(schedstat p/a 2) waits=$(schedstat p/a 3)
+	serve --tree p/a --delays -e cpu-clock
+	thaw_for sleep 1
+	get_page
+	thaw_for check scrape watch 4
+	get_page
+	check promtool check metrics <page
+	waited=$(ms $((($(schedstat p/a 2) - waited) / 1000)))
+	check_near "$(sample 'cgperf_runqueue_wait_seconds_sum{id="/p/a"}')" "$waited" 3
+	check_near "$(sample 'cgperf_runqueue_wait_seconds_bucket{id="/p/a",le="+Inf"}')" \
+		$(($(schedstat p/a 3) - waits)) 3
+	check_near "$(sample 'cgperf_throttled_seconds_total{id="/p/a"}')" \
+		"$(throttled_ms p/a | awk '{ print $1 / 1000 }')" 10
+	check_ge "$(behind '/p/noi\"sy')" 0.1
+	check_near "$(awk '/^cgperf_wait_behind/ { sum += $2 } END { print sum }' page)" "$waited" 3
+}
+
+test_delays_with_cap_perfmon_alone() {
+	load a cpu 1 threads 2 [ spin forever ]
+	echo 3 >/proc/sys/kernel/perf_event_paranoid
+	set -- /usr/local/bin/setpriv --reuid 65534 --regid 65534 --clear-groups
+	check_error CAP_PERFMON "$@" cgperf delays -- true
+	thaw_for "$@" --inh-caps +perfmon --ambient-caps +perfmon cgperf delays -x, -- sleep 0.5 >pairs
+	check_ge "$(share p/a p/a)" 50
 }
 
 # query EXPRESSION: its one value.

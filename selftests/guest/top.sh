@@ -43,7 +43,7 @@ see_no() {
 
 # The names on the screen, from the top.
 names() {
-	sed '1,2d;$d' screen | awk 'NF { print $4 }' | xargs
+	sed '1,2d;$d' screen | awk 'NF { print $6 }' | xargs
 }
 
 # A light load costs little to emulate: PERCENT of a CPU, and 100 faults a second.
@@ -55,7 +55,7 @@ test_a_busy_cgroup_comes_first_and_goes() {
 	cg_make p/a p/b
 	terminal 'cgperf top --tree p'
 	see '^p: 3 cgroups'
-	check_eq "$(sed -n 2p screen | xargs)" 'CPU% CS/s FAULT/s CGROUP'
+	check_eq "$(sed -n 2p screen | xargs)" 'CPU% WAIT% THROT% CS/s FAULT/s CGROUP'
 	cg_make p/z
 	busy p/z 2
 	see '^ +2\.[0-9] .* z$'
@@ -95,9 +95,29 @@ test_keys() {
 	see "^ +1\.[0-9] .* load1-[0-9]+$"
 	keys Escape
 	see CGROUP
-	check_eq "$(cgperf status | grep -c ^Session)" 1
+	# One counts the events, and the other the waits.
+	check_eq "$(cgperf status | grep -c ^Session)" 2
 	keys '?'
 	see 'reverse the order'
+}
+
+# The noisy cgroup is outside the tree.
+test_waits_and_whom_they_are_for() {
+	cg_make p/slow p/capped noisy
+	echo +cpu >"$CG/cgroup.subtree_control"
+	echo +cpu >"$CG/p/cgroup.subtree_control"
+	echo '1000 100000' >"$CG/p/capped/cpu.max"
+	work join p/capped spin forever &
+	work join noisy fifo 1 repeat forever [ spin 5 sleep 95 ] &
+	work join p/slow repeat forever [ sleep 1 ] &
+	terminal 'cgperf top --tree p --sort throt%'
+	see '^ +[0-9.]+ +(9|1[0-3])[0-9]\.[0-9] +(9|1[0-3])[0-9]\.[0-9] .* capped$'
+	see '^ +[0-9.]+ +[4-9]\.[0-9] +0\.0 .* slow$'
+	keys End w
+	see 'WHO HAD THE CPU INSTEAD OF p/slow'
+	check_match "$(sed -n 3p screen)" '^ +[4-6]\.[0-9] +[0-9.]+  noisy$'
+	keys Space Up w
+	see '^ +[0-9.]+ +(9[0-9]|100)\.[0-9]  \[throttled\]$'
 }
 
 test_resize_and_odd_names() {
@@ -166,8 +186,8 @@ test_plain_snapshots() {
 	cgperf top --interval-count 2 >plain
 	check_eq "$(grep -c '^# /: 3 cgroups' plain)" 2
 	check_not grep "$ESC" plain
-	check_range "$(awk '$4 == "/" { cpu = $1 } END { print cpu }' plain)" 2 4 'CPU% without idle'
-	check_range "$(awk '$4 == "a" { n = $3 } END { print n }' plain)" 90 101 'faults a second'
+	check_range "$(awk '$NF == "/" { cpu = $1 } END { print cpu }' plain)" 2 4 'CPU% without idle'
+	check_range "$(awk '$NF == "a" { n = $3 } END { print n }' plain)" 90 101 'faults a second'
 
 	cgperf top --tree p --self --flat --sort faults/s -e faults -M CPUs_utilized \
 		--interval-count 1 >plain

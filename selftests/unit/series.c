@@ -99,6 +99,52 @@ static void test_the_oldest_removed_paths_give_way(void **state)
 	series_free(&series);
 }
 
+/* One interval, in which the cgroups @first to @first + 5 are waited for, the first least. */
+static u64 wait_behind(struct culprits *culprits, int first, u64 seconds)
+{
+	static const struct node node;
+	struct delays delays = { .nr_blames = 6 };
+	char paths[6][16];
+
+	for (int i = 0; i < 6; i++) {
+		snprintf(paths[i], sizeof(paths[i]), "c%d", first + i);
+		delays.blames[i] = (struct blame){ &node, paths[i], i + 1 };
+	}
+	return culprits_add(culprits, &delays, seconds * NSEC_PER_SEC, 3000 * NSEC_PER_SEC);
+}
+
+static u64 shown_total(const struct culprits *culprits, const char *path)
+{
+	u64 total = 0;
+
+	for (size_t i = 0; i < culprits->count; i++) {
+		assert_int_equal(culprits->all[i].shown, i < CULPRITS_SHOWN);
+		if (culprits->all[i].shown && !strcmp(culprits->all[i].path, path))
+			total = culprits->all[i].total;
+	}
+	return total;
+}
+
+static void test_the_worst_neighbours_have_series_that_never_fall(void **state)
+{
+	struct culprits culprits = {};
+
+	assert_int_equal(wait_behind(&culprits, 0, 1), 1);
+	assert_int_equal(shown_total(&culprits, "c5"), 6);
+
+	/* Many others come and go, and push it out of sight but not out of mind. */
+	for (int i = 1; i <= 20; i++)
+		wait_behind(&culprits, 10 * i, 120 * i);
+	assert_int_equal(shown_total(&culprits, "c5"), 0);
+	assert_int_equal(culprits.count, CULPRITS_KNOWN);
+	wait_behind(&culprits, 0, 2900);
+	assert_int_equal(shown_total(&culprits, "c5"), 12);
+
+	assert_int_equal(wait_behind(&culprits, 500, 9000), 1);
+	assert_int_equal(shown_total(&culprits, "c505"), 6);
+	culprits_free(&culprits);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -106,6 +152,7 @@ int main(void)
 		cmocka_unit_test(test_a_total_never_falls),
 		cmocka_unit_test(test_time_without_a_counter_is_made_up_for_within_bounds),
 		cmocka_unit_test(test_the_oldest_removed_paths_give_way),
+		cmocka_unit_test(test_the_worst_neighbours_have_series_that_never_fall),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -42,6 +42,9 @@ typedef int cgroup_visit_fn(void *ctx, u64 id, u64 parent, const char *path);
 int cgroup_walk(const struct cgroup_mount *mount, const char *path, cgroup_visit_fn *visit,
 		void *ctx);
 
+/* Whether one canonical path is that of a descendant of the other. */
+bool cgroup_path_is_below(const char *path, const char *top);
+
 /* Returns the canonical path of a child, which the caller frees. */
 char *cgroup_path_join(const char *parent, const char *name);
 

@@ -10,6 +10,15 @@
 
 #include "cgroup/mount.h"
 
+bool cgroup_path_is_below(const char *path, const char *top)
+{
+	size_t length = strlen(top);
+
+	if (!strcmp(top, "/"))
+		return strcmp(path, "/");
+	return !strncmp(path, top, length) && path[length] == '/';
+}
+
 char *cgroup_path_join(const char *parent, const char *name)
 {
 	if (!strcmp(parent, "/"))

@@ -17,6 +17,7 @@
  */
 int cmd_stat(int argc, char **argv);
 int cmd_top(int argc, char **argv);
+int cmd_delays(int argc, char **argv);
 int cmd_serve(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_report(int argc, char **argv);

@@ -241,7 +241,7 @@ static int take_group(void *ctx, const struct reply *reply)
 	};
 	const struct reply_attached *group = &reply->attached;
 	struct status *status = ctx;
-	char coverage[32] = "-";
+	char coverage[32] = "-", split[32];
 
 	if (reply->type != CGPERF_A_ATTACHED)
 		return 0;
@@ -256,7 +256,9 @@ static int take_group(void *ctx, const struct reply *reply)
 	if (group->enabled)
 		snprintf(coverage, sizeof(coverage), "%.2f%%",
 			 100.0 * group->running / group->enabled);
-	printf("  %8s  %-24s %-18s ", coverage, safe, splits[group->breakdown % ARRAY_SIZE(splits)]);
+	snprintf(split, sizeof(split), "%s%s", splits[group->breakdown % ARRAY_SIZE(splits)],
+		 group->breakdown & CGPERF_BREAKDOWN_WAITS ? ",waits" : "");
+	printf("  %8s  %-24s %-18s ", coverage, safe, split);
 	print_events(group);
 	print_reason(status, group);
 	free(safe);

@@ -22,8 +22,16 @@ int event_fail(struct event_error *err, int code, const char *fmt, ...)
 	return code;
 }
 
+bool event_is_software(const struct event *event)
+{
+	return event->tool || event->type == PERF_TYPE_SOFTWARE ||
+	       event->type == PERF_TYPE_TRACEPOINT || event->type == CGPERF_TYPE_RUNQUEUE_WAIT;
+}
+
 static bool is_clock(const struct event *event)
 {
+	if (event->type == CGPERF_TYPE_RUNQUEUE_WAIT)
+		return true;
 	return event->type == PERF_TYPE_SOFTWARE && !event->tool &&
 	       (event->config == PERF_COUNT_SW_CPU_CLOCK ||
 		event->config == PERF_COUNT_SW_TASK_CLOCK);

@@ -91,6 +91,9 @@ void event_list_free(struct event_list *list);
 /* The number of events in the group that begins at index @leader. */
 size_t event_group_size(const struct event_list *list, size_t leader);
 
+/* Whether the event needs no counter of a PMU. */
+bool event_is_software(const struct event *event);
+
 /* Whether two events count the same thing, whatever their labels and groups. */
 bool event_same(const struct event *a, const struct event *b);
 

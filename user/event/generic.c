@@ -6,12 +6,15 @@
 #include "event/sources.h"
 #include "util/parse.h"
 
-#define HW(id, name, alias)	{ EVENT_KIND_HARDWARE, PERF_COUNT_HW_##id, name, alias }
-#define SW(id, name, alias)	{ EVENT_KIND_SOFTWARE, PERF_COUNT_SW_##id, name, alias }
-#define TOOL(id, name, alias)	{ EVENT_KIND_TOOL, EVENT_TOOL_##id, name, alias }
+#define HW(id, name, alias) \
+	{ EVENT_KIND_HARDWARE, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id, name, alias }
+#define SW(id, name, alias) \
+	{ EVENT_KIND_SOFTWARE, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id, name, alias }
+#define TOOL(id, name, alias)	{ EVENT_KIND_TOOL, 0, EVENT_TOOL_##id, name, alias }
 
 static const struct symbol {
 	enum event_kind kind;
+	u32 type;
 	u32 id;
 	const char *name;
 	const char *alias;
@@ -37,6 +40,7 @@ static const struct symbol {
 	SW(ALIGNMENT_FAULTS, "alignment-faults", NULL),
 	SW(EMULATION_FAULTS, "emulation-faults", NULL),
 	SW(DUMMY, "dummy", NULL),
+	{ EVENT_KIND_SOFTWARE, CGPERF_TYPE_RUNQUEUE_WAIT, 0, "runqueue-wait", NULL },
 	TOOL(DURATION, "duration_time", NULL),
 	TOOL(USER_TIME, "user_time", NULL),
 	TOOL(SYSTEM_TIME, "system_time", NULL),
@@ -134,11 +138,7 @@ static struct event symbol_event(const struct symbol *symbol)
 {
 	if (symbol->kind == EVENT_KIND_TOOL)
 		return (struct event){ .tool = symbol->id };
-	return (struct event){
-		.type = symbol->kind == EVENT_KIND_HARDWARE ? PERF_TYPE_HARDWARE :
-							      PERF_TYPE_SOFTWARE,
-		.config = symbol->id,
-	};
+	return (struct event){ .type = symbol->type, .config = symbol->id };
 }
 
 bool generic_find(const char *name, struct event *event)

@@ -228,7 +228,7 @@ static int set_known_event(struct draft *draft, const char *name)
 	}
 	if (!draft->pmu->core)
 		return unknown_term(draft, name);
-	if (generic && !known.tool && known.type != PERF_TYPE_SOFTWARE) {
+	if (generic && !event_is_software(&known)) {
 		event->type = known.type;
 		event->config = known.config;
 		if (pmu_count_cores() > 1)

@@ -13,7 +13,7 @@ enum kind {
 	CLOCK, CYCLES, FRONTEND_STALLS, BACKEND_STALLS, BRANCHES, CACHE_REFS,
 	L1D_LOADS, L1I_LOADS, LLC_LOADS, DTLB_LOADS, ITLB_LOADS,
 	/* These never are. */
-	INSTRUCTIONS, BRANCH_MISSES, CACHE_MISSES,
+	INSTRUCTIONS, WAIT, BRANCH_MISSES, CACHE_MISSES,
 	L1D_MISSES, L1I_MISSES, LLC_MISSES, DTLB_MISSES, ITLB_MISSES,
 	KINDS
 };
@@ -34,6 +34,7 @@ static const struct {
 	const char *unit;
 } kinds[KINDS] = {
 	[CLOCK]		  = { SW(CPU_CLOCK), OTHER, NULL },
+	[WAIT]		  = { { CGPERF_TYPE_RUNQUEUE_WAIT, 0 }, OTHER, NULL },
 	[CYCLES]	  = { HW(CPU_CYCLES), OTHER, NULL },
 	[INSTRUCTIONS]	  = { HW(INSTRUCTIONS), OTHER, NULL },
 	[FRONTEND_STALLS] = { HW(STALLED_CYCLES_FRONTEND), CYCLES, "frontend cycles idle" },
@@ -220,6 +221,8 @@ size_t derived_get(struct derived *derived, struct derived_scope scope, size_t i
 	/* perf leaves a frequency or a percentage of zero blank. */
 	if (role->kind == CLOCK)
 		stats[0] = ratio(count, elapsed, "%8.3f", "CPUs utilized");
+	else if (role->kind == WAIT)
+		stats[0] = ratio(count, elapsed, "%8.3f", "tasks waiting");
 	else if (role->kind == CYCLES)
 		stats[0] = ratio(count ?: NAN, partner(node, role, CLOCK), "%8.3f", "GHz");
 	else if (whole)

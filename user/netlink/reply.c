@@ -65,6 +65,14 @@ static const struct field row_fields[] = {
 	[CGPERF_A_ROW_IDLE]		= FIELD(row, idle),
 };
 
+static const struct field waits_fields[] = {
+	[CGPERF_A_WAITS_SEQ]		= FIELD(waits, seq),
+	[CGPERF_A_WAITS_CGROUP]		= FIELD(waits, cgroup),
+	[CGPERF_A_WAITS_TARGET]		= FIELD(waits, target),
+	[CGPERF_A_WAITS_HISTOGRAM]	= FIELD(waits, histogram),
+	[CGPERF_A_WAITS_BEHIND]		= FIELD(waits, behind),
+};
+
 static const struct field cpu_fields[] = {
 	[CGPERF_A_CPU_ID]		= FIELD(cpu, id),
 	[CGPERF_A_CPU_WAY]		= FIELD(cpu, way),
@@ -107,6 +115,7 @@ static const struct layout layouts[] = {
 	[CGPERF_A_ROW]		= LAYOUT(row_fields, HAS(ROW_TARGET) | HAS(ROW_VALUES)),
 	[CGPERF_A_CPU]		= LAYOUT(cpu_fields, HAS(CPU_ID)),
 	[CGPERF_A_ATTACHED]	= LAYOUT(attached_fields, HAS(ATTACHED_SESSION)),
+	[CGPERF_A_WAITS]	= LAYOUT(waits_fields, HAS(WAITS_SEQ) | HAS(WAITS_CGROUP)),
 };
 
 /* A run of attributes. libmnl's iterators make four calls for each, which is most of a read. */

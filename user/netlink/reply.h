@@ -50,6 +50,13 @@ struct reply_row {
 	struct reply_values idle;	/* the idle task's part of them; may be empty */
 };
 
+struct reply_waits {
+	u64 seq, cgroup;
+	u32 target;
+	struct reply_values histogram;
+	struct reply_values behind;	/* pairs: who, and ns */
+};
+
 struct reply_cpu {
 	u32 id, way, wanted, on, room, fast, turns;
 	u32 budget;		/* or REPLY_ABSENT */
@@ -78,6 +85,7 @@ struct reply {
 		struct reply_thread thread;
 		struct reply_cgroup cgroup;
 		struct reply_row row;
+		struct reply_waits waits;
 		struct reply_cpu cpu;
 		struct reply_attached attached;
 	};

@@ -14,11 +14,6 @@ void layout_free(struct layout *layout)
 	free(layout);
 }
 
-static bool needs_counter(const struct event *event)
-{
-	return event->type != PERF_TYPE_SOFTWARE && event->type != PERF_TYPE_TRACEPOINT;
-}
-
 static bool driver_accepts(const struct event *events, size_t count, int cpu)
 {
 	size_t opened = event_try_group(events, count, cpu);
@@ -54,7 +49,7 @@ static bool can_count_whole(const struct event_list *list, const struct counter 
 	size_t count = 0;
 
 	for (size_t i = leader; i < end; i++)
-		if (counters[i].supported && needs_counter(&list->events[i]))
+		if (counters[i].supported && !event_is_software(&list->events[i]))
 			hardware[count++] = list->events[i];
 
 	/* The driver judges a group as if the PMU were empty, so the watchdog joins the trial. */

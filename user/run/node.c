@@ -94,8 +94,17 @@ static void free_part(void *part)
 	free(part);
 }
 
+static void drop_waits(struct node *node)
+{
+	for (enum scope scope = 0; scope < SCOPES; scope++) {
+		waits_free(node->waits[scope]);
+		node->waits[scope] = NULL;
+	}
+}
+
 void node_free(struct node *node)
 {
+	drop_waits(node);
 	tdestroy(node->part_tree, free_part);
 	free(node->parts);
 	empty_part(&node->whole);
@@ -225,6 +234,21 @@ void node_take_row(struct node *node, struct part *part, const struct reply_row 
 	}
 }
 
+static void gain_waits(struct node *node, enum scope scope, const struct reply_waits *reply)
+{
+	if (!node->waits[scope])
+		node->waits[scope] = xcalloc(1, sizeof(struct waits));
+	waits_add(node->waits[scope], reply);
+	node->changed = true;
+}
+
+void node_take_waits(struct node *node, const struct reply_waits *reply)
+{
+	gain_waits(node, SCOPE_OWN, reply);
+	for (; node; node = node->parent)
+		gain_waits(node, SCOPE_INCLUSIVE, reply);
+}
+
 static int compare_parts(const void *a, const void *b)
 {
 	return compare_keys(*(struct part *const *)a, *(struct part *const *)b);
@@ -255,6 +279,7 @@ void node_mark(struct node *node)
 	if (!node->changed)
 		return;
 	node->changed = false;
+	drop_waits(node);
 	for (size_t i = 0; (part = nth_part(node, i)); i++) {
 		if (part->values)
 			memcpy(marked(node, part, 0), now(node, part, 0),

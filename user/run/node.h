@@ -8,6 +8,7 @@
 
 #include "run/layout.h"
 #include "run/topology.h"
+#include "run/waits.h"
 
 /* This says whether a count includes descendants. Outside a tree, both scopes do. */
 enum scope {
@@ -86,6 +87,7 @@ struct node {
 	struct part whole;
 	struct part **parts;	/* by key; one that is absent has counted nothing */
 	size_t nr_parts;
+	struct waits *waits[SCOPES];	/* over SPAN_INTERVAL, in a run of delays; or NULL */
 
 	/* private: */
 	struct node **children;
@@ -135,6 +137,7 @@ struct node *node_made_up(struct node *parent, enum node_kind kind);
 /* Adds what the row has gained to @part, which may be the whole, and to all that includes it. */
 void node_take_row(struct node *node, struct part *part, const struct reply_row *row,
 		   enum split split);
+void node_take_waits(struct node *node, const struct reply_waits *reply);
 void node_sort(struct node *node);
 void node_mark(struct node *node);
 /*

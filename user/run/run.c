@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cgroup/mount.h"
 #include "run/run.h"
 
 struct run *run_new(const struct event_list *events, const struct cpu_list *cpus, enum split split)
@@ -99,15 +100,6 @@ void run_add_target(struct run *run, const struct target_spec *spec)
 		cgroup->data = root;
 }
 
-static bool lies_below(const char *path, const char *top)
-{
-	size_t length = strlen(top);
-
-	if (!strcmp(top, "/"))
-		return strcmp(path, "/");
-	return !strncmp(path, top, length) && path[length] == '/';
-}
-
 /* A cgroup has one node, and the outer tree's snapshots will make it. */
 static void drop_inner_trees(struct run *run)
 {
@@ -116,8 +108,8 @@ static void drop_inner_trees(struct run *run)
 
 	for (size_t i = 0; i < run->nr_targets && run->targets[i]->tree; i++)
 		for (size_t j = 0; j < run->nr_targets && !inner[i]; j++)
-			inner[i] = lies_below(run->targets[i]->root->path,
-					      run->targets[j]->root->path);
+			inner[i] = cgroup_path_is_below(run->targets[i]->root->path,
+							run->targets[j]->root->path);
 	for (size_t i = 0; i < run->nr_targets; i++) {
 		struct target *target = run->targets[i];
 
@@ -162,6 +154,8 @@ static u32 breakdown(const struct run *run, const struct target *target)
 {
 	u32 bits = target->tree ? CGPERF_BREAKDOWN_CGROUP : 0;
 
+	if (run->explains_waits)
+		bits |= CGPERF_BREAKDOWN_WAITS;
 	if (run->split == SPLIT_THREAD)
 		return bits | CGPERF_BREAKDOWN_THREAD;
 	return run->split == SPLIT_NONE ? bits : bits | CGPERF_BREAKDOWN_CPU;

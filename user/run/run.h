@@ -41,6 +41,7 @@ struct target_spec {
  * @events: the caller's, which must outlive the run, like @cpus
  * @cpus: where to count; empty for every CPU
  * @split: what a node's parts are
+ * @explains_waits: it is a run of delays; see run/delays.h
  * @topology: the keys and labels of those parts, if they are sets of CPUs
  * @env: every known cgroup, by id
  * @targets: in the order given, without trees that lie within another
@@ -55,6 +56,7 @@ struct run {
 	const struct event_list *events;
 	const struct cpu_list *cpus;
 	enum split split;
+	bool explains_waits;
 	struct topology topology;
 	struct cgroup_env env;
 	struct target **targets;
@@ -77,6 +79,7 @@ struct run {
 	struct thread **threads;
 	size_t nr_threads;
 	struct reply_header warned;
+	u64 waits_seq, waits_cgroup;	/* of the last waits that were taken */
 	struct cpu_time {
 		u64 user, system;
 	} cpu_time, cpu_time_from[SPAN_INTERVAL + 1];

@@ -143,6 +143,19 @@ static void take_counter(struct run *run, const struct reply_counter *reply)
 			run->counters[i].advance = reply->advance;
 }
 
+/* They come in order, and again until they are acknowledged. */
+static void take_waits(struct run *run, const struct reply_waits *reply)
+{
+	struct cgroup *cgroup = cgroup_env_find(&run->env, reply->cgroup);
+
+	if ((COMPARE(reply->seq, run->waits_seq) ?: COMPARE(reply->cgroup, run->waits_cgroup)) <= 0)
+		return;
+	run->waits_seq = reply->seq;
+	run->waits_cgroup = reply->cgroup;
+	if (cgroup && cgroup->data)
+		node_take_waits(cgroup->data, reply);
+}
+
 static int take_reply(void *ctx, const struct reply *reply)
 {
 	struct snapshot *snapshot = ctx;
@@ -161,6 +174,9 @@ static int take_reply(void *ctx, const struct reply *reply)
 		break;
 	case CGPERF_A_CGROUP:
 		take_cgroup(run, &reply->cgroup);
+		break;
+	case CGPERF_A_WAITS:
+		take_waits(run, &reply->waits);
 		break;
 	case CGPERF_A_ROW:
 		return take_row(run, &reply->row);

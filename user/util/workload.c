@@ -134,3 +134,10 @@ void workload_terminate(struct workload *workload)
 	kill(workload->pid, SIGTERM);
 	workload_wait(workload, NO_DEADLINE);
 }
+
+int workload_exit_status(const struct workload *workload)
+{
+	if (!workload->command)
+		return 0;
+	return workload->signal && workload->terminated ? 128 + workload->signal : workload->status;
+}

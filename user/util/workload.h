@@ -36,7 +36,16 @@ int workload_exec(struct workload *workload);
 /* @deadline is by monotonic_ns(). */
 enum wakeup workload_wait(struct workload *workload, u64 deadline);
 
+/* The next deadline. A slow reader makes one interval longer, and no burst of short ones. */
+static inline u64 interval_end(u64 start, u64 period)
+{
+	return start + ((monotonic_ns() - start) / period + 1) * period;
+}
+
 /* Sends SIGTERM if the command still runs, then waits for its end or for another signal. */
 void workload_terminate(struct workload *workload);
+
+/* What to exit with afterwards: the command's status, or 0 if there was none. */
+int workload_exit_status(const struct workload *workload);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "cmd/commands.h"
@@ -7,6 +8,10 @@
 /* The first two are cAdvisor's. */
 #define TOTAL		"container_perf_events_total"
 #define RATIO		"container_perf_events_scaling_ratio"
+#define WAITS		"cgperf_runqueue_wait_seconds"
+#define THROTTLED	"cgperf_throttled_seconds_total"
+#define BEHIND		"cgperf_wait_behind_seconds_total"
+#define UNSURE		"cgperf_wait_unsure_seconds_total"
 #define SUPPORTED	"cgperf_event_supported"
 #define OVERFLOWS	"cgperf_overflows_total"
 
@@ -86,6 +91,96 @@ static void write_tallies(const struct page *page, bool ratio)
 	}
 }
 
+/* @label may be NULL. */
+static void begin_wait_line(struct output *out, const char *name, const struct path *path,
+			    const char *label, const char *value)
+{
+	output_text(out, name);
+	output_text(out, "{id=\"");
+	output_text(out, path->id);
+	if (label)
+		output_printf(out, "\",%s=\"%s", label, value);
+	output_text(out, "\"} ");
+}
+
+static void write_wait_time(struct output *out, const char *name, const struct path *path,
+			    const char *behind, u64 ns)
+{
+	begin_wait_line(out, name, path, behind ? "behind" : NULL, behind);
+	output_seconds(out, ns);
+	output_text(out, "\n");
+}
+
+static void write_wait_count(struct output *out, const char *name, const struct path *path,
+			     const char *bound, u64 count)
+{
+	begin_wait_line(out, name, path, bound ? "le" : NULL, bound);
+	output_plain(out, count);
+	output_text(out, "\n");
+}
+
+static void write_histogram(struct output *out, const struct path *path)
+{
+	char bound[32];
+
+	for (size_t i = 0; i < WAIT_BOUNDS; i++) {
+		snprintf(bound, sizeof(bound), "%llu.%09llu", WAIT_BOUND(i) / NSEC_PER_SEC,
+			 WAIT_BOUND(i) % NSEC_PER_SEC);
+		write_wait_count(out, WAITS "_bucket", path, bound, path->waits->shorter[i]);
+	}
+	write_wait_count(out, WAITS "_bucket", path, "+Inf", path->waits->count);
+	write_wait_time(out, WAITS "_sum", path, NULL, path->waits->total);
+	write_wait_count(out, WAITS "_count", path, NULL, path->waits->count);
+}
+
+static void write_throttled(struct output *out, const struct path *path)
+{
+	write_wait_time(out, THROTTLED, path, NULL, path->waits->throttled);
+}
+
+static void write_behind(struct output *out, const struct path *path)
+{
+	const struct culprits *culprits = &path->waits->culprits;
+
+	for (size_t i = 0; i < culprits->count && culprits->all[i].shown; i++) {
+		char *id = path_label_value(culprits->all[i].path);
+
+		write_wait_time(out, BEHIND, path, id, culprits->all[i].total);
+		free(id);
+	}
+	write_wait_time(out, BEHIND, path, BEHIND_THROTTLED, path->waits->throttled);
+	write_wait_time(out, BEHIND, path, BEHIND_IDLE, path->waits->idle);
+	write_wait_time(out, BEHIND, path, BEHIND_OTHER, path->waits->other);
+}
+
+static void write_unsure(struct output *out, const struct path *path)
+{
+	write_wait_time(out, UNSURE, path, NULL, path->waits->unsure);
+}
+
+static void write_waits(const struct page *page)
+{
+	static const struct {
+		const char *name, *type, *help;
+		void (*write)(struct output *out, const struct path *path);
+	} families[] = {
+		{ WAITS, "histogram", "Waits for a CPU by the tasks of a cgroup and its descendants.",
+		  write_histogram },
+		{ THROTTLED, "counter", "The part of those waits in which cpu.max held them back.",
+		  write_throttled },
+		{ BEHIND, "counter", "Those waits, by who had the CPU meanwhile.", write_behind },
+		{ UNSURE, "counter", "The part behind [other] that may have been throttling.",
+		  write_unsure },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+		write_heading(page->out, families[i].name, families[i].type, families[i].help);
+		for (size_t j = 0; j < page->series->nr_paths; j++)
+			if (page->series->paths[j]->waits)
+				families[i].write(page->out, page->series->paths[j]);
+	}
+}
+
 static void write_number(struct output *out, const char *name, const char *type, u64 value,
 			 const char *help)
 {
@@ -93,11 +188,22 @@ static void write_number(struct output *out, const char *name, const char *type,
 	output_printf(out, "%s %llu\n", name, value);
 }
 
+void overflows_add(struct reply_header *sum, const struct run *run)
+{
+	sum->slots_full += run->header.slots_full;
+	sum->names_full += run->header.names_full;
+	sum->memory_full += run->header.memory_full;
+}
+
 static void write_health(const struct page *page, const struct health *health)
 {
-	const struct reply_header *now = &page->run->header, *earlier = &health->earlier;
 	const struct series *series = page->series;
+	struct reply_header overflows = health->earlier;
 	struct output *out = page->out;
+
+	overflows_add(&overflows, page->run);
+	if (series->delays)
+		overflows_add(&overflows, series->delays);
 
 	write_heading(out, SUPPORTED, "gauge", "1 if this machine can count the event, else 0.");
 	for (size_t i = 0; i < page->run->events->nr; i++)
@@ -107,12 +213,9 @@ static void write_health(const struct page *page, const struct health *health)
 
 	write_heading(out, OVERFLOWS, "counter",
 		      "Times that a module parameter's limit left counts in the tree's root alone.");
-	output_printf(out, OVERFLOWS "{limit=\"slot_kb\"} %llu\n",
-		      earlier->slots_full + now->slots_full);
-	output_printf(out, OVERFLOWS "{limit=\"max_cgroups\"} %llu\n",
-		      earlier->names_full + now->names_full);
-	output_printf(out, OVERFLOWS "{limit=\"session_mb\"} %llu\n",
-		      earlier->memory_full + now->memory_full);
+	output_printf(out, OVERFLOWS "{limit=\"slot_kb\"} %llu\n", overflows.slots_full);
+	output_printf(out, OVERFLOWS "{limit=\"max_cgroups\"} %llu\n", overflows.names_full);
+	output_printf(out, OVERFLOWS "{limit=\"session_mb\"} %llu\n", overflows.memory_full);
 
 	write_number(out, "cgperf_cgroups", "gauge", series->nr_cgroups,
 		     "Cgroups in the tree, at any depth.");
@@ -152,6 +255,8 @@ void page_write(struct output *out, const struct series *series, const struct ru
 	write_heading(out, RATIO, "gauge",
 		      "The share of the time that the event had a counter, when the cgroup last ran.");
 	write_tallies(&page, true);
+	if (series->delays)
+		write_waits(&page);
 	write_health(&page, health);
 	for (size_t i = 0; i < events->nr; i++)
 		free(page.events[i]);

@@ -13,6 +13,8 @@ struct health {
 	struct reply_header earlier;	/* the overflows of sessions that have ended */
 };
 
+void overflows_add(struct reply_header *sum, const struct run *run);
+
 /* A series is known by its event's label. Returns -1 after a message if two would clash. */
 int page_check_labels(const struct event_list *events);
 

@@ -46,6 +46,11 @@ char *label_value(const char *prefix, const char *safe)
 	return value;
 }
 
+char *path_label_value(const char *canonical)
+{
+	return label_value(canonical[0] == '/' ? "" : "/", canonical);
+}
+
 static int compare_paths(const void *a, const void *b)
 {
 	return strcmp(((const struct path *)a)->id, ((const struct path *)b)->id);
@@ -53,7 +58,7 @@ static int compare_paths(const void *a, const void *b)
 
 static struct path *find_path(struct series *series, const char *canonical)
 {
-	struct path key = { .id = label_value(canonical[0] == '/' ? "" : "/", canonical) };
+	struct path key = { .id = path_label_value(canonical) };
 	struct path **slot = xcheck(tsearch(&key, &series->tree, compare_paths));
 
 	if (*slot != &key) {
@@ -72,6 +77,9 @@ static void free_path(void *entry)
 	for (size_t i = 0; i < path->nr_cpus; i++)
 		free(path->cpus[i]);
 	free(path->cpus);
+	if (path->waits)
+		culprits_free(&path->waits->culprits);
+	free(path->waits);
 	free(path->id);
 	free(path);
 }
@@ -89,6 +97,29 @@ static void add_part(struct path *path, size_t index, const struct run *run,
 		tally_add(&path->cpus[index][i], node_read(node, part, i, view), path->interval);
 }
 
+static void add_waits(const struct series *series, struct path *path, u64 cgroup_id, u64 now)
+{
+	const struct node *node = delays_node(series->delays, cgroup_id);
+	struct delays delays;
+
+	if (!node || !delays_total(node, SCOPE_INCLUSIVE))
+		return;
+	if (!path->waits)
+		path->waits = xcalloc(1, sizeof(*path->waits));
+
+	struct wait_tally *tally = path->waits;
+
+	delays_get(&delays, series->delays, node, SCOPE_INCLUSIVE, CULPRITS_KNOWN);
+	tally->total += delays.total;
+	tally->throttled += delays.waits->throttled;
+	tally->idle += delays.waits->idle;
+	tally->unsure += delays.waits->unsure;
+	tally->other += culprits_add(&tally->culprits, &delays, now, series->keep);
+	tally->count += waits_count(delays.waits, ~0ULL);
+	for (size_t i = 0; i < WAIT_BOUNDS; i++)
+		tally->shorter[i] += waits_count(delays.waits, WAIT_BOUND(i));
+}
+
 static void add_node(struct series *series, const struct run *run, struct node *node, u64 now)
 {
 	struct path **known = node->whole.data;
@@ -103,6 +134,8 @@ static void add_node(struct series *series, const struct run *run, struct node *
 	path->live = !node->gone || (path->live && path->interval == series->intervals);
 	path->interval = series->intervals;
 	path->seen = now;
+	if (series->delays)
+		add_waits(series, path, node->id, now);
 	if (run->split == SPLIT_NONE)
 		add_part(path, 0, run, node, &node->whole);
 	for (size_t i = 0; i < node->nr_parts; i++) {

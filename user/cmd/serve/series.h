@@ -3,7 +3,7 @@
 #ifndef CGPERF_SERVE_SERIES_H
 #define CGPERF_SERVE_SERIES_H
 
-#include "run/run.h"
+#include "cmd/serve/culprits.h"
 
 /* At most this many removed cgroups are still shown. Beyond that, the oldest go early. */
 #define SERIES_MAX_REMOVED	10000
@@ -16,19 +16,32 @@ struct tally {
 	u64 interval;		/* the number of that interval */
 };
 
+/* The histogram's buckets end at 16 us, and then at each fourfold of that, up to 1 s. */
+#define WAIT_BOUNDS		9
+#define WAIT_BOUND(index)	(16384ULL << 2 * (index))
+
+/* The waits for a CPU of one path. Times are in ns. */
+struct wait_tally {
+	u64 total, throttled, idle, other, unsure;
+	u64 count, shorter[WAIT_BOUNDS];
+	struct culprits culprits;
+};
+
 struct path {
 	char *id;		/* the label's value, escaped */
 	struct tally **cpus;	/* by CPU + 1, then by event; [0] is for no one CPU */
 	size_t nr_cpus;
+	struct wait_tally *waits;	/* NULL until it has waited */
 	u64 interval;		/* the last in which a cgroup had it */
 	u64 seen;		/* when that ended, by monotonic_ns() */
 	bool live;
 };
 
 /**
- * struct series - what is exported about cgroups; the owner sets @depth and @keep
+ * struct series - what is exported about cgroups; the owner sets the first three
  * @depth: levels below the tree's root that get series
  * @keep: ns for which a removed cgroup's series stay
+ * @delays: a run of delays, which is read before the other; or NULL
  * @paths: in the order in which they came
  * @nr_paths: their number
  * @tree: the same, by id
@@ -39,6 +52,7 @@ struct path {
  */
 struct series {
 	u64 depth, keep;
+	struct run *delays;
 	struct path **paths;
 	size_t nr_paths;
 	void *tree;
@@ -56,5 +70,7 @@ void tally_add(struct tally *tally, struct reading reading, u64 interval);
 
 /* Escapes safe text for the inside of a label's value. The caller frees the result. */
 char *label_value(const char *prefix, const char *safe);
+/* The same for a cgroup's path, which begins with a slash there. */
+char *path_label_value(const char *canonical);
 
 #endif

@@ -25,7 +25,7 @@
 /* How often to look whether a removed tree is back. */
 #define LOOK_NS		NSEC_PER_SEC
 
-enum { OPT_LISTEN = OPTION_LONG, OPT_TREE, OPT_CONFIG, OPT_DEPTH, OPT_PER_CPU, OPT_KEEP };
+enum { OPT_LISTEN = OPTION_LONG, OPT_TREE, OPT_CONFIG, OPT_DEPTH, OPT_PER_CPU, OPT_KEEP, OPT_DELAYS };
 
 static const struct option_def option_defs[] = {
 	{ OPT_LISTEN, "listen", "ADDRESS:PORT", "where to serve (default: " DEFAULT_ADDRESS ")" },
@@ -34,6 +34,7 @@ static const struct option_def option_defs[] = {
 	{ OPT_CONFIG, "perf-events-config", "FILE", "what to count, in cAdvisor's JSON" },
 	{ OPT_DEPTH, "depth", "N", "series for only N levels below the tree's root" },
 	{ OPT_PER_CPU, "per-cpu", NULL, "a series for each CPU, in place of their sum" },
+	{ OPT_DELAYS, "delays", NULL, "also waits for a CPU, throttling and noisy neighbours" },
 	{ OPT_KEEP, "keep-removed", "SECONDS", "how long removed cgroups stay (default: 300)" },
 	{}
 };
@@ -41,6 +42,7 @@ static const struct option_def option_defs[] = {
 struct server {
 	const char *address;
 	enum split split;
+	bool delays;
 	u64 keep_seconds;
 
 	struct watch watch;
@@ -68,6 +70,9 @@ static int take_option(void *ctx, int option)
 		return option_number("--depth", optarg, 0, INT_MAX, &server->series.depth);
 	case OPT_PER_CPU:
 		server->split = SPLIT_CPU;
+		return 0;
+	case OPT_DELAYS:
+		server->delays = true;
 		return 0;
 	case OPT_KEEP:
 		return option_number("--keep-removed", optarg, 1, 86400, &server->keep_seconds);
@@ -99,29 +104,29 @@ static int parse_options(struct server *server, int argc, char **argv)
 /* The module counts a cgroup and not a path, so one made again needs a new session. */
 static void follow_tree(struct server *server)
 {
-	struct reply_header ended = server->watch.run->header, *sum = &server->health.earlier;
+	struct reply_header overflows = server->health.earlier;
 
+	overflows_add(&overflows, server->watch.run);
 	server->next_read = monotonic_ns() + LOOK_NS;
-	if (faccessat(server->watch.mount.fd, server->watch.path, F_OK, 0) ||
-	    watch_start(&server->watch, server->split))
-		return;
-	sum->slots_full += ended.slots_full;
-	sum->names_full += ended.names_full;
-	sum->memory_full += ended.memory_full;
+	if (!faccessat(server->watch.mount.fd, server->watch.path, F_OK, 0) &&
+	    !watch_start(&server->watch, server->split))
+		server->health.earlier = overflows;
 }
 
 /* Ends an interval. The counts of one that fails go to the next. */
 static int read_counts(struct server *server)
 {
-	struct run *run = server->watch.run;
+	struct run *run = server->watch.run, *delays = server->series.delays;
 	u64 start = monotonic_ns();
 
 	server->next_read = start + UNASKED_NS;
-	if (run_read(run))
+	if ((delays && run_read(delays)) || run_read(run))
 		return -1;
 	server->health.snapshot_ns = monotonic_ns() - start;
 	series_add(&server->series, run, start);
 	run_warn(run);
+	if (delays)
+		run_warn(delays);
 
 	bool gone = run_targets_gone(run);
 
@@ -129,7 +134,7 @@ static int read_counts(struct server *server)
 		pr_warn("cgroup '%s' was removed; waiting for it to be made again",
 			server->watch.path);
 	/* The interval is in the series now, so it must not be added again. */
-	if (run_ack(run))
+	if (run_ack(run) || (delays && run_ack(delays)))
 		exit(EXIT_FAILURE);
 	if (gone)
 		follow_tree(server);
@@ -151,7 +156,9 @@ static int serve(struct server *server)
 {
 	watch_catch_signals();
 	server->http = http_listen(server->address, write_page, server);
-	if (!server->http || watch_start(&server->watch, server->split) || read_counts(server))
+	if (!server->http || watch_start(&server->watch, server->split) ||
+	    (server->delays && delays_start(&server->series.delays, &server->watch.mount, true)) ||
+	    read_counts(server))
 		return -1;
 	watch_warn_unsupported(&server->watch, server->watch.events.nr);
 	printf("Serving %s\n", http_url(server->http));
@@ -179,6 +186,7 @@ int cmd_serve(int argc, char **argv)
 	int status = ret ? EXIT_PARSED(ret) : serve(&server) ? EXIT_FAILURE : EXIT_SUCCESS;
 
 	http_close(server.http);
+	run_free(server.series.delays);
 	series_free(&server.series);
 	watch_free(&server.watch);
 	return status;

@@ -6,6 +6,7 @@
 #include "cmd/commands.h"
 #include "cmd/stat/options.h"
 #include "event/parse.h"
+#include "util/csv.h"
 
 const char stat_usage[] =
 "Usage: cgperf stat [OPTION]... [-- COMMAND...]\n"
@@ -207,10 +208,7 @@ static int set_format(struct stat_options *options, enum format format)
 
 static int set_separator(struct stat_options *options, const char *text)
 {
-	if (!*text || strpbrk(text, "\"\n0123456789."))
-		return pr_err("-x takes a separator without quotes, newlines, digits or dots, such as ','");
-	options->print.separator = strcmp(text, "\\t") ? text : "\t";
-	return set_format(options, FORMAT_CSV);
+	return csv_take_separator(text, &options->print.separator) ?: set_format(options, FORMAT_CSV);
 }
 
 static int set_log_fd(struct stat_options *options, const char *text)

@@ -155,8 +155,7 @@ static int count_intervals(struct stat_run *stat)
 	if (workload_exec(&stat->workload))
 		return -1;
 	for (u64 printed = 1;; printed++) {
-		/* A slow reader makes one interval longer, and no burst of short ones. */
-		u64 deadline = start + ((monotonic_ns() - start) / period + 1) * period;
+		u64 deadline = interval_end(start, period);
 		bool ended = workload_wait(&stat->workload, deadline) != WAKEUP_DEADLINE;
 
 		if (run_read(stat->run))
@@ -225,15 +224,6 @@ static int count(struct stat_run *stat)
 	return count_once(stat) ?: show_totals(stat, SPAN_TOTAL);
 }
 
-static int exit_status(const struct stat_run *stat)
-{
-	const struct workload *workload = &stat->workload;
-
-	if (!workload->command || stat->timed_out)
-		return 0;
-	return workload->signal && workload->terminated ? 128 + workload->signal : workload->status;
-}
-
 static int run_stat(struct stat_run *stat)
 {
 	int ret = count(stat);
@@ -243,7 +233,9 @@ static int run_stat(struct stat_run *stat)
 	targets_free(&stat->targets);
 	ret |= close_output(&stat->out, &stat->options);
 	workload_terminate(&stat->workload);
-	return ret ? EXIT_FAILED : exit_status(stat);
+	if (ret)
+		return EXIT_FAILED;
+	return stat->timed_out ? 0 : workload_exit_status(&stat->workload);
 }
 
 int cmd_stat(int argc, char **argv)

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <linux/perf_event.h>
 #include <sys/param.h>
 
 #include "cmd/top/columns.h"
@@ -32,12 +31,6 @@ static void add_column(struct columns *columns, enum column_kind kind, const cha
 
 	*APPEND(columns->all, columns->count) =
 		(struct top_column){ kind, safe, MAX(text_length(safe), MIN_WIDTH), event, metric };
-}
-
-static bool is_software(const struct event *event)
-{
-	return event->tool || event->type == PERF_TYPE_SOFTWARE ||
-	       event->type == PERF_TYPE_TRACEPOINT;
 }
 
 /* A stat can be had if it comes out of a count of 1 for each supported event. */
@@ -89,6 +82,12 @@ static void add_metrics(struct columns *columns, const struct run *run, size_t f
 	}
 }
 
+static void add_waits(struct columns *columns, const struct run *run)
+{
+	add_column(columns, COLUMN_WAIT, "WAIT%", run->events->nr - 3, NULL);
+	add_column(columns, COLUMN_THROTTLED, "THROT%", run->events->nr - 3, NULL);
+}
+
 void columns_choose(struct columns *columns, const struct run *run, size_t nr_named,
 		    const struct metric_list *metrics)
 {
@@ -97,6 +96,8 @@ void columns_choose(struct columns *columns, const struct run *run, size_t nr_na
 
 	columns->derived = derived_new(run->events);
 	add_column(columns, COLUMN_CPU, "CPU%", 0, NULL);
+	if (columns->delays && !columns->waits_last)
+		add_waits(columns, run);
 	if (nr_named || metrics->nr) {
 		add_rates(columns, run, 1 + nr_named);
 		add_derived(columns, run, 1 + nr_named);
@@ -107,9 +108,11 @@ void columns_choose(struct columns *columns, const struct run *run, size_t nr_na
 		add_column(columns, COLUMN_RATE, "FAULT/s", nr - 1, NULL);
 	}
 	for (size_t i = 0; i < nr; i++)
-		hardware |= run->counters[i].supported && !is_software(&run->events->events[i]);
+		hardware |= run->counters[i].supported && !event_is_software(&run->events->events[i]);
 	if (hardware)
 		add_column(columns, COLUMN_COVERAGE, "COVER%", 0, NULL);
+	if (columns->delays && columns->waits_last)
+		add_waits(columns, run);
 }
 
 void columns_free(struct columns *columns)
@@ -174,6 +177,23 @@ static double operand(void *ctx, size_t index)
 	return source_count(operands->source, operands->first + index);
 }
 
+/* A cgroup's two figures come from one run, so that the part is never above the whole. */
+static double wait_value(const struct columns *columns, const struct top_column *column,
+			 const struct source *source)
+{
+	const struct node *node = delays_node(columns->delays, source->node->id);
+	bool throttled = column->kind == COLUMN_THROTTLED;
+
+	if (!node || source->run->split == SPLIT_THREAD)
+		return throttled ? NAN : 100 * source_count(source, column->event) /
+					 run_elapsed(source->run, SPAN_INTERVAL);
+
+	const struct waits *waits = node->waits[source->scope];
+	u64 time = !throttled ? delays_total(node, source->scope) : waits ? waits->throttled : 0;
+
+	return 100.0 * time / run_elapsed(columns->delays, SPAN_INTERVAL);
+}
+
 double column_value(const struct columns *columns, size_t index, const struct source *source)
 {
 	const struct top_column *column = &columns->all[index];
@@ -182,6 +202,9 @@ double column_value(const struct columns *columns, size_t index, const struct so
 	switch (column->kind) {
 	case COLUMN_CPU:
 		return 100 * source_count(source, column->event) / elapsed;
+	case COLUMN_WAIT:
+	case COLUMN_THROTTLED:
+		return wait_value(columns, column, source);
 	case COLUMN_RATE:
 		return source_count(source, column->event) * NSEC_PER_SEC / elapsed *
 		       source->run->events->events[column->event].scale;
@@ -240,5 +263,5 @@ void column_format(const struct columns *columns, size_t index, const struct sou
 	else if (column->kind == COLUMN_COVERAGE)
 		format_number(cell, floor(10 * value) / 10, 1);
 	else
-		format_number(cell, value, column->kind == COLUMN_CPU ? 1 : 2);
+		format_number(cell, value, column->kind < COLUMN_RATE ? 1 : 2);
 }

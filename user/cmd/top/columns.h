@@ -5,18 +5,21 @@
 
 #include "metric/derived.h"
 #include "metric/select.h"
-#include "run/run.h"
+#include "run/delays.h"
 
 /* This is the first event of every run of top. */
 #define TOP_CLOCK		"cpu-clock:I"
-/* These follow it if the user names none. Only the last two get a column for their rate. */
+/* These follow it if the user names none. Only the last three get a column to themselves. */
 #define TOP_DEFAULT_EVENTS	"{instructions,cycles}:I,{cache-misses,cache-references}:I," \
-				"{branch-misses,branches}:I,context-switches,page-faults"
+				"{branch-misses,branches}:I," \
+				"runqueue-wait,context-switches,page-faults"
 
 #define CELL_SIZE		32
 
 enum column_kind {
 	COLUMN_CPU,
+	COLUMN_WAIT,
+	COLUMN_THROTTLED,
 	COLUMN_RATE,
 	COLUMN_DERIVED,
 	COLUMN_METRIC,
@@ -36,6 +39,9 @@ struct columns {
 	struct top_column *all;
 	size_t count;
 	struct derived *derived;
+	/* The owner sets these two before the columns are chosen. */
+	struct run *delays;		/* a run of delays, for WAIT% and THROT%; or NULL */
+	bool waits_last;		/* scripts may know the other columns by their places */
 };
 
 /* A source is the cgroup or thread whose numbers, over the last interval, fill a line. */

@@ -19,11 +19,12 @@ const char *const keys_help[] = {
 	"/             show only the names that hold some text",
 	"o             own counts, or inclusive of descendants",
 	"Enter t       open a cgroup's threads",
+	"w             show whom a cgroup waits for",
 	"Esc           clear the filter, or leave the threads",
-	"? h           this help",
-	"q             quit",
+	"? h, q        this help; quit",
 	"",
 	"CPU%          time on a CPU, without idle; 100 is one CPU",
+	"WAIT% THROT%  time that tasks waited for a CPU; the part due to cpu.max",
 	"IPC           instructions for each cycle",
 	"CMISS% BMISS% cache references that missed; branches mispredicted",
 	"CS/s FAULT/s  context switches and page faults in a second",
@@ -114,6 +115,14 @@ static void open_threads(struct top *top)
 	top->next_read = monotonic_ns() + MIN(top->period, TOP_FIRST_NS);
 }
 
+static void show_blame(struct top *top)
+{
+	if (!top->columns.delays)
+		pr_warn("waits are counted only with the usual columns, and a module that has them");
+	else if (top->lines.count)
+		top->blaming = top->lines.all[top->cursor.line].node->id;
+}
+
 static void go_back(struct top *top)
 {
 	if (top->arrangement.filter[0]) {
@@ -156,6 +165,9 @@ static void take_command(struct top *top, int key)
 	case KEY_ENTER:
 		open_threads(top);
 		break;
+	case 'w':
+		show_blame(top);
+		break;
 	case ESCAPE:
 		go_back(top);
 		break;
@@ -174,8 +186,9 @@ bool keys_take(struct top *top)
 		if (key == KEY_RESIZE)
 			continue;
 		terminal_dismiss_message();
-		if (top->helping) {
+		if (top->helping || top->blaming) {
 			top->helping = false;
+			top->blaming = 0;
 		} else if (top->typing) {
 			take_typing(top, key);
 			top_rebuild(top);

@@ -15,7 +15,7 @@
 /* Counts with less coverage than this are marked as estimates. */
 #define LOW_COVERAGE	95
 
-#define HINTS	"? help  q quit  < > sort  Space fold  / filter  o own  Enter threads"
+#define HINTS	"? help  q quit  < > sort  Space fold  / filter  o own  Enter threads  w waits"
 
 enum { PAIR_HEADING = 1, PAIR_ESTIMATE };
 
@@ -184,6 +184,36 @@ static void draw_lines(struct top *top)
 			draw_line(top, cursor->first_shown + row, window);
 }
 
+static void draw_blame(const struct top *top)
+{
+	const struct run *run = top->columns.delays;
+	const struct node *node = delays_node(run, top->blaming);
+	double elapsed = run_elapsed(run, SPAN_INTERVAL);
+	struct delays delays;
+
+	move(1, 0);
+	if (!node) {
+		put("The cgroup has been removed.");
+		return;
+	}
+	/* Three rows may go to what is no cgroup. */
+	delays_get(&delays, run, node, top->arrangement.scope, MAX(top->page, 3) - 3);
+	attrset(A_REVERSE | colour(PAIR_HEADING, COLOR_CYAN));
+	put(" WAIT% SHARE%  WHO HAD THE CPU INSTEAD OF ");
+	put_name(node->path);
+	finish_row();
+
+	for (size_t i = 0; i < MIN(delays.nr_blames, top->page); i++) {
+		const struct blame *blame = &delays.blames[i];
+
+		mvprintw(TOP_ROWS + i, 0, "%6.1f %6.1f  ", 100 * blame->time / elapsed,
+			 100.0 * blame->time / delays.total);
+		put_name(blame->behind);
+		if (!blame->node && !strcmp(blame->behind, BEHIND_OTHER) && delays.waits->unsure)
+			put(" (may be throttling)");
+	}
+}
+
 static void draw_bottom(const struct top *top)
 {
 	char *message = terminal_last_message();
@@ -192,7 +222,7 @@ static void draw_bottom(const struct top *top)
 	if (top->typing) {
 		put("Filter: ");
 		put(top->arrangement.filter);
-	} else if (top->helping) {
+	} else if (top->helping || top->blaming) {
 		put("Press any key.");
 	} else if (message) {
 		put("? help  ");
@@ -219,7 +249,9 @@ void screen_draw(struct top *top)
 	for (int i = 0; top->helping && keys_help[i] && i < (int)top->page; i++)
 		if (move(TOP_ROWS + i, 0) == OK)
 			put(keys_help[i]);
-	if (!top->helping && rows > TOP_ROWS)
+	if (top->blaming && rows > TOP_ROWS)
+		draw_blame(top);
+	else if (!top->helping && rows > TOP_ROWS)
 		draw_lines(top);
 	if (rows > TOP_ROWS + BOTTOM_ROWS)
 		draw_bottom(top);

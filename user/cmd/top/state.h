@@ -26,6 +26,7 @@ struct top {
 	struct run *threads;	/* of the cgroup that has been opened, or NULL */
 	struct cursor cursor, tree_cursor;
 	bool typing, helping;
+	u64 blaming;		/* the id of the cgroup whose neighbours are shown, or 0 */
 	size_t page;		/* lines that fit */
 };
 

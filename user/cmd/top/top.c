@@ -111,6 +111,8 @@ static int parse_options(struct top *top, struct top_options *options, int argc,
 /* The last interval is acknowledged only now, so that keys could rearrange it meanwhile. */
 static int read_next(struct run *run)
 {
+	if (!run)
+		return 0;
 	if ((run->nr_nodes && run_ack(run)) || run_read(run))
 		return -1;
 	run_warn(run);
@@ -122,7 +124,7 @@ static int top_read(struct top *top)
 {
 	u64 start = monotonic_ns();
 
-	if (read_next(top->watch.run) || (top->threads && read_next(top->threads)))
+	if (read_next(top->columns.delays) || read_next(top->watch.run) || read_next(top->threads))
 		return -1;
 	top_rebuild(top);
 	top->intervals++;
@@ -215,11 +217,15 @@ static int run_top(struct top *top, const struct top_options *options)
 	watch_catch_signals();
 	if (watch_start(&top->watch, SPLIT_NONE))
 		return EXIT_FAILURE;
+	if (!options->nr_named && !options->metrics.nr &&
+	    delays_start(&top->columns.delays, &top->watch.mount, false))
+		return EXIT_FAILURE;
 
 	bool live = terminal_open();
 	int status = EXIT_USAGE;
 
 	watch_warn_unsupported(&top->watch, 1 + options->nr_named);
+	top->columns.waits_last = !live;
 	columns_choose(&top->columns, top->watch.run, options->nr_named, &options->metrics);
 	if (!options->sort || !find_sort(top, options->sort))
 		status = (live ? show_live(top) : show_plain(top)) ? EXIT_FAILURE : EXIT_SUCCESS;
@@ -236,6 +242,7 @@ int cmd_top(int argc, char **argv)
 
 	free(top.lines.all);
 	columns_free(&top.columns);
+	run_free(top.columns.delays);
 	run_free(top.threads);
 	watch_free(&top.watch);
 	metric_list_free(&options.metrics);

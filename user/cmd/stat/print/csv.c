@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cmd/stat/print/row.h"
+#include "util/csv.h"
 
 static void separate(const struct table *table)
 {
@@ -13,38 +14,9 @@ static void separate(const struct table *table)
 		output_bytes(table->out, at, 1);
 }
 
-/* A field that ends with the start of the separator would run into the real one. */
-static bool could_split(const char *field, const char *separator)
-{
-	for (const char *at = strchr(field, *separator); at; at = strchr(at + 1, *separator))
-		if (!strncmp(at, separator, strnlen(at, strlen(separator))))
-			return true;
-	return false;
-}
-
-/*
- * Quotes what has been written since @start if a parser could split it, or take
- * its line for a comment.
- */
 static void quote(const struct table *table, size_t start)
 {
-	struct output *out = table->out;
-
-	*output_room(out, 1) = '\0';
-
-	const char *field = out->buffer + start;
-
-	if (*field != '#' && !strchr(field, '"') && !could_split(field, table->options->separator))
-		return;
-
-	char *copy = xstrdup(field);
-
-	out->used = start;
-	output_text(out, "\"");
-	for (const char *at = copy; *at; at++)
-		output_bytes(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
-	output_text(out, "\"");
-	free(copy);
+	csv_quote(table->out, start, table->options->separator);
 }
 
 static void text(const struct table *table, const char *field)

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0
+# The event runqueue-wait, against the scheduler's own figures.
+# needs: smp=4 timeout=240
+
+# shellcheck source=selftests/lib/delays.sh
+. /selftests/lib/delays.sh
+
+# count_waits PERCENT COMMAND...: the count in p/a is that close to schedstat's.
+count_waits() {
+	within=$1
+	shift
+	freeze
+	before=$(schedstat p/a 2)
+	stat_start rows -x, -a -e runqueue-wait,migrations --for-each-cgroup p/a
+	thaw_for "$@"
+	stop rows
+	truth=$(ms $(($(schedstat p/a 2) - before)))
+	check_near "$(csv rows runqueue-wait p/a)" "$truth" "$within"
+	note "$(csv rows runqueue-wait p/a) ms, of $truth, with $(csv rows migrations p/a) migrations"
+}
+
+test_long_waits_on_one_cpu() {
+	load a cpu 1 threads 2 [ spin forever ]
+	load b cpu 1 spin forever
+	count_waits 3 sleep 1
+	check_eq "$(csv rows runqueue-wait p/a unit) $(csv rows runqueue-wait p/a metric-unit)" \
+		'msec tasks waiting'
+}
+
+# Our own clock would be late by a good part of each.
+test_short_waits_on_a_cpu_that_is_mostly_idle() {
+	load a cpu 1 repeat forever [ sleep 2 ]
+	count_waits 3 sleep 1
+}
+
+test_waits_on_cpus_that_a_task_has_left() {
+	load a threads 4 [ spin forever ]
+	for cpu in 1 2 3; do
+		load hog$cpu cpu $cpu spin forever
+	done
+	count_waits 5 shuffle p/a 8
+	check_ge "$(csv rows migrations p/a)" 16
+}
+
+test_waits_under_the_load_balancer() {
+	load a threads 7 [ spin forever ]
+	load b threads 3 [ repeat forever [ spin 10 sleep 30 ] ]
+	count_waits 5 sleep 2
+	check_ge "$(csv rows migrations p/a)" 3
+}
+
+# Linux 6.12 leaves a sleeper that has had more than its share on the queue. If that is
+# moved, schedstat takes the rest of its sleep for a wait.
+test_sleep_is_not_waiting() {
+	cg_make a
+	for cpu in 1 2 3; do
+		work cpu $cpu spin forever &
+	done
+	while :; do
+		shuffle a 3
+	done &
+	# shellcheck disable=SC2016 # for that shell
+	cgperf stat -x, -o rows -a -e runqueue-wait,duration_time -G a, -- nice -n 5 sh -c \
+		'work join a repeat 4 [ spin 4 sleep 700 ] print done sleep forever >said &
+		until [ -s said ]; do sleep 0.1; done; cut -d" " -f2 /proc/$!/schedstat >kernel'
+	awake=$(($(csv rows duration_time) / 1000000 - 4 * 700))
+	check_range "$(csv rows runqueue-wait a)" 1 "$awake"
+	note "$(csv rows runqueue-wait a) ms, of at most $awake; schedstat has $(ms "$(cat kernel)")"
+}
+
+test_by_thread_by_cpu_and_in_a_metric() {
+	cat >metric.json <<'END'
+[{ "MetricName": "starved", "MetricExpr": "runqueue\\-wait / cpu\\-clock" }]
+END
+	load a name waiter cpu 1 spin forever
+	waiter=$!
+	load a name alone cpu 2 spin forever
+	load b cpu 1 spin forever
+	freeze
+	before=$(cut -d' ' -f2 /proc/$waiter/schedstat)
+	stat_start threads -x, -a --per-thread -e runqueue-wait --for-each-cgroup p/a
+	stat_start cpus -x, -a -A -e runqueue-wait --for-each-cgroup p/a
+	stat_start metric -x, -a --metric-file metric.json -M starved --for-each-cgroup p/b
+	thaw_for sleep 1
+	stop metric
+	stop cpus
+	stop threads
+	truth=$(ms $(($(cut -d' ' -f2 /proc/$waiter/schedstat) - before)))
+	check_near "$(grep "^waiter-$waiter," threads | cut -d, -f2)" "$truth" 3
+	check_near "$(grep '^CPU1,' cpus | cut -d, -f2)" "$truth" 20
+	# On CPU 1, p/a has only the half of its weight that its other thread leaves.
+	check_range "$(awk -F, '$NF ~ /starved/ { print $(NF - 1) }' metric)" 0.35 0.75
+}
+
+test_a_task_that_moves_while_it_runs_leaves_its_wait_behind() {
+	cg_make a b
+	cgperf stat -x, -o rows -a -e runqueue-wait --for-each-cgroup a,b -- \
+		work cpu 1 fork [ fifo 1 sleep 100 spin 300 ] join a spin 300 join b
+	check_ge "$(csv rows runqueue-wait a)" 100
+	check_le "$(percent_of "$(csv rows runqueue-wait b)" "$(csv rows runqueue-wait a)")" 25
+}

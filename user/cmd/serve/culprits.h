@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The few neighbours that one cgroup has lately waited for most. Each has a series, which
+ * grows only while it is shown. So the number of series is bounded, and none ever falls.
+ */
+#ifndef CGPERF_SERVE_CULPRITS_H
+#define CGPERF_SERVE_CULPRITS_H
+
+#include "run/delays.h"
+
+#define CULPRITS_SHOWN	5
+#define CULPRITS_KNOWN	32
+
+struct culprit {
+	char *path;		/* canonical, as safe text */
+	u64 total;		/* ns of waiting, while it was shown */
+	double score;		/* the same, shown or not, with older waits counting less */
+	u64 last_shown;		/* by monotonic_ns(); 0 if it never was */
+	bool shown;
+};
+
+/* Zeroed, it is empty. */
+struct culprits {
+	struct culprit *all;
+	size_t count;
+	u64 scored_at;
+};
+
+/*
+ * Adds the neighbours of an interval that ended at @now. Returns the time that went to no
+ * series. One that is no longer shown is remembered for at least @keep ns.
+ */
+u64 culprits_add(struct culprits *culprits, const struct delays *delays, u64 now, u64 keep);
+void culprits_free(struct culprits *culprits);
+
+#endif

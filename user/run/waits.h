@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the module has said of some tasks' waits for a CPU, besides their total. */
+#ifndef CGPERF_RUN_WAITS_H
+#define CGPERF_RUN_WAITS_H
+
+#include "netlink/reply.h"
+
+/* The smallest of any more are left out. */
+#define WAITS_MAX_NEIGHBOURS	64
+
+struct neighbour {
+	u64 id;			/* of a cgroup that had the CPU */
+	u64 time;
+};
+
+/* Times are in ns. Zeroed, it has no waits. */
+struct waits {
+	u64 idle, throttled, unsure;
+	u64 histogram[CGPERF_WAIT_BUCKETS];
+	struct neighbour *neighbours;
+	size_t nr_neighbours;
+};
+
+void waits_add(struct waits *waits, const struct reply_waits *reply);
+/* Frees @waits itself too. It may be NULL. */
+void waits_free(struct waits *waits);
+
+/* How many were shorter than @ns, which must be where a bucket begins, or ~0 for all. */
+u64 waits_count(const struct waits *waits, u64 ns);
+/* The length in ns that this @share of them did not exceed; 0 if there were none. */
+u64 waits_quantile(const struct waits *waits, double share);
+
+#endif
