@@ -2,26 +2,18 @@
 /*
  * Who had the CPU during a wait. A wait is split exactly among the runs that it spans, as
  * far as there is time for that. The rest goes to whoever ran at one random moment of it,
- * which is right on average, and keeps the cost low however fast the CPU switches.
+ * which is right on average. So the cost stays low however fast the CPU switches.
  */
 #include "cpu/history.h"
 
-/* A wait is followed through one more run for each this much time since the last wait. */
-#define STEP_NS		(16 * 1024)
 #define MAX_STEPS	32
 #define MAX_THROTTLES	32
 
-static __always_inline void blame(struct cgperf_waits *waits, s64 behind, u64 time)
-{
-	cgperf_shares_add(waits->shares, ARRAY_SIZE(waits->shares), behind, time);
-}
-
 /* The number of the run that @time is in. If that is forgotten, it is the oldest's. */
-static __always_inline unsigned int run_at(const struct cgperf_history *history, u64 time)
+static unsigned int run_at(const struct cgperf_history *history, u64 time)
 {
 	unsigned int number = READ_ONCE(history->newest) + 1;
 
-#pragma GCC unroll 16
 	for (unsigned int step = ARRAY_SIZE(history->runs) / 2; step; step /= 2)
 		if (cgperf_run_numbered(history, number + step)->from <= time)
 			number += step;
@@ -35,60 +27,79 @@ s64 cgperf_history_owner_at(const struct cgperf_history *history, u64 time)
 	return run->from <= time ? READ_ONCE(run->owner) : CGPERF_BEHIND_UNKNOWN;
 }
 
-/* The span ends in run @number. Returns how many of @steps are left. */
-static __always_inline unsigned int blame_runs(struct cgperf_history *history,
-					       struct cgperf_waits *waits, unsigned int number,
-					       u64 from, u64 to, unsigned int steps)
+/* The time that was put off goes with it. */
+static void blame_one_moment(struct cgperf_history *history, struct cgperf_waits *waits, u64 from,
+			     u64 to)
 {
-	for (;; steps--, number--) {
-		const struct cgperf_run *run = cgperf_run_numbered(history, number);
-		u64 start = max(min(run->from, to), from);
-		s64 owner = run->owner;
+	u64 moment = from + cgperf_history_draw(history, to - from);
 
-		if (start > from && !steps) {
-			owner = cgperf_history_owner_at(history,
-							from + cgperf_history_draw(history, to - from));
-			start = from;
-		}
-		blame(waits, owner, to - start);
-		if (start == from)
-			return steps;
-		to = start;
-	}
+	cgperf_blame(waits, cgperf_history_owner_at(history, moment), to - from + waits->put_off);
+	waits->put_off = 0;
 }
 
-/* From the end backwards: the time since the last throttle, that throttle, and so on. */
-static noinline void blame_around_throttles(struct cgperf_history *history,
-					    struct cgperf_waits *waits, u64 from, u64 to,
-					    unsigned int steps, bool unsure)
+/* The span ends in run @number. Returns how many of @steps are left. */
+static unsigned int blame_runs(struct cgperf_history *history, struct cgperf_waits *waits,
+			       unsigned int number, u64 from, u64 to, unsigned int steps)
 {
-	for (unsigned int i = 0; i < MAX_THROTTLES && from < to; i++) {
-		u64 began = from, ended = to;
+	for (; from < to && steps && !waits->put_off; steps--, number--) {
+		const struct cgperf_run *run = cgperf_run_numbered(history, number);
+		u64 start = clamp(run->from, from, to);
 
-		if (!cgperf_throttle_find(&history->throttles, current, &began, &ended))
-			ended = from;
-		if (unsure)
-			blame(waits, CGPERF_BEHIND_UNSURE, to - ended);
-		else if (ended < to)
-			steps = blame_runs(history, waits, run_at(history, to - 1), ended, to, steps);
-		blame(waits, CGPERF_BEHIND_THROTTLED, ended - began);
-		to = began;
+		cgperf_blame(waits, run->owner, to - start);
+		to = start;
 	}
-	blame(waits, CGPERF_BEHIND_UNSURE, to - from);
+	if (from < to)
+		blame_one_moment(history, waits, from, to);
+	return steps;
+}
+
+static unsigned int take_steps(struct cgperf_history *history, u64 now)
+{
+	u64 earned = (now - history->stepped_at) / CGPERF_STEP_NS;
+
+	history->stepped_at = now;
+	return min_t(u64, earned, MAX_STEPS);
+}
+
+/* The span ends with the newest run, and begins before it. */
+void cgperf_history_blame_runs(struct cgperf_history *history, struct cgperf_waits *waits,
+			       u64 from, u64 to)
+{
+	/* Looking up a moment costs a step too. */
+	unsigned int steps = take_steps(history, to) - 1;
+
+	blame_runs(history, waits, history->newest, from, to, steps);
 }
 
 /*
- * The current task waited on this CPU from @from to @to, where its newest run ends.
- * @unsure says that it may have been throttled without our seeing it.
+ * From the end backwards: the time since the last throttle, that throttle, and so on.
+ * Returns false, and does nothing, if the current task is sure not to have been held back.
  */
-void cgperf_history_blame(struct cgperf_history *history, struct cgperf_waits *waits, u64 from,
-			  u64 to, bool unsure)
+bool cgperf_history_blame_throttles(struct cgperf_history *history, struct cgperf_waits *waits,
+				    u64 from, u64 to, bool unsure)
 {
-	unsigned int steps = min_t(u64, (to - history->explained_until) / STEP_NS, MAX_STEPS);
+	u64 began = from, ended = to;
+	bool found = cgperf_throttle_find(&history->throttles, current, &began, &ended);
+	unsigned int steps;
 
-	history->explained_until = to;
-	if (unlikely(unsure || history->throttles.nr_open || history->throttles.last_end > from))
-		blame_around_throttles(history, waits, from, to, steps, unsure);
-	else
-		blame_runs(history, waits, history->newest, from, to, steps);
+	if (!found && !unsure)
+		return false;
+
+	steps = take_steps(history, to);
+	for (unsigned int i = 0; i < MAX_THROTTLES && from < to; i++) {
+		if (!found)
+			ended = from;
+		if (unsure)
+			cgperf_blame(waits, CGPERF_BEHIND_UNSURE, to - ended);
+		else if (ended < to)
+			steps = blame_runs(history, waits, run_at(history, to - 1), ended, to, steps);
+		cgperf_blame(waits, CGPERF_BEHIND_THROTTLED, ended - began);
+
+		to = began;
+		began = from;
+		ended = to;
+		found = cgperf_throttle_find(&history->throttles, current, &began, &ended);
+	}
+	cgperf_blame(waits, CGPERF_BEHIND_UNSURE, to - from);
+	return true;
 }

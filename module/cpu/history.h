@@ -19,10 +19,13 @@ struct cgperf_history {
 	struct rcu_head rcu;
 	unsigned int newest;		/* the number of the latest run; it wraps */
 	u32 random;
-	u64 explained_until;		/* the end of the last wait */
+	u64 stepped_at;			/* when a wait was last followed through the runs */
 	struct cgperf_throttles throttles;
 	struct cgperf_run runs[1024];
 };
+
+/* In this much time, a CPU earns the right to look at one more run. */
+#define CGPERF_STEP_NS	(32 * 1024)
 
 #define cgperf_run_numbered(history, number) \
 	(&(history)->runs[(number) % ARRAY_SIZE((history)->runs)])
@@ -43,7 +46,31 @@ static __always_inline u64 cgperf_history_draw(struct cgperf_history *history, u
 }
 
 s64 cgperf_history_owner_at(const struct cgperf_history *history, u64 time);
-void cgperf_history_blame(struct cgperf_history *history, struct cgperf_waits *waits, u64 from,
-			  u64 to, bool unsure);
+void cgperf_history_blame_runs(struct cgperf_history *history, struct cgperf_waits *waits,
+			       u64 from, u64 to);
+bool cgperf_history_blame_throttles(struct cgperf_history *history, struct cgperf_waits *waits,
+				    u64 from, u64 to, bool unsure);
+
+/*
+ * The current task waited on this CPU from @from to @to, where its newest run ends.
+ * @unsure says that it may have been throttled without our seeing it.
+ */
+static __always_inline void cgperf_history_blame(struct cgperf_history *history,
+						 struct cgperf_waits *waits, u64 from, u64 to,
+						 bool unsure)
+{
+	const struct cgperf_run *newest = cgperf_run_numbered(history, history->newest);
+
+	if (unlikely(unsure || history->throttles.nr_open || history->throttles.last_end > from) &&
+	    cgperf_history_blame_throttles(history, waits, from, to, unsure))
+		return;
+
+	if (likely(newest->from <= from))
+		cgperf_blame(waits, newest->owner, to - from);
+	else if (to - history->stepped_at < CGPERF_STEP_NS)
+		waits->put_off += to - from;
+	else
+		cgperf_history_blame_runs(history, waits, from, to);
+}
 
 #endif /* CGPERF_HISTORY_H */

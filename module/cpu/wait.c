@@ -103,8 +103,7 @@ static __always_inline void explain(struct cgperf_cpu *cpu, struct cgperf_histor
 		irq_work_queue(cpu->table->half_full);
 
 	if (unlikely(length > here))
-		cgperf_shares_add(waits->shares, ARRAY_SIZE(waits->shares), wait->behind,
-				  length - here);
+		cgperf_blame(waits, wait->behind, length - here);
 	cgperf_history_blame(history, waits, arrived - here, arrived, wait->unsure);
 }
 

@@ -24,6 +24,7 @@ struct cgperf_share {
 
 /* One owner's waits on one CPU. They are in the CPU's table. */
 struct cgperf_waits {
+	u64 put_off;			/* time that is to be blamed along with a later wait */
 	struct cgperf_share shares[CGPERF_FIXED_SHARES + 8];
 	u32 histogram[CGPERF_WAIT_BUCKETS];
 };
@@ -78,6 +79,11 @@ static __always_inline void cgperf_shares_add(struct cgperf_share *shares, unsig
 		*smallest = (struct cgperf_share){ behind, time };
 		shares->time = 0;
 	}
+}
+
+static __always_inline void cgperf_blame(struct cgperf_waits *waits, s64 behind, u64 time)
+{
+	cgperf_shares_add(waits->shares, ARRAY_SIZE(waits->shares), behind, time);
 }
 
 void cgperf_waits_credit(const struct cgperf_target *target, const struct cgperf_cgroup *cgroup,

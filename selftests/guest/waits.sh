@@ -55,13 +55,14 @@ test_sleep_is_not_waiting() {
 	cg_make a
 	for cpu in 1 2 3; do
 		work cpu $cpu spin forever &
+		renice -n -10 -p $!
 	done
 	while :; do
 		shuffle a 3
 	done &
 	# shellcheck disable=SC2016 # for that shell
-	cgperf stat -x, -o rows -a -e runqueue-wait,duration_time -G a, -- nice -n 5 sh -c \
-		'work join a repeat 4 [ spin 4 sleep 700 ] print done sleep forever >said &
+	cgperf stat -x, -o rows -a -e runqueue-wait,duration_time -G a, -- sh -c \
+		'work join a repeat 4 [ spin 6 sleep 700 ] print done sleep forever >said &
 		until [ -s said ]; do sleep 0.1; done; cut -d" " -f2 /proc/$!/schedstat >kernel'
 	awake=$(($(csv rows duration_time) / 1000000 - 4 * 700))
 	check_range "$(csv rows runqueue-wait a)" 1 "$awake"
