@@ -11,20 +11,16 @@ hog() {
 	wait_for cg_populated hog
 }
 
-ksoftirqd_of() {
-	grep -lsx "ksoftirqd/$1" /proc/[0-9]*/comm | cut -d/ -f3
-}
-
 # For a hog of priority 1 on CPU 2. Once ksoftirqd has been woken, 6.1 leaves softirqs
 # to it. If it then starves, no RCU grace period ends, and no module at all can unload.
 throttling_off() {
-	chrt -f -p 2 "$(ksoftirqd_of 2)"
+	promote_softirqs 2 2
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 }
 
 throttling_on() {
 	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
-	chrt -o -p 0 "$(ksoftirqd_of 2)"
+	promote_softirqs 2 0
 }
 
 # close_and_unload_on CPU, while a hog outranks the module's thread on CPU 2.

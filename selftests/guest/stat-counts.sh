@@ -46,10 +46,13 @@ test_perf_beside_a_pingpong_changes_neither_cost_nor_counts() {
 	cgperf='cgperf stat -x, -a -e instructions:u,cycles:u --for-each-cgroup a,b'
 	perf='perf stat -x, -a -e instructions:u'
 	cg_make a b
+	# While that thread waits behind the game, each switch takes longer.
+	promote_softirqs 0 2
 	# shellcheck disable=SC2086 # lists of words
 	added=$(($(switch_cost $cgperf -o ours --) - $(switch_cost))) \
 	beside=$(($(switch_cost $cgperf -o ours_beside -- $perf -o theirs_beside --) -
 		  $(switch_cost $perf -o theirs --)))
+	promote_softirqs 0 0
 	check_near "$beside" "$added" 2 'instructions added to a switch'
 	check_near "$(csv ours_beside instructions:u a)" "$(csv ours instructions:u a)" 1
 	check_near "$(csv theirs_beside instructions:u)" "$(csv theirs instructions:u)" 1

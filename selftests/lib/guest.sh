@@ -25,6 +25,11 @@ keep_to_cpu() {
 	taskset -p $((1 << $1)) "$_self" >/dev/null
 }
 
+# promote_softirqs CPU PRIORITY: make that CPU's ksoftirqd real-time; 0 goes back.
+promote_softirqs() {
+	work promote "$(grep -lsx "ksoftirqd/$1" /proc/[0-9]*/comm | cut -d/ -f3)" "$2"
+}
+
 # Stock perf finds no cgroup until a controller has been enabled once.
 prepare_perf() {
 	echo +pids >$CG/cgroup.subtree_control
