@@ -105,20 +105,27 @@ static uint64_t inits_begun(void)
 	return count;
 }
 
-/* From the last one backwards, since the hundreds before ours are the loader's. */
+/*
+ * From the last one backwards, since the hundreds before ours are the loader's. Each slab
+ * cache makes dozens for its files in sysfs, and does without them, so those are only sampled.
+ */
 void run_fail_load(const long *args)
 {
-	long tried = 0;
+	long tried = 0, harmless = 0;
 	uint64_t before;
 
 	check(!unload_module());
 	nth = 1000000;
 	attempt_load();
-	for (nth -= countdown;; nth--, tried++) {
+	for (nth -= countdown;; tried++) {
+		long errors = nr_errors;
+
 		before = inits_begun();
 		attempt_load();
 		if (inits_begun() == before)
 			break;
+		harmless = nr_errors > errors ? 0 : harmless + 1;
+		nth -= harmless > 3 ? 29 : 1;
 	}
 	printf("load: %ld allocations, %ld errors\n", tried, nr_errors - 1);
 	check(nr_errors > 1 && !load_module());
