@@ -5,47 +5,47 @@
 # shellcheck source=selftests/lib/delays.sh
 . /selftests/lib/delays.sh
 
-# count_waits PERCENT COMMAND...: the count in p/a is that close to schedstat's.
+# count_waits PERCENT WORK COMMAND...: while COMMAND runs, the count for that work in p/a is so
+# close to schedstat's. It is born there, since schedstat can take frozen time for a wait.
 count_waits() {
-	within=$1
-	shift
-	freeze
-	before=$(schedstat p/a 2)
+	within=$1 work=$2
+	shift 2
+	cg_make p/a
 	stat_start rows -x, -a -e runqueue-wait,migrations --for-each-cgroup p/a
+	echo 0 >"$CG/p/cgroup.freeze"
+	# shellcheck disable=SC2086 # a list of words
+	work clone-into p/a [ $work ] &
+	wait_for cg_populated p/a
 	thaw_for "$@"
 	stop rows
-	truth=$(ms $(($(schedstat p/a 2) - before)))
+	truth=$(ms "$(schedstat p/a 2)")
 	check_near "$(csv rows runqueue-wait p/a)" "$truth" "$within"
 	note "$(csv rows runqueue-wait p/a) ms, of $truth, with $(csv rows migrations p/a) migrations"
 }
 
 test_long_waits_on_one_cpu() {
-	load a cpu 1 threads 2 [ spin forever ]
 	load b cpu 1 spin forever
-	count_waits 3 sleep 1
+	count_waits 3 'cpu 1 threads 2 [ spin forever ]' sleep 1
 	check_eq "$(csv rows runqueue-wait p/a unit) $(csv rows runqueue-wait p/a metric-unit)" \
 		'msec tasks waiting'
 }
 
 # Our own clock would be late by a good part of each.
 test_short_waits_on_a_cpu_that_is_mostly_idle() {
-	load a cpu 1 repeat forever [ sleep 2 ]
-	count_waits 3 sleep 1
+	count_waits 3 'cpu 1 repeat forever [ sleep 2 ]' sleep 1
 }
 
 test_waits_on_cpus_that_a_task_has_left() {
-	load a threads 4 [ spin forever ]
 	for cpu in 1 2 3; do
 		load hog$cpu cpu $cpu spin forever
 	done
-	count_waits 5 shuffle p/a 8
+	count_waits 5 'threads 4 [ spin forever ]' work cpu 0 repeat 8 [ shuffle p/a sleep 50 ]
 	check_ge "$(csv rows migrations p/a)" 16
 }
 
 test_waits_under_the_load_balancer() {
-	load a threads 7 [ spin forever ]
 	load b threads 3 [ repeat forever [ spin 10 sleep 30 ] ]
-	count_waits 5 sleep 2
+	count_waits 5 'threads 7 [ spin forever ]' sleep 2
 	check_ge "$(csv rows migrations p/a)" 3
 }
 
@@ -56,17 +56,16 @@ test_sleep_is_not_waiting() {
 	for cpu in 1 2 3; do
 		work cpu $cpu spin forever &
 		renice -n -10 -p $!
+		work cpu $cpu fifo 1 repeat forever [ shuffle a sleep 10 ] &
 	done
-	while :; do
-		shuffle a 3
-	done &
-	# shellcheck disable=SC2016 # for that shell
-	cgperf stat -x, -o rows -a -e runqueue-wait,duration_time -G a, -- sh -c \
-		'work join a repeat 4 [ spin 6 sleep 700 ] print done sleep forever >said &
-		until [ -s said ]; do sleep 0.1; done; cut -d" " -f2 /proc/$!/schedstat >kernel'
-	awake=$(($(csv rows duration_time) / 1000000 - 4 * 700))
+	keep_to_cpu 0
+	stat_start rows -x, -a -e runqueue-wait --for-each-cgroup a
+	work clock clone-into a [ repeat 6 [ spin 6 sleep 500 ] clock sleep forever ] >times &
+	wait_for awk 'END { exit NR < 2 }' times
+	stop rows
+	awake=$(awk '{ ms = $1 - ms } END { print ms - 6 * 500 }' times)
 	check_range "$(csv rows runqueue-wait a)" 1 "$awake"
-	note "$(csv rows runqueue-wait a) ms, of at most $awake; schedstat has $(ms "$(cat kernel)")"
+	note "$(csv rows runqueue-wait a) ms, of at most $awake; schedstat has $(ms "$(schedstat a 2)")"
 }
 
 test_by_thread_by_cpu_and_in_a_metric() {

@@ -85,15 +85,3 @@ ms() {
 throttled_ms() {
 	awk '$1 == "throttled_usec" { print $2 / 1000 }' "$CG/$1/cpu.stat"
 }
-
-# shuffle CGROUP ROUNDS: move each of its threads to another of CPUs 1 to 3, again and again.
-shuffle() {
-	_cpu=0
-	_threads=$(cat "$CG/$1/cgroup.threads")
-	for _ in $(seq "$2"); do
-		_cpu=$((_cpu + 1))
-		for _thread in $_threads; do
-			taskset -p $((2 << (_cpu + _thread) % 3)) "$_thread" >/dev/null 2>&1 || :
-		done
-	done
-}

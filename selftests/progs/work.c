@@ -24,6 +24,11 @@ static void do_print(const struct step *step)
 	dprintf(STDOUT_FILENO, "%s\n", step->text);
 }
 
+static void do_clock(const struct step *step)
+{
+	dprintf(STDOUT_FILENO, "%ld\n", now_ns(CLOCK_MONOTONIC) / 1000000);
+}
+
 /* In a synopsis, a lower-case word is text, an upper-case one a number, and [] a list. */
 static const struct command {
 	const char *name;
@@ -32,6 +37,7 @@ static const struct command {
 	const char *help;
 } commands[] = {
 	{ "cpu", "N", do_cpu, "move to CPU N" },
+	{ "shuffle", "cgroup", do_shuffle, "move each of its threads to the next of CPUs 1 to 3" },
 	{ "fifo", "PRIORITY", do_fifo, "become SCHED_FIFO; 0 goes back" },
 	{ "promote", "PID PRIORITY", do_promote, "the same for another task" },
 	{ "name", "comm", do_name, "name this thread" },
@@ -57,6 +63,7 @@ static const struct command {
 	{ "clone-into", "cgroup []", do_clone_into, "in a child born in the cgroup, and wait" },
 	{ "wait", "", do_wait, "wait for all children" },
 	{ "print", "text", do_print, "print a line" },
+	{ "clock", "", do_clock, "print the time in ms" },
 	{ }
 };
 

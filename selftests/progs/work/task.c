@@ -21,13 +21,18 @@
 
 #define WARM_UP_ROUNDS	3
 
-static void pin(int cpu)
+static int pin_task(pid_t pid, int cpu)
 {
 	cpu_set_t set;
 
 	CPU_ZERO(&set);
 	CPU_SET(cpu, &set);
-	if (sched_setaffinity(0, sizeof(set), &set))
+	return sched_setaffinity(pid, sizeof(set), &set);
+}
+
+static void pin(int cpu)
+{
+	if (pin_task(0, cpu))
 		err(1, "cpu %d", cpu);
 }
 
@@ -42,6 +47,22 @@ static void set_priority(pid_t pid, int priority)
 void do_cpu(const struct step *step)
 {
 	pin((int)step->n[0]);
+}
+
+void do_shuffle(const struct step *step)
+{
+	static int round;
+	FILE *threads = fdopen(open_cgroup(step->text, "cgroup.threads", O_RDONLY), "r");
+	char line[32];
+
+	round++;
+	while (fgets(line, sizeof(line), threads)) {
+		pid_t tid = (pid_t)strtol(line, NULL, 10);
+
+		if (pin_task(tid, 1 + (tid + round) % 3) && errno != ESRCH)
+			err(1, "shuffle %d", tid);
+	}
+	fclose(threads);
 }
 
 void do_fifo(const struct step *step)

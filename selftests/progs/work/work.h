@@ -38,6 +38,7 @@ void do_alternate(const struct step *step);
 
 /* task.c */
 void do_cpu(const struct step *step);
+void do_shuffle(const struct step *step);
 void do_fifo(const struct step *step);
 void do_promote(const struct step *step);
 void do_name(const struct step *step);
