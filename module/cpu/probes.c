@@ -99,7 +99,6 @@ static struct probe {
 	const char *name;
 	void *function;
 	enum cgperf_level level;
-	bool last;			/* it comes after our other one, too */
 	struct tracepoint *tracepoint;
 	bool registered;		/* under cgperf_config_lock */
 } probes[] = {
@@ -108,8 +107,7 @@ static struct probe {
 	/* A mkdir that fails half way fires only this. */
 	{ "cgroup_release", count_cgroup_event, CGPERF_LEVEL_COUNTS },
 	{ "cgroup_rmdir", cgroup_removed, CGPERF_LEVEL_COUNTS },
-	{ "sched_switch", cgperf_slice_switch, CGPERF_LEVEL_COUNTS, true },
-	{ "sched_switch", cgperf_wait_switch, CGPERF_LEVEL_WAITS },
+	{ "sched_switch", cgperf_slice_switch, CGPERF_LEVEL_COUNTS },
 	{ "sched_waking", cgperf_wait_waking, CGPERF_LEVEL_WAITS },
 	{ "sched_migrate_task", cgperf_wait_migrate, CGPERF_LEVEL_WAITS },
 	{ "sched_wakeup", cgperf_wait_woken, CGPERF_LEVEL_BLAME },
@@ -134,7 +132,6 @@ int __init cgperf_probes_init(void)
 	check_trace_callback_type_cgroup_release(count_cgroup_event);
 	check_trace_callback_type_cgroup_rmdir(cgroup_removed);
 	check_trace_callback_type_sched_switch(cgperf_slice_switch);
-	check_trace_callback_type_sched_switch(cgperf_wait_switch);
 	check_trace_callback_type_sched_waking(cgperf_wait_waking);
 	check_trace_callback_type_sched_wakeup(cgperf_wait_woken);
 	check_trace_callback_type_sched_wakeup_new(cgperf_wait_woken);
@@ -148,10 +145,7 @@ int __init cgperf_probes_init(void)
 	return 0;
 }
 
-/*
- * After a failure, those that were registered still are. All have the same data, since a
- * tracepoint waits for a grace period if its first probe's changes.
- */
+/* After a failure, those that were registered still are. */
 int cgperf_probes_register(enum cgperf_level level)
 {
 	cgperf_assert_may_open_events();
@@ -171,7 +165,7 @@ int cgperf_probes_register(enum cgperf_level level)
 			continue;
 		err = tracepoint_probe_register_prio(probe->tracepoint, probe->function,
 						     (void __force *)cgperf_cpus,
-						     TRACEPOINT_DEFAULT_PRIO - 1 - probe->last);
+						     TRACEPOINT_DEFAULT_PRIO - 1);
 		if (err)
 			return err;
 		probe->registered = true;
@@ -181,13 +175,13 @@ int cgperf_probes_register(enum cgperf_level level)
 
 /*
  * Keep only the probes of @level. One that is still running finds no table, and what else
- * it uses is freed by RCU, so there is no need to wait for it. The last go first.
+ * it uses is freed by RCU, so there is no need to wait for it.
  */
 void cgperf_probes_trim(enum cgperf_level level)
 {
 	cgperf_assert_may_open_events();
 
-	for (struct probe *probe = probes + ARRAY_SIZE(probes); probe-- > probes;) {
+	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
 		if (!probe->registered || probe->level <= level)
 			continue;
 		tracepoint_probe_unregister(probe->tracepoint, probe->function,

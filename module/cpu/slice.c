@@ -235,11 +235,9 @@ static __always_inline u64 owner_key(const struct task_struct *task, u64 cgroup_
 	return is_idle_task(task) ? CGPERF_IDLE : cgroup_id;
 }
 
-/* The sched_switch probe. As in perf, a switch counts for the outgoing cgroup. */
-void cgperf_slice_switch(void *cpus, bool preempt, struct task_struct *prev,
-			 struct task_struct *next, unsigned int prev_state)
+/* As in perf, a switch counts for the outgoing cgroup. */
+static __always_inline void switch_slices(struct cgperf_cpu *cpu, struct task_struct *next)
 {
-	struct cgperf_cpu *cpu = this_cpu_ptr((struct cgperf_cpu __percpu __force *)cpus);
 	struct cgroup *cgrp = task_dfl_cgroup(next);
 	u64 id = cgroup_id(cgrp), key = owner_key(next, id);
 
@@ -250,6 +248,24 @@ void cgperf_slice_switch(void *cpus, bool preempt, struct task_struct *prev,
 	cpu->cgroup_switches += id != cpu->cgroup_id;
 	cpu->cgroup_id = id;
 	hand_over(cpu, next, cgrp, key);
+}
+
+static noinline void switch_with_waits(struct cgperf_cpu *cpu, struct task_struct *next)
+{
+	cgperf_wait_switch(cpu, next);
+	switch_slices(cpu, next);
+}
+
+/* The sched_switch probe. */
+void cgperf_slice_switch(void *cpus, bool preempt, struct task_struct *prev,
+			 struct task_struct *next, unsigned int prev_state)
+{
+	struct cgperf_cpu *cpu = this_cpu_ptr((struct cgperf_cpu __percpu __force *)cpus);
+
+	if (static_branch_unlikely(&cgperf_counts_waits))
+		switch_with_waits(cpu, next);
+	else
+		switch_slices(cpu, next);
 }
 
 /* Some task has been moved. If it is the one running here, no switch will tell us. */

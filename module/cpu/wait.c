@@ -41,6 +41,7 @@ struct notes {
 
 /* Written under cgperf_config_lock, like each CPU's history. */
 static struct notes __rcu *published_notes;
+DEFINE_STATIC_KEY_FALSE(cgperf_counts_waits);
 
 /* An odd factor keeps neighbouring pids in different notes, and out of one cache line. */
 static __always_inline struct note *note_for(struct notes *notes, const struct task_struct *task)
@@ -165,14 +166,13 @@ static __always_inline void follow_switch(struct cgperf_wait *wait, struct cgper
 		       next->se.on_rq && cgperf_was_ever_throttled(next);
 }
 
-/* A sched_switch probe. It runs before the one that ends the slice. */
-void cgperf_wait_switch(void *cpus, bool preempt, struct task_struct *prev,
-			struct task_struct *next, unsigned int prev_state)
+/* At a switch, before the slice ends. */
+void cgperf_wait_switch(struct cgperf_cpu *cpu, struct task_struct *next)
 {
-	struct cgperf_cpu *cpu = this_cpu_ptr((struct cgperf_cpu __percpu __force *)cpus);
 	struct cgperf_history *history = rcu_dereference_sched(cpu->history);
 	struct notes *notes = rcu_dereference_sched(published_notes);
 	struct cgperf_wait *wait = &cpu->wait;
+	struct task_struct *prev = current;
 	struct note note = {};
 
 	if (unlikely(!notes))
@@ -181,7 +181,7 @@ void cgperf_wait_switch(void *cpus, bool preempt, struct task_struct *prev,
 	settle(cpu, history, prev);
 	/* All idle tasks have one pid. A dead task's address and pid may both be used again. */
 	if (prev->pid)
-		write_note(note_for(notes, prev), prev_state == TASK_DEAD ? NULL : prev,
+		write_note(note_for(notes, prev), READ_ONCE(prev->__state) == TASK_DEAD ? NULL : prev,
 			   cgperf_sched_info(prev, run_delay));
 
 	if (next->pid)
@@ -302,6 +302,7 @@ static int provide_notes(void)
 	if (!notes)
 		return -ENOMEM;
 	notes->mask = nr - 1;
+	static_branch_enable(&cgperf_counts_waits);
 	notes->made_at = local_clock();
 	rcu_assign_pointer(published_notes, notes);
 	return 0;
@@ -354,5 +355,7 @@ void cgperf_waits_trim(enum cgperf_level level)
 	if (level >= CGPERF_LEVEL_WAITS)
 		return;
 	notes = rcu_replace_pointer(published_notes, NULL, true);
+	if (notes)
+		static_branch_disable(&cgperf_counts_waits);
 	kvfree_rcu(notes, rcu);
 }

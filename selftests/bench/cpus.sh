@@ -3,19 +3,32 @@
 #
 # What each CPU of a quiet machine pays. This needs a guest of its own, with 16 of them.
 
-calls_to_others() {
-	awk '/Function call/ { for (i = 3; i <= NF; i++) sum += $i } END { print sum }' /proc/interrupts
+TRACING=/sys/kernel/tracing
+
+# The kernel's own interrupts for a move vary by more than ours could be, so probe our handler.
+our_interrupts() {
+	awk '$1 == "moved" { print $2 }' $TRACING/kprobe_profile
 }
 
-# The median of the interrupts that other CPUs take while a sleeping task is moved.
+# move PID N
+move() {
+	for i in $(seq "$2"); do
+		echo "$1" >"$CG/$PREFIX$((i % 2))/cgroup.procs"
+	done
+}
+
+# All the interrupts for ten moves of a sleeping task. A running one shows that they are seen.
 measure_moves() {
+	echo 'p:moved cgperf:cgperf_slice_recheck' >$TRACING/kprobe_events
+	echo 1 >$TRACING/events/kprobes/moved/enable
 	work sleep 1000000 &
-	for i in $(seq 21); do
-		before=$(calls_to_others)
-		echo $! >"$CG/$PREFIX$((i % 2))/cgroup.procs"
-		echo $(($(calls_to_others) - before))
-	done | sort -n | sed -n 11p >calls
-	sample move-interrupts "$(cat calls)"
+	wait_for grep -q '^State:.S' /proc/$!/status
+	sleep 1
+	move $! 10
+	sample move-interrupts "$(our_interrupts)"
+	move 0 1
+	[ "$(our_interrupts)" -gt 0 ] || fail "the probe saw no interrupt for a running task"
+	echo 0 >$TRACING/events/kprobes/moved/enable
 }
 
 measure_cpus() {

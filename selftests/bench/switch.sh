@@ -30,6 +30,8 @@ play() {
 check_counted() {
 	share=0.1 coverage=0.01
 	case $mode/$tool in guest/cgperf*) share=0.99 coverage=99.5 ;; esac
+	# Stock perf needs counters for each level, and some get none.
+	[ "$case/$tool" != levels-4/perf ] || coverage=0
 	if [ "$takes_turns" ]; then
 		# Each cgroup runs for a few microseconds at a time, and may miss a whole event.
 		coverage=0
@@ -139,9 +141,15 @@ case_cgroups_2() { flat_game 2; compare; }
 case_cgroups_100() { flat_game 100; compare; }
 case_cgroups_1000() { flat_game 1000; compare; }
 case_events_1() { flat_game 2; events=$(first_events 1); compare; }
-case_events_6() { flat_game 2; events=$(first_events 6); compare; }
 case_four_runs() { flat_game 2; runs=4; compare; }
 case_one_cgroup() { set_game "${PREFIX}0,${PREFIX}0" "${PREFIX}0"; compare; }
+
+case_events_6() {
+	[ -z "$registers" ] || { gap skipped cgperf "they do not fit beside the watchdog"; return; }
+	flat_game 2
+	events=$(first_events 6)
+	compare
+}
 
 case_levels_4() {
 	a=${PREFIX}0 b=${PREFIX}1
@@ -231,6 +239,7 @@ case_per_thread() {
 case_beside_perf() {
 	command -v perf >/dev/null || { gap skipped perf "it is not installed"; return; }
 	flat_game 2
-	beside=$(first_events 2)
+	# On x86, that is all the room that cgperf and the watchdog leave.
+	beside=$(first_events 1)
 	compare
 }

@@ -106,8 +106,8 @@ static uint64_t inits_begun(void)
 }
 
 /*
- * From the last one backwards, since the hundreds before ours are the loader's. Each slab
- * cache makes dozens for its files in sysfs, and does without them, so those are only sampled.
+ * From the last one backwards, as far as the last slab cache. That makes dozens for its files
+ * in sysfs, and does without them. The other caches are the same, and the rest is the loader's.
  */
 void run_fail_load(const long *args)
 {
@@ -117,15 +117,14 @@ void run_fail_load(const long *args)
 	check(!unload_module());
 	nth = 1000000;
 	attempt_load();
-	for (nth -= countdown;; tried++) {
+	for (nth -= countdown;; nth--, tried++) {
 		long errors = nr_errors;
 
 		before = inits_begun();
 		attempt_load();
-		if (inits_begun() == before)
+		if (inits_begun() == before || (nr_errors > errors && harmless > 10))
 			break;
 		harmless = nr_errors > errors ? 0 : harmless + 1;
-		nth -= harmless > 3 ? 29 : 1;
 	}
 	printf("load: %ld allocations, %ld errors\n", tried, nr_errors - 1);
 	check(nr_errors > 1 && !load_module());
