@@ -26,8 +26,17 @@ void cgroup_mount_close(struct cgroup_mount *mount);
  */
 char *cgroup_canonical(const struct cgroup_mount *mount, const char *typed);
 
-/* Finds the cgroup at a path that a user typed. The caller frees @path, which is canonical. */
+/*
+ * Finds the cgroup that a user typed: at that path, or else the only container, pod or
+ * unit of that name. The caller frees @path, which is canonical.
+ */
 int cgroup_resolve(const struct cgroup_mount *mount, const char *typed, u64 *id, char **path);
+/* The second half of that. With @quiet, it does not say that there is none, or several. */
+int cgroup_find_named(const struct cgroup_mount *mount, const char *name, bool quiet, u64 *id,
+		      char **path);
+
+/* Gives the id of the cgroup at canonical @path, or returns -errno without a message. */
+int cgroup_find_id(const struct cgroup_mount *mount, const char *path, u64 *id);
 
 /* Whether canonical @path still leads to cgroup @id. */
 bool cgroup_exists(const struct cgroup_mount *mount, const char *path, u64 id);

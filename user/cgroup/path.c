@@ -80,7 +80,7 @@ static const char *relative(const char *path)
 	return strcmp(path, "/") ? path : ".";
 }
 
-static int find_id(const struct cgroup_mount *mount, const char *path, u64 *id)
+int cgroup_find_id(const struct cgroup_mount *mount, const char *path, u64 *id)
 {
 	struct stat root, dir;
 
@@ -93,26 +93,11 @@ static int find_id(const struct cgroup_mount *mount, const char *path, u64 *id)
 	return 0;
 }
 
-int cgroup_resolve(const struct cgroup_mount *mount, const char *typed, u64 *id, char **path)
-{
-	*path = cgroup_canonical(mount, typed);
-
-	int err = *path ? find_id(mount, *path, id) : -ENOENT;
-
-	if (!err)
-		return 0;
-	free(*path);
-	*path = NULL;
-	if (err == -ENOENT || err == -ENOTDIR)
-		return pr_err("no cgroup '%s'; name a directory under %s", typed, mount->dirs[0]);
-	return pr_err("cannot look up cgroup '%s': %s", typed, strerror(-err));
-}
-
 bool cgroup_exists(const struct cgroup_mount *mount, const char *path, u64 id)
 {
 	u64 found = 0;
 
-	return !find_id(mount, path, &found) && found == id;
+	return !cgroup_find_id(mount, path, &found) && found == id;
 }
 
 struct child {
@@ -175,7 +160,7 @@ int cgroup_walk(const struct cgroup_mount *mount, const char *path, cgroup_visit
 		void *ctx)
 {
 	struct child top = { .path = xstrdup(path) };
-	int err = find_id(mount, path, &top.id);
+	int err = cgroup_find_id(mount, path, &top.id);
 
 	if (!err)
 		err = walk(mount, &top, 0, visit, ctx);

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "cgroup/follow.h"
+#include "cgroup/names.h"
+
+/* Tidying reads every directory again, so it waits for this many new containers. */
+#define TIDY_AFTER	256
+
+const char *const name_keys[NAME_FIELDS] = {
+	[NAME_CONTAINER]	= "container",
+	[NAME_POD]		= "pod",
+	[NAME_NAMESPACE]	= "namespace",
+	[NAME_IMAGE]		= "image",
+	[NAME_UNIT]		= "unit",
+};
+
+struct namer {
+	struct follower follower;
+	bool missed[RUNTIMES], warned[RUNTIMES];
+	bool warned_of_error;
+};
+
+/* What a path has said so far, from the root down. The innermost name of each kind wins. */
+struct descent {
+	const char *fields[NAME_FIELDS];
+	const char *titled;	/* the end of the innermost component that has a name */
+	enum cgroup_role titled_role, role;
+	char *machine;
+	u32 user;
+	bool settled;
+};
+
+struct namer *namer_new(bool follow)
+{
+	struct namer *namer = xcalloc(1, sizeof(*namer));
+
+	follower_start(&namer->follower, follow);
+	return namer;
+}
+
+void namer_free(struct namer *namer)
+{
+	if (namer)
+		follower_stop(&namer->follower);
+	free(namer);
+}
+
+/* A user's files are believed only about cgroups in that user's slice. */
+static struct roster_entry *find_entry(struct follower *follower, const struct component *component,
+				       u32 user)
+{
+	const struct roster *roster = &follower->runtimes.roster;
+	size_t length = strlen(component->key);
+
+	if (component->role == ROLE_POD)
+		return roster_find(roster, OWNER_KUBELET, component->key, length);
+
+	struct roster_entry *entry = roster_find(roster, 0, component->key, length);
+
+	if (entry || !user)
+		return entry;
+	follower_add_user(follower, user);
+	return roster_find(roster, user, component->key, length);
+}
+
+static bool take_entry(struct descent *descent, struct namer *namer,
+		       const struct component *component)
+{
+	struct roster_entry *entry = find_entry(&namer->follower, component, descent->user);
+	bool is_pod = component->role == ROLE_POD;
+
+	if (entry)
+		runtimes_refresh(&namer->follower.runtimes, entry);
+	descent->settled &= entry && entry->complete;
+	if (!entry || !entry->fields[is_pod ? NAME_POD : NAME_CONTAINER]) {
+		for (enum runtime i = 0; i < RUNTIMES; i++)
+			namer->missed[i] |= is_pod ? i == RUNTIME_KUBELET :
+				component->runtime == i || component->runtime == RUNTIMES;
+		return false;
+	}
+	for (enum name_field field = 0; field < NAME_UNIT; field++)
+		if (entry->fields[field] || field == NAME_CONTAINER || field == NAME_IMAGE)
+			descent->fields[field] = entry->fields[field];
+	return true;
+}
+
+static void take_component(struct descent *descent, struct namer *namer, const char *name)
+{
+	struct component component;
+
+	component_parse(&component, name);
+	descent->role = component.role;
+	descent->user = descent->user ?: component_user(name);
+	descent->fields[NAME_UNIT] = component_unit(name) ?: descent->fields[NAME_UNIT];
+	if (component.role == ROLE_MACHINE) {
+		free(descent->machine);
+		descent->machine = text_safe(component.key);
+		descent->fields[NAME_CONTAINER] = descent->machine;
+		descent->fields[NAME_IMAGE] = NULL;
+	} else if (component.role == ROLE_NONE || !take_entry(descent, namer, &component)) {
+		return;
+	}
+	descent->titled = strchr(name, '\0');
+	descent->titled_role = component.role;
+}
+
+/* Joins the parts that are not NULL with slashes, and adds the two tails. */
+static char *join(const char *const parts[3], const char *note, const char *rest)
+{
+	size_t size = strlen(note) + strlen(rest) + 1;
+
+	for (size_t i = 0; i < 3; i++)
+		size += parts[i] ? strlen(parts[i]) + 1 : 0;
+
+	char *text = xmalloc(size), *end = text;
+
+	for (size_t i = 0; i < 3; i++)
+		if (parts[i])
+			end = stpcpy(stpcpy(end, end == text ? "" : "/"), parts[i]);
+	stpcpy(stpcpy(end, note), rest);
+	return text;
+}
+
+/* @rest is the part of the path below the component that has the name. */
+static void give_title(struct names *names, struct descent *descent, const char *rest)
+{
+	const char **fields = descent->fields;
+	const char *parts[] = { fields[NAME_NAMESPACE], fields[NAME_POD], fields[NAME_CONTAINER] };
+	bool is_monitor = descent->titled_role == ROLE_MONITOR;
+	const char *note = is_monitor ? " (conmon)" : "";
+
+	names->title = join(parts, note, rest);
+	if (parts[2])
+		parts[0] = parts[1] = NULL;
+	if (!*rest)
+		names->brief = join(parts, note, "");
+	/* What the monitor counts is not the container's. */
+	if (is_monitor)
+		fields[NAME_CONTAINER] = fields[NAME_IMAGE] = NULL;
+}
+
+static void find_names(struct names *names, struct namer *namer, const char *path)
+{
+	struct descent descent = { .settled = true };
+	char *copy = xstrdup(path), *rest = copy;
+
+	/* One is added, so that zeroed names are out of date. */
+	*names = (struct names){ .version = namer->follower.runtimes.roster.version + 1 };
+	while (rest) {
+		const char *name = strsep(&rest, "/");
+
+		if (*name)
+			take_component(&descent, namer, name);
+	}
+	if (descent.titled)
+		give_title(names, &descent, path + (descent.titled - copy));
+	for (enum name_field field = 0; field < NAME_FIELDS; field++)
+		if (descent.fields[field])
+			names->fields[field] = xstrdup(descent.fields[field]);
+	names->role = descent.role;
+	names->settled = descent.settled;
+	free(descent.machine);
+	free(copy);
+}
+
+static bool has_more(const struct names *names, const struct names *than)
+{
+	int more = 0;
+
+	for (enum name_field field = 0; field < NAME_FIELDS; field++)
+		more += !!names->fields[field] - !!than->fields[field];
+	return more ? more > 0 : names->brief && !than->brief;
+}
+
+bool names_update(struct names *names, struct namer *namer, const char *path)
+{
+	struct follower *follower = &namer->follower;
+	struct names found;
+
+	if (names->settled || names->version == follower->runtimes.roster.version + 1)
+		return false;
+
+	pthread_mutex_lock(&follower->lock);
+	find_names(&found, namer, path);
+	if (!found.settled && !names->version) {
+		follower_catch_up(follower);
+		if (found.version != follower->runtimes.roster.version + 1) {
+			names_free(&found);
+			find_names(&found, namer, path);
+		}
+	}
+	pthread_mutex_unlock(&follower->lock);
+
+	/* A name that is in use stays, unless there is more to say. */
+	if (names->version && !has_more(&found, names)) {
+		names->version = found.version;
+		names->settled = found.settled;
+		names_free(&found);
+		return false;
+	}
+	names_free(names);
+	*names = found;
+	return true;
+}
+
+void names_free(struct names *names)
+{
+	for (enum name_field field = 0; field < NAME_FIELDS; field++)
+		free(names->fields[field]);
+	free(names->title);
+	free(names->brief);
+	*names = (struct names){};
+}
+
+/* "shop/web-0/nginx" is also known as "web-0/nginx" and as "nginx". */
+static bool ends_title(const char *title, const char *typed)
+{
+	size_t length = strlen(typed), whole = strlen(title);
+
+	return length <= whole && !strcmp(title + whole - length, typed) &&
+	       (length == whole || title[whole - length - 1] == '/');
+}
+
+bool names_match(const struct names *names, const char *path, const char *typed)
+{
+	const char *slash = strrchr(path, '/'), *last = slash ? slash + 1 : path;
+	const char *unit = component_unit(last);
+	struct component component;
+
+	if ((unit && !strcmp(unit, typed)) || (names->brief && ends_title(names->title, typed)))
+		return true;
+	component_parse(&component, last);
+	return component.role == ROLE_CONTAINER && strlen(typed) >= SHORT_ID_LENGTH &&
+	       !strncmp(component.key, typed, strlen(typed));
+}
+
+void namer_warn(struct namer *namer)
+{
+	struct follower *follower = &namer->follower;
+
+	pthread_mutex_lock(&follower->lock);
+	for (enum runtime i = 0; i < RUNTIMES; i++) {
+		if (!namer->missed[i] || !follower->runtimes.trouble[i] || namer->warned[i])
+			continue;
+		pr_warn("some containers have no name; cannot read %s", follower->runtimes.trouble[i]);
+		namer->warned[i] = true;
+	}
+	if (follower->error && !namer->warned_of_error) {
+		pr_warn("new containers may have no name; cannot watch for them: %s; see the fs.inotify sysctls",
+			strerror(follower->error));
+		namer->warned_of_error = true;
+	}
+	pthread_mutex_unlock(&follower->lock);
+}
+
+void namer_tidy(struct namer *namer)
+{
+	struct follower *follower = &namer->follower;
+
+	pthread_mutex_lock(&follower->lock);
+	if (follower->runtimes.roster.added >= TIDY_AFTER) {
+		roster_grow_older(&follower->runtimes.roster);
+		follower_scan(follower);
+	}
+	pthread_mutex_unlock(&follower->lock);
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The names that people know a cgroup by: its container, pod, namespace, image and unit.
+ * They come from its path and from the runtimes' files. Make the namer before counting
+ * starts, and keep a zeroed struct names with each cgroup:
+ *
+ *	namer = namer_new(true);
+ *	for (;;) {
+ *		...read the counts...
+ *		for each cgroup:
+ *			names_update(&names, namer, path);
+ *		namer_warn(namer);
+ *		namer_tidy(namer);
+ *	}
+ */
+#ifndef CGPERF_CGROUP_NAMES_H
+#define CGPERF_CGROUP_NAMES_H
+
+#include "cgroup/component.h"
+
+/**
+ * struct names - the names of one cgroup; each is safe text, or NULL if it has none
+ * @fields: by enum name_field. A cgroup inside a container or unit has its names too.
+ * @title: to show in place of the path, such as "shop/web-0/nginx" or "db/init.scope"
+ * @brief: to show in place of the path's last component, in a tree
+ * @role: what that last component is, even if no name was found for it
+ */
+struct names {
+	char *fields[NAME_FIELDS];
+	char *title;
+	char *brief;
+	enum cgroup_role role;
+
+	/* private: */
+	bool settled;
+	u64 version;
+};
+
+/* "container", "pod", "namespace", "image" and "unit" */
+extern const char *const name_keys[NAME_FIELDS];
+
+/* With @follow, it also learns of containers that come later, however soon they go. */
+struct namer *namer_new(bool follow);
+/* @namer may be NULL. The names that it gave stay valid. */
+void namer_free(struct namer *namer);
+
+/*
+ * Fills in the names of the cgroup at @path, which need not exist any more. Returns whether
+ * they changed. Call it again for names that come late: with no news, that costs nothing.
+ */
+bool names_update(struct names *names, struct namer *namer, const char *path);
+/* Leaves @names zeroed. */
+void names_free(struct names *names);
+
+/* Whether @typed names this very cgroup, and not one that it lies in. */
+bool names_match(const struct names *names, const char *path, const char *typed);
+
+/* Warns, once for each runtime, of a file that it could not read if a container lacks a name. */
+void namer_warn(struct namer *namer);
+/* Call this when every cgroup so far has its names. It forgets containers that are long gone. */
+void namer_tidy(struct namer *namer);
+
+#endif
