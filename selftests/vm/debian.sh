@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Debian packages: installed on the host, or unpacked into the cache for guests.
+# Debian packages: installed on the host, or unpacked into the cache for guests. A guest's
+# programs are of the host's release, to suit its compiler. Kernels are always Debian 12's.
 
 HOST_ARCH=${HOSTTYPE/aarch64/arm64}
+HOST_SUITE=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release 2>/dev/null) || true
 declare -A DEB_ARCH=([x86_64]=amd64 [arm64]=arm64)
 declare -A TRIPLET=([x86_64]=x86_64-linux-gnu [arm64]=aarch64-linux-gnu)
 
@@ -13,10 +15,11 @@ package_list() {
 		"$TOP/selftests/packages"
 }
 
+# A library that has been renamed still provides its old name.
 missing_packages() {
 	comm -23 <(printf '%s\n' "$@" | sort -u) \
-		<(dpkg-query -Wf '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null |
-			sed -n 's/^installed //p' | sort -u)
+		<(dpkg-query -Wf '${db:Status-Status} ${Package}, ${Provides}\n' |
+			sed -n 's/^installed //p' | tr , '\n' | awk '{ print $1 }' | sort -u)
 }
 
 apt_install() {
@@ -32,10 +35,16 @@ apt_install() {
 		-y --no-install-recommends -o DPkg::Lock::Timeout=600 "${missing[@]}"
 }
 
+check_host() {
+	[[ $HOST_SUITE =~ ^(bookworm|trixie)$ ]] || die "this needs Debian 12 or 13. On another system, run
+	podman run --rm -it -v \"\$PWD:/src:z\" -w /src docker.io/library/debian:13
+(or the same with docker), and in it:
+	apt-get update && apt-get install -y make && make demo"
+}
+
 install_packages() {
+	check_host
 	[ -n "$(missing_packages "$@")" ] || return 0
-	grep -qsx VERSION_CODENAME=bookworm /etc/os-release ||
-		die "this needs Debian 12 (a container will do), with these packages: $*"
 	locked "$CACHE/install" apt_install "$@"
 }
 
@@ -59,13 +68,12 @@ need_compiler() {
 # shellcheck disable=SC2016 # apt expands these
 apt_sources() {
 	local deb='deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
+	local pockets='(-security|-updates)?'
 
-	if [ "$1" = bookworm ]; then
-		apt-get indextargets --no-release-info --format "$deb"' $(REPO_URI) $(RELEASE) main' \
-			'Component: main' | grep -E ' (bookworm|oldstable)(-security|-updates)? main$'
-	else
-		apt_sources bookworm | sed -En "s/ (bookworm|oldstable) main$/ $1 main/p"
-	fi | sort -u
+	[[ $1 != *-* ]] || pockets='()'
+	apt-get indextargets --no-release-info --format "$deb"' $(REPO_URI) $(RELEASE) main' \
+		'Component: main' |
+		sed -En "s/ ($HOST_SUITE|oldstable|stable)$pockets main$/ $1\\2 main/p" | sort -u
 }
 
 apt_refresh() {
@@ -77,7 +85,7 @@ apt_refresh() {
 
 # apt_open ARCH [SUITE [deb-src]]: set APT to the options for a private, up-to-date apt state.
 apt_open() {
-	local deb=${DEB_ARCH[$1]} suite=${2:-bookworm} kind=${3:-deb}
+	local deb=${DEB_ARCH[$1]} suite=${2:-$HOST_SUITE} kind=${3:-deb}
 
 	APT_STATE=$CACHE/apt/$suite-$deb-$kind
 	APT=(-q "-oAPT::Architecture=$deb" "-oAPT::Architectures=$deb" -oAcquire::Retries=3
@@ -115,6 +123,10 @@ unpack_root() {
 	apt_open "$1"
 	apt-get "${APT[@]}" "-oDir::Cache::Archives=$PWD" install -y --download-only \
 		--no-install-recommends "${@:2}"
+	# Debian 13 has everything under /usr.
+	if [ "$HOST_SUITE" != bookworm ]; then
+		ln -s usr/{bin,sbin,lib,lib64} .
+	fi
 	unpack_debs
 	find . -type l -lname '/*' | while read -r link; do
 		ln -sfnr "$PWD$(readlink "$link")" "$link"
@@ -125,7 +137,7 @@ unpack_root() {
 package_root() {
 	local dir
 
-	dir=$CACHE/root-$1-$(digest <<<"${*:2}")
+	dir=$CACHE/root-$HOST_SUITE-$1-$(digest <<<"${*:2}")
 	cached "$dir" "fetching for $1: ${*:2}" unpack_root "$@"
 	echo "$dir"
 }

@@ -10,27 +10,28 @@ declare -A PORT_DRIVERS=(
 	[arm64]='virtio_ring virtio virtio_mmio'
 )
 
-# kbuild ARCH ARGUMENT...
+# kbuild ARCH ARGUMENT... Debian's headers would ask for the gcc of their own release.
 kbuild() {
-	make -j"$JOBS" ARCH="$1" CROSS_COMPILE="${TRIPLET[$1]}-" "${@:2}"
+	make -j"$JOBS" ARCH="$1" CROSS_COMPILE="${TRIPLET[$1]}-" CC="${TRIPLET[$1]}-gcc" "${@:2}"
 }
 
 unpack_debian_kernel() {
 	local arch=$1 flavour=$2-${DEB_ARCH[$1]} image headers tools
 
-	apt_open "$arch"
+	apt_open "$arch" bookworm
 	image=$(dependency "linux-image-$flavour" 'linux-image-.*')
 	headers=$(dependency "linux-headers-$flavour" 'linux-headers-.*')
 	tools=$(dependency "$headers" 'linux-kbuild-.*')
 	unpack "$image" "$headers" "$(dependency "$headers" 'linux-headers-.*-common.*')"
-	apt_open "$HOST_ARCH"
+	apt_open "$HOST_ARCH" bookworm
 	unpack "$tools"
 
 	sed -i "s| /usr/src/| $PWD/usr/src/|" "usr/src/$headers/Makefile"
 	ln -s "usr/src/$headers" build
 	mv boot/vmlinuz-* image
 	mkdir drivers
-	find . \( -path '*/kernel/drivers/*' -name 'virtio*.ko*' -o -name 'overlay.ko*' \) \
+	find . -path '*/kernel/*' -regextype egrep \
+		-regex '.*/(virtio[^/]*|overlay|scsi_common|scsi_mod|sd_mod|libata|ata_piix)\.ko(\.xz)?' \
 		-exec mv -t drivers {} +
 	find drivers -name '*.xz' -exec unxz {} +
 	rm -rf boot lib/modules usr/lib/modules

@@ -65,11 +65,14 @@ add_base() {
 	LIBRARY_ROOTS=("$SYSROOT")
 	mkdir -p "$ROOTFS"/{dev,etc,proc,root,run,sbin,sys,tmp,usr/{bin,sbin,local/bin}}
 	add_file "$TOP/selftests/vm/init" /init
-	for file in "$TOP"/selftests/{lib,guest,bench,stress} "$TOP"/{Documentation,README*}; do
+	for file in "$TOP"/selftests/{lib,guest,bench,stress} "$TOP"/{Documentation,README*} \
+		"$TOP"/user/packaging/cgperf.*; do
 		add_file "$file" "${file#"$TOP"}"
 	done
 	add_file "$SYSROOT/bin/busybox" /bin/busybox
-	add_file "$SYSROOT/lib/terminfo" /lib/terminfo
+	for file in lib/terminfo usr/share/terminfo; do
+		[ ! -d "$SYSROOT/$file" ] || add_file "$SYSROOT/$file" "/$file"
+	done
 	add_file "$SYSROOT/usr/lib/locale" /usr/lib/locale
 	# The C library opens this one itself, to end a thread.
 	add_file "$SYSROOT/lib/$triplet/libgcc_s.so.1" "/lib/$triplet/libgcc_s.so.1"
