@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # What the tool says and does when the NMI watchdog holds one of an x86 PMU's counters.
-# needs: x86_64 pmu
+# needs: x86_64 pmu package=util-linux:setpriv
 
 WATCHDOG=/proc/sys/kernel/nmi_watchdog
 ADVICE='the NMI watchdog holds a counter'
@@ -69,6 +69,22 @@ test_a_weak_group_is_split_only_if_it_must_be() {
 	echo 1 >$WATCHDOG
 	check_match "$(cat report)" '\{cycles,.*\}'
 	check_ge "$(csv rows r21 a percent)" 99
+}
+
+# There perf_event_open() refuses all but CAP_SYS_ADMIN, so the driver cannot be asked.
+test_weak_groups_and_metrics_with_cap_perfmon_on_debian() {
+	set_up
+	check_eq "$(cat /proc/sys/kernel/perf_event_paranoid)" 3
+	set -- /usr/local/bin/setpriv --bounding-set -all,+perfmon cgperf stat -x, --log-fd 1 --tree a
+	"$@" -e "{$full}:W" -- work join a spin 300 join / >rows
+	check_range "$(csv rows r21 a percent)" 30 99
+	"$@" -e "{${full%,*}}:W,{r31,r32}" -- work join a spin 300 join / >rows
+	check_range "$(csv rows r21 a percent)" 20 80
+	check_eq "$(csv rows r21 a runtime)" "$(csv rows cycles a runtime)"
+
+	echo '[{"MetricName": "wide", "MetricExpr": "r22 / r21 + 0 * (r23 + r24 + r25 + r26 + r27)"}]' >wide.json
+	"$@" --metric-file wide.json -M wide --metric-only -- work join a spin 500 join / >rows
+	check_range "$(sed -n 's/^a,\(.*\),$/\1/p' rows)" 0.5 2
 }
 
 test_status_and_list() {

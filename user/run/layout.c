@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "event/sysfs.h"
 #include "run/layout.h"
+
+/* A trial waits this many times for its group to run, since other sessions may have the turn. */
+#define TRIAL_LOOKS	20
+#define TRIAL_PAUSE_US	5000
 
 void layout_free(struct layout *layout)
 {
@@ -14,10 +19,53 @@ void layout_free(struct layout *layout)
 	free(layout);
 }
 
+static int start_trial(struct client *client, const struct event *events, size_t count, u32 cpu)
+{
+	u32 ids[CGPERF_MAX_GROUP_EVENTS], target = 0;
+	struct client_group group = { .event_ids = ids, .nr_events = count };
+	int ret = client_open(client, &(struct cpu_list){ &cpu, 1 });
+
+	for (size_t i = 0; !ret && i < count; i++) {
+		const struct event *event = &events[i];
+
+		ret = client_add_event(client, &(struct reply_event){
+			event->type, event->exclude, event->config, event->config1, event->config2
+		}, event->label, &ids[i]);
+	}
+	return ret ?: client_attach(client, &(struct client_attach){ &group, 1, 0 }, &(u64){ 0 }, 1,
+				    &target) ?: client_start(client);
+}
+
+static int note_running(void *ran, const struct reply *reply)
+{
+	if (reply->type == CGPERF_A_ROW && reply->row.values.count > 1)
+		*(bool *)ran |= reply_value(&reply->row.values, 1);
+	return 0;
+}
+
+/* Counts the group in a session of its own, to see whether it ever gets its counters. */
+static bool runs_in_trial(const struct event *events, size_t count, int cpu)
+{
+	struct client *client = client_connect();
+	int ret = client ? start_trial(client, events, count, cpu) : -1;
+	bool ran = false;
+
+	for (int look = 0; !ret && !ran && look < TRIAL_LOOKS; look++) {
+		usleep(TRIAL_PAUSE_US);
+		ret = client_dump(client, CGPERF_CMD_SNAPSHOT, note_running, &ran);
+	}
+	client_close(client);
+	return ran;
+}
+
+/* The driver judges a group as if the PMU were empty, so the watchdog's event follows @events. */
 static bool driver_accepts(const struct event *events, size_t count, int cpu)
 {
-	size_t opened = event_try_group(events, count, cpu);
+	size_t opened = event_try_group(events, count + watchdog_holds_counter(), cpu);
 
+	/* At Debian's perf_event_paranoid of 3, CAP_PERFMON is enough only for the module. */
+	if (!opened && (errno == EACCES || errno == EPERM))
+		return runs_in_trial(events, count, cpu);
 	return !opened || errno != EINVAL;
 }
 
@@ -52,12 +100,10 @@ static bool can_count_whole(const struct event_list *list, const struct counter 
 		if (counters[i].supported && !event_is_software(&list->events[i]))
 			hardware[count++] = list->events[i];
 
-	/* The driver judges a group as if the PMU were empty, so the watchdog joins the trial. */
 	hardware[count] = watchdog_event(cpu);
 
 	bool fits = end - leader <= CGPERF_MAX_GROUP_EVENTS &&
-		    (count < 2 || (within_budget(count) &&
-				   driver_accepts(hardware, count + watchdog_holds_counter(), cpu)));
+		    (count < 2 || (within_budget(count) && driver_accepts(hardware, count, cpu)));
 
 	free(hardware);
 	return fits;
