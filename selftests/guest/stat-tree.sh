@@ -66,16 +66,30 @@ test_a_cgroup_namespace_shows_nothing_from_outside() {
 	(
 		echo 0 >"$CG/jail/cgroup.procs"
 		# shellcheck disable=SC2016 # for the script to expand
-		in_namespaces -mC 'CGROUP_ROOT=$CG/jail count --tree /; mv rows inherited
+		in_namespaces -mC 'CGROUP_ROOT=$CG/jail count --tree / 2>inherited.err; mv rows inherited
 			umount $CG; mount -t cgroup2 none $CG
-			count --tree /; mv rows remounted
+			count --tree / 2>remounted.err; mv rows remounted
 			! count --tree ../outside 2>climbed'
 	)
 	for rows in inherited remounted; do
 		check_eq "$(cgroups $rows)" "/ p p/a"
 		check_range "$(csv $rows faults p/a)" 300 350
+		check_contains "$(cat $rows.err)" 'this cgroup namespace hides the host'
 	done
+	check_silent cgperf stat -o rows -e faults --tree jail true
 	check_contains "$(cat climbed)" "no cgroup '../outside'"
+}
+
+test_top_on_one_cpu() {
+	cg_make p/a p/b
+	work cpu 0 join p/a spin forever &
+	work cpu 0 join p/a spin forever &
+	work cpu 1 join p/b spin forever &
+	wait_for cg_populated p/b
+	work sleep 500
+	cgperf top --tree p -C 1 --interval-count 1 -I 500 >plain
+	check_eq "$(awk '$NF == "a" { print $1, $(NF - 2) }' plain)" '0.0 0.0' 'CPU% and WAIT%'
+	check_ge "$(awk '$NF == "b" { print $1 }' plain)" 10
 }
 
 test_odd_names() {

@@ -2,6 +2,9 @@
 # cgperf top, through a real terminal and through a pipe. Times are in instructions.
 # needs: x86_64 icount package=tmux timeout=400
 
+# shellcheck source=selftests/lib/names.sh
+. /selftests/lib/names.sh
+
 export LC_ALL=C.UTF-8 SHELL=/bin/sh
 ESC=$(printf '\033')
 
@@ -118,6 +121,31 @@ test_waits_and_whom_they_are_for() {
 	check_match "$(sed -n 3p screen)" '^ +[4-6]\.[0-9] +[0-9.]+  noisy$'
 	keys Space Up w
 	see '^ +[0-9.]+ +(9[0-9]|100)\.[0-9]  \[throttled\]$'
+}
+
+test_a_busy_container_is_seen_past_idle_services() {
+	make_containers api
+	cg_make system.slice/db.service
+	work mkdirs system.slice/idle 40
+	busy system.slice/db.service 2
+	busy "$(scope_of api)/container" 1
+	terminal 'cgperf top'
+	see '^ +1\.[0-9] .* api$'
+	see 'idle hidden'
+	check_eq "$(names)" '/ system.slice db.service machine.slice api container'
+	keys i
+	see ' idle0$'
+	see_no api
+	keys / API Enter
+	see ' api$'
+	check_eq "$(names)" '/ machine.slice api container'
+	keys Escape / img: Enter l
+	see ' api/container$'
+
+	set -- cgperf top --interval-count 1 -I 500
+	check_eq "$("$@" --hide-idle --depth 1 | awk 'NR > 2 { print $NF }' | xargs)" \
+		'/ system.slice machine.slice'
+	check_eq "$("$@" | grep -c ' idle[0-9]*$')" 40
 }
 
 test_resize_and_odd_names() {

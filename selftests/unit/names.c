@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cgroup/names.h"
+#include "cgroup/runtime.h"
 #include "cgroup/skim.h"
 #include "machine.h"
 

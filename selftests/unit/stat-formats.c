@@ -2,9 +2,11 @@
 /* Text, CSV and JSON: their shape, odd names, and locales. */
 #include <locale.h>
 #include <math.h>
+#include <sanitizer/lsan_interface.h>
 
 #include "fake/module.h"
 #include "util/output.h"
+#include "util/text.h"
 
 #define STALLS	"--timeout 10 -e cpu-clock,{cycles,stalled-cycles-frontend,instructions} --tree p "
 
@@ -28,6 +30,32 @@ static void text_is_an_indented_tree_in_perfs_columns(void **state)
 		"                                                         p                #    0.50  stalled cycles per insn\n"
 		"           1234.57 msec cpu-clock                          a              #    2.469 CPUs utilized\n");
 	assert_contains(fake.out, "\n\n       0.500000000 seconds time elapsed\n\n");
+}
+
+static void long_paths_keep_the_columns(void **state)
+{
+	char paths[2][256], longest[400];
+	size_t rows = 0;
+
+	snprintf(paths[0], sizeof(paths[0]), "p/libpod-%064d.scope", 1);
+	snprintf(paths[1], sizeof(paths[1]), "p/%0200d", 2);
+	snprintf(longest, sizeof(longest), "%s/%0100dé", paths[1], 3);
+	snapshot(SECOND);
+	cgroup("p");
+	cgroup(paths[0]);
+	cgroup(paths[1]);
+	cgroup(longest)->gone = true;
+	row(longest, SECOND, SECOND, SECOND);
+	run_stat("--timeout 10 -e cpu-clock --tree p --sort cgroup");
+	for (char *rest = fake.out, *line; (line = strsep(&rest, "\n"));) {
+		if (!strstr(line, "cpu-clock"))
+			continue;
+		assert_non_null(strstr(line, " # "));
+		assert_int_equal(text_length(line) - strlen(strstr(line, " # ")), 57 + 256);
+		assert_int_equal(!!strchr(line, '~'), !!strstr(line, "3é (removed)"));
+		rows++;
+	}
+	assert_int_equal(rows, 4);
 }
 
 static void a_second_stat_repeats_the_cgroup(void **state)
@@ -214,10 +242,17 @@ static void cgroups_that_did_not_run_have_whole_rows(void **state)
 	assert_contains(fake.out, "   c (removed)\n");
 }
 
+/* Debian 13's newlocale() leaks its copy of LOCPATH. */
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:argz_add_sep\n";
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		FAKE_TEST(text_is_an_indented_tree_in_perfs_columns),
+		FAKE_TEST(long_paths_keep_the_columns),
 		FAKE_TEST(a_second_stat_repeats_the_cgroup),
 		FAKE_TEST(json_has_perfs_keys),
 		FAKE_TEST(names_come_out_of_real_parsers_unchanged),

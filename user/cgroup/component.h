@@ -5,7 +5,16 @@
 
 #include <limits.h>
 
-#include "cgroup/runtime.h"
+#include "cgroup/roster.h"
+
+enum runtime {
+	RUNTIME_PODMAN,
+	RUNTIME_DOCKER,
+	RUNTIME_CONTAINERD,
+	RUNTIME_CRIO,
+	RUNTIME_KUBELET,
+	RUNTIMES
+};
 
 enum cgroup_role {
 	ROLE_NONE,

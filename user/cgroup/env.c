@@ -26,16 +26,21 @@ static void free_cgroup(void *entry)
 	free(cgroup);
 }
 
+static void take_path(struct cgroup *cgroup, char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	free(cgroup->path);
+	cgroup->path = path;
+	cgroup->name = slash && slash[1] ? slash + 1 : path;
+}
+
 static struct cgroup *insert(struct cgroup_env *env, u64 id, char *path)
 {
 	struct cgroup *cgroup = xmalloc(sizeof(*cgroup));
-	const char *slash = strrchr(path, '/');
 
-	*cgroup = (struct cgroup){
-		.id = id,
-		.path = path,
-		.name = slash && slash[1] ? slash + 1 : path,
-	};
+	*cgroup = (struct cgroup){ .id = id };
+	take_path(cgroup, path);
 
 	struct cgroup **found = xcheck(tsearch(cgroup, &env->tree, compare_ids));
 
@@ -59,6 +64,14 @@ struct cgroup *cgroup_env_add_child(struct cgroup_env *env, u64 id, const struct
 
 	free(safe);
 	return insert(env, id, path);
+}
+
+void cgroup_env_set_path(struct cgroup_env *env, u64 id, const char *path)
+{
+	struct cgroup *cgroup = cgroup_env_find(env, id);
+
+	if (cgroup)
+		take_path(cgroup, text_safe(path));
 }
 
 void cgroup_env_remove(struct cgroup_env *env, struct cgroup *cgroup)

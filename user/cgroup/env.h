@@ -26,6 +26,9 @@ struct cgroup *cgroup_env_add(struct cgroup_env *env, u64 id, const char *path);
 struct cgroup *cgroup_env_add_child(struct cgroup_env *env, u64 id, const struct cgroup *parent,
 				    const char *name);
 
+/* Does nothing if the id is unknown. */
+void cgroup_env_set_path(struct cgroup_env *env, u64 id, const char *path);
+
 void cgroup_env_remove(struct cgroup_env *env, struct cgroup *cgroup);
 void cgroup_env_free(struct cgroup_env *env);
 

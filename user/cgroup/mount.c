@@ -6,12 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 #include <linux/magic.h>
 
 #include "cgroup/mount.h"
 #include "util/parse.h"
+
+#define HOST_ROOT_ID	1
 
 /* What a mount shows, best first. */
 enum reach {
@@ -172,6 +175,19 @@ static int open_best(struct search *search)
 	return 0;
 }
 
+/* Otherwise a container's counts would pass for the machine's. */
+static void warn_if_partial(const struct search *search)
+{
+	struct stat root;
+
+	if (fstat(search->mount->fd, &root) || root.st_ino == HOST_ROOT_ID)
+		return;
+	if (search->reach == REACH_BELOW)
+		pr_warn("only the cgroup '%s' is mounted, so '/' means that one", search->root);
+	else
+		pr_warn("this cgroup namespace hides the host, so '/' is only this container; to see the rest, run it with --cgroupns=host");
+}
+
 int cgroup_mount_open(struct cgroup_mount *mount)
 {
 	struct search search = { .mount = mount, .reach = REACH_NONE };
@@ -190,6 +206,8 @@ int cgroup_mount_open(struct cgroup_mount *mount)
 
 	int err = open_best(&search);
 
+	if (!err)
+		warn_if_partial(&search);
 	free(search.root);
 	if (err)
 		cgroup_mount_close(mount);

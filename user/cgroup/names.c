@@ -47,6 +47,12 @@ void namer_free(struct namer *namer)
 	free(namer);
 }
 
+/* One is added, so that zeroed names are out of date. */
+u64 namer_version(const struct namer *namer)
+{
+	return namer->follower.runtimes.roster.version + 1;
+}
+
 /* A user's files are believed only about cgroups in that user's slice. */
 static struct roster_entry *find_entry(struct follower *follower, const struct component *component,
 				       u32 user)
@@ -146,8 +152,7 @@ static void find_names(struct names *names, struct namer *namer, const char *pat
 	struct descent descent = { .settled = true };
 	char *copy = xstrdup(path), *rest = copy;
 
-	/* One is added, so that zeroed names are out of date. */
-	*names = (struct names){ .version = namer->follower.runtimes.roster.version + 1 };
+	*names = (struct names){ .version = namer_version(namer) };
 	while (rest) {
 		const char *name = strsep(&rest, "/");
 
@@ -179,14 +184,14 @@ bool names_update(struct names *names, struct namer *namer, const char *path)
 	struct follower *follower = &namer->follower;
 	struct names found;
 
-	if (names->settled || names->version == follower->runtimes.roster.version + 1)
+	if (names->settled || names->version == namer_version(namer))
 		return false;
 
 	pthread_mutex_lock(&follower->lock);
 	find_names(&found, namer, path);
 	if (!found.settled && !names->version) {
 		follower_catch_up(follower);
-		if (found.version != follower->runtimes.roster.version + 1) {
+		if (found.version != namer_version(namer)) {
 			names_free(&found);
 			find_names(&found, namer, path);
 		}

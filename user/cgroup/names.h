@@ -24,16 +24,17 @@
  * @title: to show in place of the path, such as "shop/web-0/nginx" or "db/init.scope"
  * @brief: to show in place of the path's last component, in a tree
  * @role: what that last component is, even if no name was found for it
+ * @version: the namer's when they were last sought; they stay the same while this does
  */
 struct names {
 	char *fields[NAME_FIELDS];
 	char *title;
 	char *brief;
 	enum cgroup_role role;
+	u64 version;
 
 	/* private: */
 	bool settled;
-	u64 version;
 };
 
 /* "container", "pod", "namespace", "image" and "unit" */
@@ -49,6 +50,8 @@ void namer_free(struct namer *namer);
  * they changed. Call it again for names that come late: with no news, that costs nothing.
  */
 bool names_update(struct names *names, struct namer *namer, const char *path);
+/* While this stays the same, so do the names of every cgroup. */
+u64 namer_version(const struct namer *namer);
 /* Leaves @names zeroed. */
 void names_free(struct names *names);
 

@@ -3,18 +3,9 @@
 #ifndef CGPERF_CGROUP_RUNTIME_H
 #define CGPERF_CGROUP_RUNTIME_H
 
-#include "cgroup/roster.h"
+#include "cgroup/component.h"
 
 #define RUNTIME_FILE_MAX	(64 << 20)
-
-enum runtime {
-	RUNTIME_PODMAN,
-	RUNTIME_DOCKER,
-	RUNTIME_CONTAINERD,
-	RUNTIME_CRIO,
-	RUNTIME_KUBELET,
-	RUNTIMES
-};
 
 /* A source is one directory of a runtime. */
 struct source {

@@ -4,7 +4,8 @@
 
 #include "run/delays.h"
 
-int delays_start(struct run **run, const struct cgroup_mount *mount, bool needed)
+int delays_start(struct run **run, const struct cgroup_mount *mount, const struct cpu_list *cpus,
+		 struct namer *namer, bool needed)
 {
 	static struct event wait = { .label = "runqueue-wait", .type = CGPERF_TYPE_RUNQUEUE_WAIT };
 	static const struct event_list events = { &wait, 1 };
@@ -16,9 +17,10 @@ int delays_start(struct run **run, const struct cgroup_mount *mount, bool needed
 	if (cgroup_resolve(mount, "/", &id, &path))
 		return -1;
 
-	struct run *made = run_new(&events, &every_cpu, SPLIT_NONE);
+	struct run *made = run_new(&events, cpus ?: &every_cpu, SPLIT_NONE);
 
 	made->explains_waits = true;
+	run_use_names(made, namer);
 	run_add_target(made, &(struct target_spec){ .id = id, .path = path, .tree = true });
 	free(path);
 

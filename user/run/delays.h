@@ -32,9 +32,17 @@ struct delays {
 
 /*
  * Starts such a run. If the module or the kernel cannot count waits, that is an error only
- * if they are @needed, and *@run is NULL. Returns -1 after a message.
+ * if they are @needed, and *@run is NULL. Returns -1 after a message. @cpus and @namer,
+ * which may be NULL, must outlive the run.
  */
-int delays_start(struct run **run, const struct cgroup_mount *mount, bool needed);
+int delays_start(struct run **run, const struct cgroup_mount *mount, const struct cpu_list *cpus,
+		 struct namer *namer, bool needed);
+
+/* What people are shown for it. */
+static inline const char *blame_title(const struct blame *blame)
+{
+	return blame->node ? node_title(blame->node) : blame->behind;
+}
 
 /* The run's node for a cgroup that another run has found; NULL if it has none. */
 const struct node *delays_node(const struct run *run, u64 cgroup_id);

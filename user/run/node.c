@@ -110,6 +110,9 @@ void node_free(struct node *node)
 	empty_part(&node->whole);
 	free(node->children);
 	free(node->label);
+	if (node->names)
+		names_free(node->names);
+	free(node->names);
 	free(node);
 }
 
@@ -142,6 +145,8 @@ struct part *node_part(struct node *node, u64 key)
 const char *part_label(u64 key)
 {
 	switch (key) {
+	case PART_IDLE:
+		return "[idle]";
 	case PART_HIDDEN:
 		return "[hidden]";
 	case PART_EXITED:
@@ -348,6 +353,12 @@ void node_fold(struct node *node, struct node *survivor, enum split split)
 			 node_part(heir, split == SPLIT_THREAD ? PART_EXITED : part->key));
 		withdraw(node, part, part, split);
 	}
+}
+
+bool node_has_cgroups(const struct node *node)
+{
+	/* Those sort first. */
+	return node->nr_children && node->children[0]->kind == NODE_CGROUP;
 }
 
 bool node_has_event(const struct node *node, size_t event)

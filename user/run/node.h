@@ -6,6 +6,7 @@
 #ifndef CGPERF_RUN_NODE_H
 #define CGPERF_RUN_NODE_H
 
+#include "cgroup/names.h"
 #include "run/layout.h"
 #include "run/topology.h"
 #include "run/waits.h"
@@ -48,6 +49,7 @@ struct thread {
 };
 
 /* These are the keys of parts that belong to no one CPU or thread. They sort last. */
+#define PART_IDLE	(~0ULL - 3)	/* the idle task */
 #define PART_HIDDEN	(~0ULL - 2)	/* threads outside the caller's pid namespace */
 #define PART_EXITED	(~0ULL - 1)	/* threads and cgroups that were forgotten */
 #define PART_OVERFLOW	(~0ULL)		/* not split, as a limit was passed */
@@ -78,6 +80,7 @@ struct node {
 	u64 id;
 	const char *path;	/* safe text */
 	const char *name;	/* in a tree, the last part of @path */
+	struct names *names;	/* NULL unless the run uses names */
 	const struct target *target;
 	struct node *parent;
 	u32 depth;		/* below the target's root */
@@ -98,8 +101,29 @@ struct node {
 	bool children_unsorted, parts_unsorted;
 };
 
+static inline const struct names *node_names(const struct node *node)
+{
+	static const struct names none;
+
+	return node->names ?: &none;
+}
+
+/* These are what people are shown: in a list, and below the node's parent in a tree. */
+static inline const char *node_title(const struct node *node)
+{
+	return node_names(node)->title ?: node->path;
+}
+
+static inline const char *node_brief(const struct node *node)
+{
+	return node_names(node)->brief ?: node->name;
+}
+
 /* Whether the node's target asked for the event, supported or not. */
 bool node_has_event(const struct node *node, size_t event);
+
+/* Whether it has a child that is not made up. */
+bool node_has_cgroups(const struct node *node);
 
 /* Returns NULL if the node has no such part. */
 struct part *node_find_part(const struct node *node, u64 key);

@@ -95,9 +95,14 @@ void run_add_target(struct run *run, const struct target_spec *spec)
 	root->id = spec->id;
 	root->label = text_safe(spec->path);
 	root->path = root->label;
-	root->name = cgroup->name;
+	root->name = spec->tree ? cgroup->name : root->label;
 	if (spec->tree)
 		cgroup->data = root;
+}
+
+void run_use_names(struct run *run, struct namer *namer)
+{
+	run->namer = namer;
 }
 
 /* A cgroup has one node, and the outer tree's snapshots will make it. */
@@ -314,6 +319,8 @@ static void warn_once(u64 times, u64 *warned, const char *what, const char *para
 
 void run_warn(struct run *run)
 {
+	if (run->namer)
+		namer_warn(run->namer);
 	warn_once(run->header.slots_full, &run->warned.slots_full,
 		  "a CPU's slots were full", "slot_kb");
 	warn_once(run->header.names_full, &run->warned.names_full,

@@ -69,6 +69,9 @@ struct run {
 
 	/* private: */
 	struct client *client;
+	struct namer *namer;
+	size_t nr_named;		/* the nodes that there were at @names_version */
+	u64 names_version;
 	bool reads_all;			/* the module cannot send only the changes */
 	bool has_gone;			/* a cgroup or thread, since the last run_ack() */
 	struct layout **layouts;
@@ -92,6 +95,9 @@ void run_free(struct run *run);
 
 /* Call this before run_attach(). A run's targets are all trees, or none is. */
 void run_add_target(struct run *run, const struct target_spec *spec);
+
+/* From now on each snapshot gives the nodes their names. @namer must outlive the run. */
+void run_use_names(struct run *run, struct namer *namer);
 
 /* Connects and attaches. An event that the machine lacks is no error. */
 int run_attach(struct run *run);

@@ -101,7 +101,7 @@ static struct part *thread_part(struct run *run, struct node *node, const struct
 	if (row->kind != CGPERF_ROW_KIND_OWN)
 		return node_part(node, PART_EXITED);
 
-	struct thread *thread = row->thread < PART_HIDDEN ? find_thread(run, row->thread) : NULL;
+	struct thread *thread = row->thread < PART_IDLE ? find_thread(run, row->thread) : NULL;
 	struct part *part = node_part(node, thread ? thread->serial : PART_HIDDEN);
 
 	part->thread = thread;
@@ -119,6 +119,22 @@ static struct part *row_part(struct run *run, struct node *node, const struct re
 	return node_part(node, topology_key(&run->topology, row->cpu));
 }
 
+/* The module has one row for all tasks that the caller cannot see. Idle gets a part of its own. */
+static void take_idle_apart(struct run *run, struct node *node, struct part *others,
+			    const struct reply_row *row)
+{
+	struct reply_row idle = *row, rest = *row;
+	u64 values[LAYOUT_MAX_WIDTH];
+
+	for (size_t i = 0; i < row->values.count; i++)
+		values[i] = reply_value(&row->values, i) - reply_value(&row->idle, i);
+	idle.values = row->idle;
+	rest.values.bytes = values;
+	rest.idle.count = 0;
+	node_take_row(node, node_part(node, PART_IDLE), &idle, run->split);
+	node_take_row(node, others, &rest, run->split);
+}
+
 static int take_row(struct run *run, const struct reply_row *row)
 {
 	if (row->target >= run->nr_attached)
@@ -131,8 +147,12 @@ static int take_row(struct run *run, const struct reply_row *row)
 		return inconsistent("a row of the wrong length");
 
 	struct node *node = row_node(run, target, row);
+	struct part *part = row_part(run, node, row);
 
-	node_take_row(node, row_part(run, node, row), row, run->split);
+	if (part->key == PART_HIDDEN && row->idle.count)
+		take_idle_apart(run, node, part, row);
+	else
+		node_take_row(node, part, row, run->split);
 	return 0;
 }
 
@@ -207,6 +227,25 @@ static void find_gone(struct run *run)
 	}
 }
 
+/* Nodes only come until some are forgotten, so their number tells whether any is new. */
+static void find_names(struct run *run)
+{
+	u64 version = namer_version(run->namer);
+
+	if (run->nr_named == run->nr_nodes && run->names_version == version)
+		return;
+	for (size_t i = 0; i < run->nr_nodes; i++) {
+		struct node *node = run->nodes[i];
+
+		if (!node->names)
+			node->names = xcalloc(1, sizeof(*node->names));
+		names_update(node->names, run->namer, node->target->tree ? node->path :
+			     cgroup_env_find(&run->env, node->id)->path);
+	}
+	run->nr_named = run->nr_nodes;
+	run->names_version = version;
+}
+
 int run_read(struct run *run)
 {
 	struct snapshot snapshot = { .run = run };
@@ -220,6 +259,8 @@ int run_read(struct run *run)
 	run_list_nodes(run);
 	if (run->has_gone)
 		find_gone(run);
+	if (run->namer)
+		find_names(run);
 	return 0;
 }
 
@@ -287,6 +328,7 @@ static void forget_gone(struct run *run)
 	}
 	forget_threads(run);
 	run->has_gone = false;
+	run->nr_named = 0;
 }
 
 int run_ack(struct run *run)
@@ -296,6 +338,8 @@ int run_ack(struct run *run)
 	run_mark(run);
 	if (run->has_gone)
 		forget_gone(run);
+	if (run->namer)
+		namer_tidy(run->namer);
 	run->nr_nodes = 0;
 	return 0;
 }

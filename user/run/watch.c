@@ -44,9 +44,9 @@ static bool counts_anything(const struct run *run)
 
 struct run *watch_also(const struct watch *watch, u64 id, const char *path, enum split split)
 {
-	static const struct cpu_list every_cpu;
-	struct run *run = run_new(&watch->events, &every_cpu, split);
+	struct run *run = run_new(&watch->events, &watch->cpus, split);
 
+	run_use_names(run, watch->namer);
 	run_add_target(run, &(struct target_spec){ .id = id, .path = path, .tree = true });
 	if (!run_attach(run) && counts_anything(run) && !run_start(run))
 		return run;
@@ -64,6 +64,8 @@ int watch_start(struct watch *watch, enum split split)
 		return -1;
 	free(watch->path);
 	watch->path = path;
+	if (watch->with_names && !watch->namer)
+		watch->namer = namer_new(true);
 
 	struct run *run = watch_also(watch, id, path, split);
 
@@ -72,6 +74,21 @@ int watch_start(struct watch *watch, enum split split)
 	run_free(watch->run);
 	watch->run = run;
 	return 0;
+}
+
+bool watch_tree_is_back(const struct watch *watch)
+{
+	char *path = cgroup_canonical(&watch->mount, watch->typed ?: "/");
+	bool is_name = !path || strcmp(path, watch->path);
+	u64 id = 0;
+
+	free(path);
+	if (!is_name)
+		return !cgroup_find_id(&watch->mount, watch->path, &id);
+	if (cgroup_find_named(&watch->mount, watch->typed, true, &id, &path))
+		return false;
+	free(path);
+	return true;
 }
 
 void watch_warn_unsupported(const struct watch *watch, size_t count)
@@ -85,6 +102,8 @@ void watch_warn_unsupported(const struct watch *watch, size_t count)
 void watch_free(struct watch *watch)
 {
 	run_free(watch->run);
+	namer_free(watch->namer);
+	free(watch->cpus.cpus);
 	free(watch->path);
 	cgroup_mount_close(&watch->mount);
 	event_list_free(&watch->events);

@@ -13,6 +13,9 @@
 struct watch {
 	struct event_list events;
 	const char *typed;		/* after --tree, or NULL for the root */
+	struct cpu_list cpus;		/* empty for every CPU */
+	bool with_names;
+	struct namer *namer;
 	struct cgroup_mount mount;
 	char *path;			/* canonical */
 	struct run *run;
@@ -24,6 +27,8 @@ int watch_set_tree(struct watch *watch, const char *typed);
 
 /* Sets @run, or replaces it. It is an error if the machine has none of the events. */
 int watch_start(struct watch *watch, enum split split);
+/* Whether the tree, which was removed, has been made again: at its path, or under its name. */
+bool watch_tree_is_back(const struct watch *watch);
 /* Starts another run of the same events, which the caller frees. */
 struct run *watch_also(const struct watch *watch, u64 id, const char *path, enum split split);
 /* Warns of those among the first @count events that the machine lacks. */

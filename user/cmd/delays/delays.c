@@ -35,6 +35,7 @@ struct delays_command {
 
 	char *tree, *cgroup;		/* canonical, as safe text; the second may be NULL */
 	struct workload workload;
+	struct namer *namer;
 	struct run *run;
 	struct delays_printer printer;
 };
@@ -124,7 +125,11 @@ static int start(struct delays_command *command)
 		ret = resolve(&mount, command->typed_cgroup, &command->cgroup);
 	if (!ret && command->cgroup && !is_within(command->cgroup, command->tree))
 		ret = pr_err("cgroup '%s' is not in the tree '%s'", command->cgroup, command->tree);
-	ret = ret ?: workload_fork(&command->workload) ?: delays_start(&command->run, &mount, true);
+	ret = ret ?: workload_fork(&command->workload);
+	if (!ret) {
+		command->namer = namer_new(true);
+		ret = delays_start(&command->run, &mount, NULL, command->namer, true);
+	}
 	cgroup_mount_close(&mount);
 	command->printer.run = command->run;
 	return ret;
@@ -228,6 +233,7 @@ static int run_delays(struct delays_command *command)
 		  workload_exec(&command->workload) ?: watch_delays(command);
 
 	run_free(command->run);
+	namer_free(command->namer);
 	/* Some file systems report a failed write only now. */
 	if (out->name == command->file && out->fd >= 0 && close(out->fd) && !ret)
 		ret = pr_err("cannot write to %s: %s", out->name, strerror(errno));

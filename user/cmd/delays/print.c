@@ -13,9 +13,9 @@ static const char *const keys[NUMBERS] = {
 };
 
 /* A cgroup that is called "[idle]" must not pass for the label. */
-static const char *slash_before(const struct blame *blame)
+static const char *slash_before(const struct blame *blame, const char *shown)
 {
-	return blame->node && blame->behind[0] == '[' ? "/" : "";
+	return blame->node && shown[0] == '[' ? "/" : "";
 }
 
 static void print_time(struct output *out, u64 ns)
@@ -53,14 +53,15 @@ static void print_table(struct output *out, const struct delays *delays, const u
 	} else {
 		output_printf(out, "%10s%10s", "-", "-");
 	}
-	output_printf(out, "  %s%s\n", delays->node->path, delays->node->gone ? " (removed)" : "");
+	output_printf(out, "  %s%s\n", node_title(delays->node),
+		      delays->node->gone ? " (removed)" : "");
 
 	for (size_t i = 0; i < delays->nr_blames && delays->blames[i].time > delays->total / 1000; i++) {
 		const struct blame *blame = &delays->blames[i];
 
 		print_time(out, blame->time);
 		output_printf(out, " %6.1f%% %32s %s%s", 100.0 * blame->time / delays->total, "",
-			      slash_before(blame), blame->behind);
+			      slash_before(blame, blame_title(blame)), blame_title(blame));
 		if (blame->node == delays->node)
 			output_text(out, " (itself)");
 		if (!blame->node && !strcmp(blame->behind, BEHIND_OTHER) && numbers[UNSURE])
@@ -86,7 +87,7 @@ static void print_csv(struct delays_printer *printer, const struct delays *delay
 	csv_quote(out, start, printer->separator);
 	output_text(out, printer->separator);
 	start = out->used;
-	output_text(out, slash_before(blame));
+	output_text(out, slash_before(blame, blame->behind));
 	output_text(out, blame->behind);
 	csv_quote(out, start, printer->separator);
 	for (size_t i = 0; i < NUMBERS; i++) {
@@ -107,6 +108,19 @@ static void print_json_string(struct output *out, const char *key, const char *p
 	output_text(out, "\", ");
 }
 
+static void print_json_names(struct output *out, const char *prefix, const struct node *node)
+{
+	const struct names *names = node_names(node);
+	char key[32];
+
+	for (enum name_field i = 0; i < NAME_FIELDS; i++) {
+		if (!names->fields[i])
+			continue;
+		stpcpy(stpcpy(key, prefix), name_keys[i]);
+		print_json_string(out, key, "", names->fields[i]);
+	}
+}
+
 static void print_json(struct delays_printer *printer, const struct delays *delays,
 		       const struct blame *blame, const u64 *numbers)
 {
@@ -119,7 +133,10 @@ static void print_json(struct delays_printer *printer, const struct delays *dela
 		output_text(out, ", ");
 	}
 	print_json_string(out, "cgroup", "", delays->node->path);
-	print_json_string(out, "behind", slash_before(blame), blame->behind);
+	print_json_string(out, "behind", slash_before(blame, blame->behind), blame->behind);
+	print_json_names(out, "", delays->node);
+	if (blame->node)
+		print_json_names(out, "behind-", blame->node);
 	for (size_t i = 0; i < NUMBERS; i++)
 		output_printf(out, "\"%s\" : %llu%s", keys[i], numbers[i], i + 1 < NUMBERS ? ", " : "}");
 	output_end_line(out);

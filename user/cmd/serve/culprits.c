@@ -38,9 +38,12 @@ static void add_score(struct culprits *culprits, const struct blame *blame, u64 
 		culprit = make_room(culprits, blame->time, now, keep);
 		if (!culprit)
 			return;
+		free(culprit->title);
 		free(culprit->path);
 		*culprit = (struct culprit){ .path = xstrdup(blame->behind) };
 	}
+	if (!culprit->title && node_names(blame->node)->title)
+		culprit->title = xstrdup(node_title(blame->node));
 	culprit->score += blame->time;
 }
 
@@ -91,7 +94,9 @@ u64 culprits_add(struct culprits *culprits, const struct delays *delays, u64 now
 
 void culprits_free(struct culprits *culprits)
 {
-	for (size_t i = 0; i < culprits->count; i++)
+	for (size_t i = 0; i < culprits->count; i++) {
+		free(culprits->all[i].title);
 		free(culprits->all[i].path);
+	}
 	free(culprits->all);
 }

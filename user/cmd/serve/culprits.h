@@ -13,6 +13,7 @@
 
 struct culprit {
 	char *path;		/* canonical, as safe text */
+	char *title;		/* likewise; NULL if it has no name */
 	u64 total;		/* ns of waiting, while it was shown */
 	double score;		/* the same, shown or not, with older waits counting less */
 	u64 last_shown;		/* by monotonic_ns(); 0 if it never was */

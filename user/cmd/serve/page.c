@@ -56,7 +56,9 @@ static void write_labels(const struct page *page, const struct path *path, size_
 	output_text(out, page->events[event]);
 	output_text(out, "\",id=\"");
 	output_text(out, path->id);
-	output_text(out, "\"} ");
+	output_text(out, "\"");
+	output_text(out, path->labels);
+	output_text(out, "} ");
 }
 
 static void write_tally(const struct page *page, const struct path *path, size_t cpu, size_t event,
@@ -91,22 +93,24 @@ static void write_tallies(const struct page *page, bool ratio)
 	}
 }
 
-/* @label may be NULL. */
+/* @label may be NULL. The braces are left open. */
 static void begin_wait_line(struct output *out, const char *name, const struct path *path,
 			    const char *label, const char *value)
 {
 	output_text(out, name);
 	output_text(out, "{id=\"");
 	output_text(out, path->id);
+	output_text(out, "\"");
+	output_text(out, path->labels);
 	if (label)
-		output_printf(out, "\",%s=\"%s", label, value);
-	output_text(out, "\"} ");
+		output_printf(out, ",%s=\"%s\"", label, value);
 }
 
 static void write_wait_time(struct output *out, const char *name, const struct path *path,
 			    const char *behind, u64 ns)
 {
 	begin_wait_line(out, name, path, behind ? "behind" : NULL, behind);
+	output_text(out, "} ");
 	output_seconds(out, ns);
 	output_text(out, "\n");
 }
@@ -115,12 +119,14 @@ static void write_wait_count(struct output *out, const char *name, const struct 
 			     const char *bound, u64 count)
 {
 	begin_wait_line(out, name, path, bound ? "le" : NULL, bound);
+	output_text(out, "} ");
 	output_plain(out, count);
 	output_text(out, "\n");
 }
 
-static void write_histogram(struct output *out, const struct path *path)
+static void write_histogram(const struct page *page, const struct path *path)
 {
+	struct output *out = page->out;
 	char bound[32];
 
 	for (size_t i = 0; i < WAIT_BOUNDS; i++) {
@@ -133,36 +139,52 @@ static void write_histogram(struct output *out, const struct path *path)
 	write_wait_count(out, WAITS "_count", path, NULL, path->waits->count);
 }
 
-static void write_throttled(struct output *out, const struct path *path)
+static void write_throttled(const struct page *page, const struct path *path)
 {
-	write_wait_time(out, THROTTLED, path, NULL, path->waits->throttled);
+	write_wait_time(page->out, THROTTLED, path, NULL, path->waits->throttled);
 }
 
-static void write_behind(struct output *out, const struct path *path)
+/* PromQL cannot tell that one id lies within another, so an alert needs a label for that. */
+static void write_culprit(const struct page *page, const struct path *path,
+			  const struct culprit *culprit)
 {
+	char *id = path_label_value(culprit->path);
+	struct output *out = page->out;
+
+	begin_wait_line(out, BEHIND, path, "behind", id);
+	if (page->series->choice.names) {
+		label_write(out, "behind_name", culprit->title);
+		if (!strcmp(id, path->id) || cgroup_path_is_below(id, path->id))
+			label_write(out, "behind_self", "true");
+	}
+	output_text(out, "} ");
+	output_seconds(out, culprit->total);
+	output_text(out, "\n");
+	free(id);
+}
+
+static void write_behind(const struct page *page, const struct path *path)
+{
+	struct output *out = page->out;
 	const struct culprits *culprits = &path->waits->culprits;
 
-	for (size_t i = 0; i < culprits->count && culprits->all[i].shown; i++) {
-		char *id = path_label_value(culprits->all[i].path);
-
-		write_wait_time(out, BEHIND, path, id, culprits->all[i].total);
-		free(id);
-	}
+	for (size_t i = 0; i < culprits->count && culprits->all[i].shown; i++)
+		write_culprit(page, path, &culprits->all[i]);
 	write_wait_time(out, BEHIND, path, BEHIND_THROTTLED, path->waits->throttled);
 	write_wait_time(out, BEHIND, path, BEHIND_IDLE, path->waits->idle);
 	write_wait_time(out, BEHIND, path, BEHIND_OTHER, path->waits->other);
 }
 
-static void write_unsure(struct output *out, const struct path *path)
+static void write_unsure(const struct page *page, const struct path *path)
 {
-	write_wait_time(out, UNSURE, path, NULL, path->waits->unsure);
+	write_wait_time(page->out, UNSURE, path, NULL, path->waits->unsure);
 }
 
 static void write_waits(const struct page *page)
 {
 	static const struct {
 		const char *name, *type, *help;
-		void (*write)(struct output *out, const struct path *path);
+		void (*write)(const struct page *page, const struct path *path);
 	} families[] = {
 		{ WAITS, "histogram", "Waits for a CPU by the tasks of a cgroup and its descendants.",
 		  write_histogram },
@@ -177,7 +199,7 @@ static void write_waits(const struct page *page)
 		write_heading(page->out, families[i].name, families[i].type, families[i].help);
 		for (size_t j = 0; j < page->series->nr_paths; j++)
 			if (page->series->paths[j]->waits)
-				families[i].write(page->out, page->series->paths[j]);
+				families[i].write(page, page->series->paths[j]);
 	}
 }
 

@@ -80,6 +80,7 @@ static void free_path(void *entry)
 	if (path->waits)
 		culprits_free(&path->waits->culprits);
 	free(path->waits);
+	free(path->labels);
 	free(path->id);
 	free(path);
 }
@@ -120,17 +121,39 @@ static void add_waits(const struct series *series, struct path *path, u64 cgroup
 		tally->shorter[i] += waits_count(delays.waits, WAIT_BOUND(i));
 }
 
+/* What was decided for a node, and by which version of its names. */
+struct verdict {
+	u64 version;
+	bool admitted;
+	struct path *path;	/* NULL if it was not in the last interval's series */
+};
+
+/* Returns NULL if the node gets no series. */
+static struct path *path_of(struct series *series, struct node *node)
+{
+	struct verdict *verdict = node->whole.data;
+	u64 version = node_names(node)->version;
+
+	if (!verdict || verdict->version != version) {
+		verdict = node->whole.data = verdict ?: xmalloc(sizeof(*verdict));
+		*verdict = (struct verdict){ version, choice_admits(&series->choice, node), NULL };
+	}
+	if (!verdict->admitted || !choice_places(&series->choice, node)) {
+		verdict->path = NULL;
+	} else if (!verdict->path) {
+		verdict->path = find_path(series, node->path);
+		free(verdict->path->labels);
+		verdict->path->labels = choice_labels(&series->choice, node);
+	}
+	return verdict->path;
+}
+
 static void add_node(struct series *series, const struct run *run, struct node *node, u64 now)
 {
-	struct path **known = node->whole.data;
+	struct path *path = path_of(series, node);
 
-	if (!known) {
-		known = node->whole.data = xmalloc(sizeof(*known));
-		*known = find_path(series, node->path);
-	}
-
-	struct path *path = *known;
-
+	if (!path)
+		return;
 	path->live = !node->gone || (path->live && path->interval == series->intervals);
 	path->interval = series->intervals;
 	path->seen = now;
@@ -208,8 +231,7 @@ void series_add(struct series *series, const struct run *run, u64 now)
 		if (node->kind != NODE_CGROUP || node->retired)
 			continue;
 		series->nr_cgroups += !node->gone;
-		if (node->depth <= series->depth)
-			add_node(series, run, node, now);
+		add_node(series, run, node, now);
 	}
 	expire(series, now);
 }
@@ -218,4 +240,5 @@ void series_free(struct series *series)
 {
 	tdestroy(series->tree, free_path);
 	free(series->paths);
+	choice_free(&series->choice);
 }

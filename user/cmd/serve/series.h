@@ -3,6 +3,7 @@
 #ifndef CGPERF_SERVE_SERIES_H
 #define CGPERF_SERVE_SERIES_H
 
+#include "cmd/serve/choice.h"
 #include "cmd/serve/culprits.h"
 
 /* At most this many removed cgroups are still shown. Beyond that, the oldest go early. */
@@ -29,6 +30,7 @@ struct wait_tally {
 
 struct path {
 	char *id;		/* the label's value, escaped */
+	char *labels;		/* those of its names, each after a comma */
 	struct tally **cpus;	/* by CPU + 1, then by event; [0] is for no one CPU */
 	size_t nr_cpus;
 	struct wait_tally *waits;	/* NULL until it has waited */
@@ -39,7 +41,7 @@ struct path {
 
 /**
  * struct series - what is exported about cgroups; the owner sets the first three
- * @depth: levels below the tree's root that get series
+ * @choice: which cgroups get series
  * @keep: ns for which a removed cgroup's series stay
  * @delays: a run of delays, which is read before the other; or NULL
  * @paths: in the order in which they came
@@ -51,7 +53,8 @@ struct path {
  * @nr_dropped: those that went before their time, since the start
  */
 struct series {
-	u64 depth, keep;
+	struct choice choice;
+	u64 keep;
 	struct run *delays;
 	struct path **paths;
 	size_t nr_paths;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf serve: a Prometheus exporter. */
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +15,8 @@
 
 #define DEFAULT_ADDRESS	"127.0.0.1:9724"
 #define DEFAULT_EVENTS	"{cycles,instructions},{cache-references,cache-misses}," \
-			"{branches,branch-misses},cpu-clock,context-switches,page-faults"
+			"{branches,branch-misses},cpu-clock,cpu-clock:I," \
+			"context-switches,page-faults"
 /* As long as Prometheus looks back for a series. */
 #define DEFAULT_KEEP	300
 
@@ -25,7 +25,10 @@
 /* How often to look whether a removed tree is back. */
 #define LOOK_NS		NSEC_PER_SEC
 
-enum { OPT_LISTEN = OPTION_LONG, OPT_TREE, OPT_CONFIG, OPT_DEPTH, OPT_PER_CPU, OPT_KEEP, OPT_DELAYS };
+enum {
+	OPT_LISTEN = OPTION_LONG, OPT_TREE, OPT_CONFIG, OPT_DEPTH, OPT_INCLUDE, OPT_EXCLUDE,
+	OPT_LEAVES, OPT_CONTAINERS, OPT_NAMES, OPT_PER_CPU, OPT_DELAYS, OPT_KEEP,
+};
 
 static const struct option_def option_defs[] = {
 	{ OPT_LISTEN, "listen", "ADDRESS:PORT", "where to serve (default: " DEFAULT_ADDRESS ")" },
@@ -33,6 +36,11 @@ static const struct option_def option_defs[] = {
 	{ 'e', "event", "EVENTS", "what to count, in perf's syntax" },
 	{ OPT_CONFIG, "perf-events-config", "FILE", "what to count, in cAdvisor's JSON" },
 	{ OPT_DEPTH, "depth", "N", "series for only N levels below the tree's root" },
+	{ OPT_INCLUDE, "include", "REGEX", "series only for cgroups that match" },
+	{ OPT_EXCLUDE, "exclude", "REGEX", "no series for cgroups that match" },
+	{ OPT_LEAVES, "leaves", NULL, "series only for containers, and cgroups with no children" },
+	{ OPT_CONTAINERS, "containers", NULL, "series only for containers and virtual machines" },
+	{ OPT_NAMES, "names", NULL, "labels for the container, pod, namespace, image and unit" },
 	{ OPT_PER_CPU, "per-cpu", NULL, "a series for each CPU, in place of their sum" },
 	{ OPT_DELAYS, "delays", NULL, "also waits for a CPU, throttling and noisy neighbours" },
 	{ OPT_KEEP, "keep-removed", "SECONDS", "how long removed cgroups stay (default: 300)" },
@@ -55,6 +63,7 @@ struct server {
 static int take_option(void *ctx, int option)
 {
 	struct server *server = ctx;
+	struct choice *choice = &server->series.choice;
 
 	switch (option) {
 	case OPT_LISTEN:
@@ -67,7 +76,20 @@ static int take_option(void *ctx, int option)
 	case OPT_CONFIG:
 		return cadvisor_load(&server->watch.events, optarg);
 	case OPT_DEPTH:
-		return option_number("--depth", optarg, 0, INT_MAX, &server->series.depth);
+		return option_number("--depth", optarg, 0, INT_MAX, &choice->depth);
+	case OPT_INCLUDE:
+		return patterns_add(&choice->include, "--include", optarg);
+	case OPT_EXCLUDE:
+		return patterns_add(&choice->exclude, "--exclude", optarg);
+	case OPT_LEAVES:
+		choice->leaves = true;
+		return 0;
+	case OPT_CONTAINERS:
+		choice->containers = true;
+		return 0;
+	case OPT_NAMES:
+		choice->names = true;
+		return 0;
 	case OPT_PER_CPU:
 		server->split = SPLIT_CPU;
 		return 0;
@@ -98,6 +120,7 @@ static int parse_options(struct server *server, int argc, char **argv)
 	if (!server->watch.events.nr && watch_add_events(&server->watch, DEFAULT_EVENTS))
 		return -1;
 	server->series.keep = server->keep_seconds * NSEC_PER_SEC;
+	server->watch.with_names = choice_needs_names(&server->series.choice);
 	return page_check_labels(&server->watch.events);
 }
 
@@ -108,8 +131,7 @@ static void follow_tree(struct server *server)
 
 	overflows_add(&overflows, server->watch.run);
 	server->next_read = monotonic_ns() + LOOK_NS;
-	if (!faccessat(server->watch.mount.fd, server->watch.path, F_OK, 0) &&
-	    !watch_start(&server->watch, server->split))
+	if (watch_tree_is_back(&server->watch) && !watch_start(&server->watch, server->split))
 		server->health.earlier = overflows;
 }
 
@@ -157,7 +179,8 @@ static int serve(struct server *server)
 	watch_catch_signals();
 	server->http = http_listen(server->address, write_page, server);
 	if (!server->http || watch_start(&server->watch, server->split) ||
-	    (server->delays && delays_start(&server->series.delays, &server->watch.mount, true)) ||
+	    (server->delays && delays_start(&server->series.delays, &server->watch.mount, NULL,
+					    server->watch.namer, true)) ||
 	    read_counts(server))
 		return -1;
 	watch_warn_unsupported(&server->watch, server->watch.events.nr);
@@ -180,7 +203,7 @@ int cmd_serve(int argc, char **argv)
 	struct server server = {
 		.address = DEFAULT_ADDRESS,
 		.keep_seconds = DEFAULT_KEEP,
-		.series.depth = ~0ULL,
+		.series.choice.depth = ~0ULL,
 	};
 	int ret = parse_options(&server, argc, argv);
 	int status = ret ? EXIT_PARSED(ret) : serve(&server) ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -18,6 +18,8 @@ static const char *conflict(const struct stat_options *options)
 		return "--self needs --tree";
 	if (!tree && options->print.depth != DEPTH_ALL)
 		return "--depth needs --tree";
+	if (options->print.names && !tree && !options->nr_positions && !options->lists.count)
+		return "--names needs cgroups: give --tree, --for-each-cgroup or -G";
 	if (options->interval_count && !options->interval_ms)
 		return "--interval-count needs -I";
 	if (options->timeout_ms && options->interval_ms)

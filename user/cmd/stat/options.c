@@ -34,6 +34,7 @@ const char stat_usage[] =
 "      --per-core, --per-cluster, --per-die, --per-socket, --per-node\n"
 "      --sort KEY              by an event, a metric or 'cgroup'\n"
 "      --top N                 only the first N cgroups or threads\n"
+"      --names                 add the names of containers, pods and units\n"
 "      --metric-only           metrics without counts\n"
 "      --no-scale, --scale     raw counts, or scaled for the time they ran\n"
 "\n"
@@ -68,6 +69,7 @@ enum {
 	OPT_LOG_FD,
 	OPT_METRIC_FILE,
 	OPT_METRIC_ONLY,
+	OPT_NAMES,
 	OPT_NO_BIG_NUM,
 	OPT_NO_CSV_SUMMARY,
 	OPT_NO_SCALE,
@@ -107,6 +109,7 @@ static const struct option long_options[] = {
 	VALUE("metric-file", OPT_METRIC_FILE),
 	FLAG("metric-only", OPT_METRIC_ONLY),
 	VALUE("metrics", 'M'),
+	FLAG("names", OPT_NAMES),
 	FLAG("no-aggr", 'A'),
 	FLAG("no-big-num", OPT_NO_BIG_NUM),
 	FLAG("no-csv-summary", OPT_NO_CSV_SUMMARY),
@@ -299,6 +302,9 @@ static bool take_flag(struct stat_options *options, int id)
 		break;
 	case OPT_METRIC_ONLY:
 		options->print.metric_only = true;
+		break;
+	case OPT_NAMES:
+		options->print.names = true;
 		break;
 	case OPT_NO_CSV_SUMMARY:
 		options->no_csv_summary = true;

@@ -20,6 +20,7 @@ struct stat_run {
 	struct targets targets;
 	struct workload workload;
 	struct output out;
+	struct namer *namer;
 	struct run *run;
 	struct printer *printer;
 	bool timed_out;
@@ -198,6 +199,17 @@ static int count_repeats(struct stat_run *stat)
 	return repeat ? show_totals(stat, SPAN_TOTAL) : 0;
 }
 
+/* Outside a tree a target has the label that was typed, which need not be its path. */
+static void find_names(struct stat_run *stat)
+{
+	const struct targets *targets = &stat->targets;
+
+	stat->namer = namer_new(true);
+	run_use_names(stat->run, stat->namer);
+	for (size_t i = 0; !stat->options.trees.count && i < targets->nr_found; i++)
+		cgroup_env_set_path(&stat->run->env, targets->found[i].id, targets->found[i].path);
+}
+
 static int count(struct stat_run *stat)
 {
 	struct stat_options *options = &stat->options;
@@ -208,6 +220,8 @@ static int count(struct stat_run *stat)
 	stat->run = run_new(&options->events, &options->cpus, options->split);
 	if (targets_add(&stat->targets, options, stat->run))
 		return -1;
+	if (options->print.names)
+		find_names(stat);
 	stat->printer = printer_new(&options->print, stat->run, &stat->out);
 
 	/* A run that is refused leaves an earlier output file alone. */
@@ -230,6 +244,7 @@ static int run_stat(struct stat_run *stat)
 
 	printer_free(stat->printer);
 	run_free(stat->run);
+	namer_free(stat->namer);
 	targets_free(&stat->targets);
 	ret |= close_output(&stat->out, &stat->options);
 	workload_terminate(&stat->workload);

@@ -15,7 +15,7 @@ const char *const keys_help[] = {
 	"r             reverse the order",
 	"Space         fold or unfold a cgroup; also Left and Right",
 	"- +           fold or unfold them all",
-	"l             a flat list, or the tree",
+	"l, i          a flat list, or the tree; hide idle cgroups, or show them",
 	"/             show only the names that hold some text",
 	"o             own counts, or inclusive of descendants",
 	"Enter t       open a cgroup's threads",
@@ -149,6 +149,9 @@ static void take_command(struct top *top, int key)
 		break;
 	case 'l':
 		arrangement->flat = !arrangement->flat;
+		break;
+	case 'i':
+		arrangement->idle = top->lines.hides_idle ? IDLE_SHOWN : IDLE_HIDDEN;
 		break;
 	case 'o':
 		arrangement->scope = arrangement->scope == SCOPE_OWN ? SCOPE_INCLUSIVE : SCOPE_OWN;

@@ -7,6 +7,8 @@
 
 /* Deeper levels are indented no further. */
 #define MAX_INDENT	32
+/* A line is idle if its CPU% and WAIT% read 0.0. */
+#define IDLE_PERCENT	0.05
 
 bool node_folded(const struct node *node)
 {
@@ -44,7 +46,7 @@ struct source line_source(const struct lines *lines, const struct line *line)
 static char *thread_name(const struct line *line)
 {
 	const struct thread *thread = line->part->thread;
-	const char *where = line->node->parent ? line->node->path : "";
+	const char *where = line->node->parent ? node_title(line->node) : "";
 
 	if (!thread)
 		return xasprintf("%s%s%s", part_label(line->part->key), *where ? "  " : "", where);
@@ -60,12 +62,37 @@ char *line_name(const struct lines *lines, const struct line *line)
 	if (of_threads(lines))
 		return thread_name(line);
 	if (!is_tree(lines))
-		return xasprintf("%s%s", node->path, state);
+		return xasprintf("%s%s", node_title(node), state);
 
 	bool folded = line->has_children && node_folded(node) && !*lines->arrangement->filter;
 
 	return xasprintf("%*s%s%s%s", 2 * (int)MIN(node->depth, MAX_INDENT), "",
-			 node->parent ? node->name : node->path, folded ? " [+]" : "", state);
+			 node->parent ? node_brief(node) : node_title(node), folded ? " [+]" : "",
+			 state);
+}
+
+static bool has_text(const struct node *node, const char *filter)
+{
+	const struct names *names = node_names(node);
+	const char *texts[] = { node->path, names->title, names->fields[NAME_IMAGE] };
+
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		if (texts[i] && strcasestr(texts[i], filter))
+			return true;
+	return false;
+}
+
+static bool is_idle(const struct lines *lines, const struct line *line)
+{
+	struct source source = line_source(lines, line);
+
+	if (!line->node->changed)
+		return true;
+	for (size_t i = 0; i < lines->columns->count; i++)
+		if (lines->columns->all[i].kind <= COLUMN_WAIT &&
+		    column_value(lines->columns, i, &source) >= IDLE_PERCENT)
+			return false;
+	return true;
 }
 
 /* The made-up cgroups and threads are shown only while they count. */
@@ -77,7 +104,7 @@ static bool is_wanted(const struct lines *lines, const struct line *line)
 
 	if (!real && !node_active(line->node, line->part, (struct view){ SCOPE_OWN, SPAN_INTERVAL }))
 		return false;
-	return !*filter || strcasestr(line->node->path, filter) ||
+	return !*filter || has_text(line->node, filter) ||
 	       (thread && strcasestr(thread->name, filter));
 }
 
@@ -102,8 +129,10 @@ static void add_cgroup(struct lines *lines, struct node *node)
 	while (parent && lines->all[parent].node != node->parent)
 		parent = lines->all[parent].parent;
 	*line = (struct line){ node, &node->whole, .index = index, .parent = parent };
-	line->wanted = is_wanted(lines, line);
+	line->wanted = node->depth <= lines->arrangement->depth && is_wanted(lines, line);
 	lines->total += node->kind == NODE_CGROUP && !node->gone;
+	if (line->wanted && lines->hides_idle && is_idle(lines, line))
+		line->wanted = false;
 
 	/* A tree shows the way to each match. */
 	for (; is_tree(lines) && line->wanted && line->index; line = &lines->all[line->parent]) {
@@ -161,13 +190,13 @@ static void order_as_tree(struct lines *lines)
 	free(families);
 }
 
-void lines_build(struct lines *lines, const struct run *run, const struct columns *columns,
-		 const struct arrangement *arrangement)
+static void build(struct lines *lines)
 {
+	const struct arrangement *arrangement = lines->arrangement;
+	const struct columns *columns = lines->columns;
+	const struct run *run = lines->run;
 	size_t kept = 0;
 
-	lines->run = run;
-	lines->arrangement = arrangement;
 	lines->count = 0;
 	lines->total = 0;
 	for (size_t i = 0; i < run->nr_nodes; i++) {
@@ -192,4 +221,32 @@ void lines_build(struct lines *lines, const struct run *run, const struct column
 	qsort_r(lines->all, kept, sizeof(*lines->all), compare_lines, lines);
 	if (is_tree(lines))
 		order_as_tree(lines);
+}
+
+static bool idle_are_in_the_way(const struct lines *lines, size_t page)
+{
+	size_t last_busy = lines->count;
+
+	while (last_busy > page && is_idle(lines, &lines->all[last_busy - 1]))
+		last_busy--;
+	for (size_t i = 0; last_busy > page && i < last_busy; i++)
+		if (is_idle(lines, &lines->all[i]))
+			return true;
+	return false;
+}
+
+void lines_build(struct lines *lines, const struct run *run, const struct columns *columns,
+		 const struct arrangement *arrangement, size_t page)
+{
+	lines->run = run;
+	lines->columns = columns;
+	lines->arrangement = arrangement;
+	lines->hides_idle = arrangement->idle == IDLE_HIDDEN && !of_threads(lines);
+	build(lines);
+	/* Whoever types a filter may be looking for an idle one. */
+	if (arrangement->idle != IDLE_GIVE_WAY || of_threads(lines) || *arrangement->filter ||
+	    !idle_are_in_the_way(lines, page))
+		return;
+	lines->hides_idle = true;
+	build(lines);
 }

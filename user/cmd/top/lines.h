@@ -5,12 +5,20 @@
 
 #include "cmd/top/columns.h"
 
+enum idle_lines {
+	IDLE_SHOWN,
+	IDLE_HIDDEN,
+	IDLE_GIVE_WAY,		/* they are hidden while they would push a busy one off the screen */
+};
+
 /* These are the settings that the keys change. */
 struct arrangement {
 	size_t sort;		/* a column, or their number for the name */
 	bool reversed;
 	bool flat;
 	enum scope scope;
+	enum idle_lines idle;
+	u64 depth;		/* levels to show below the tree's root */
 	char filter[128];
 };
 
@@ -28,15 +36,20 @@ struct line {
 /* A zeroed list is empty. The lines are valid until the run's next run_ack(). */
 struct lines {
 	const struct run *run;
+	const struct columns *columns;
 	const struct arrangement *arrangement;
 	struct line *all;
 	size_t count;
+	bool hides_idle;
 	size_t total;		/* live cgroups or threads, shown or not */
 };
 
-/* Builds a line for each thread if the run is split by thread, and else for each cgroup. */
+/*
+ * Builds a line for each thread if the run is split by thread, and else for each cgroup.
+ * The screen has room for @page of them.
+ */
 void lines_build(struct lines *lines, const struct run *run, const struct columns *columns,
-		 const struct arrangement *arrangement);
+		 const struct arrangement *arrangement, size_t page);
 
 struct source line_source(const struct lines *lines, const struct line *line);
 /* Returns the name as safe text, indented if it is in a tree. The caller frees it. */

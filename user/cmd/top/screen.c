@@ -15,7 +15,7 @@
 /* Counts with less coverage than this are marked as estimates. */
 #define LOW_COVERAGE	95
 
-#define HINTS	"? help  q quit  < > sort  Space fold  / filter  o own  Enter threads  w waits"
+#define HINTS	"? help  q quit  < > sort  / filter  i idle  o own  Enter threads  w waits"
 
 enum { PAIR_HEADING = 1, PAIR_ESTIMATE };
 
@@ -200,7 +200,7 @@ static void draw_blame(const struct top *top)
 	delays_get(&delays, run, node, top->arrangement.scope, MAX(top->page, 3) - 3);
 	attrset(A_REVERSE | colour(PAIR_HEADING, COLOR_CYAN));
 	put(" WAIT% SHARE%  WHO HAD THE CPU INSTEAD OF ");
-	put_name(node->path);
+	put_name(node_title(node));
 	finish_row();
 
 	for (size_t i = 0; i < MIN(delays.nr_blames, top->page); i++) {
@@ -208,7 +208,7 @@ static void draw_blame(const struct top *top)
 
 		mvprintw(TOP_ROWS + i, 0, "%6.1f %6.1f  ", 100 * blame->time / elapsed,
 			 100.0 * blame->time / delays.total);
-		put_name(blame->behind);
+		put_name(blame_title(blame));
 		if (!blame->node && !strcmp(blame->behind, BEHIND_OTHER) && delays.waits->unsure)
 			put(" (may be throttling)");
 	}

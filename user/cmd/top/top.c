@@ -10,10 +10,13 @@
 #include "cmd/top/live.h"
 #include "util/options.h"
 
-enum { OPT_TREE = OPTION_LONG, OPT_METRIC_FILE, OPT_COUNT, OPT_SORT, OPT_SELF, OPT_FLAT };
+enum { OPT_TREE = OPTION_LONG, OPT_METRIC_FILE, OPT_COUNT, OPT_SORT, OPT_SELF, OPT_FLAT,
+       OPT_DEPTH, OPT_HIDE_IDLE };
 
 static const struct option_def option_defs[] = {
 	{ OPT_TREE, "tree", "PATH", "this cgroup and its descendants (default: /)" },
+	{ OPT_DEPTH, "depth", "N", "show only N levels below the tree's root" },
+	{ 'C', "cpu", "LIST", "count only on these CPUs, such as 0,2-3" },
 	{ 'e', "event", "EVENTS", "show these events, in place of the usual columns" },
 	{ 'M', "metrics", "NAMES", "show these metrics, likewise" },
 	{ OPT_METRIC_FILE, "metric-file", "FILE", "add the metrics of a file in perf's JSON" },
@@ -22,6 +25,7 @@ static const struct option_def option_defs[] = {
 	{ OPT_SORT, "sort", "HEADING", "the column to sort by (default: CPU%)" },
 	{ OPT_SELF, "self", NULL, "own counts, without those of descendants" },
 	{ OPT_FLAT, "flat", NULL, "a list of paths, in place of the tree" },
+	{ OPT_HIDE_IDLE, "hide-idle", NULL, "leave out cgroups that neither ran nor waited" },
 	{}
 };
 
@@ -46,6 +50,14 @@ static int take_option(void *ctx, int option)
 	switch (option) {
 	case OPT_TREE:
 		return watch_set_tree(&top->watch, optarg);
+	case OPT_DEPTH:
+		return option_number("--depth", optarg, 0, INT_MAX, &top->arrangement.depth);
+	case 'C':
+		free(top->watch.cpus.cpus);
+		return option_cpu_list("-C", optarg, &top->watch.cpus);
+	case OPT_HIDE_IDLE:
+		top->arrangement.idle = IDLE_HIDDEN;
+		return 0;
 	case 'e':
 		return watch_add_events(&top->watch, optarg);
 	case 'M':
@@ -145,6 +157,8 @@ static int show_live(struct top *top)
 {
 	int keyboard = isatty(STDIN_FILENO) ? STDIN_FILENO : -1;
 
+	if (top->arrangement.idle == IDLE_SHOWN)
+		top->arrangement.idle = IDLE_GIVE_WAY;
 	top->next_read = monotonic_ns() + MIN(top->period, TOP_FIRST_NS);
 	top_rebuild(top);
 	do {
@@ -218,7 +232,8 @@ static int run_top(struct top *top, const struct top_options *options)
 	if (watch_start(&top->watch, SPLIT_NONE))
 		return EXIT_FAILURE;
 	if (!options->nr_named && !options->metrics.nr &&
-	    delays_start(&top->columns.delays, &top->watch.mount, false))
+	    delays_start(&top->columns.delays, &top->watch.mount, &top->watch.cpus,
+			 top->watch.namer, false))
 		return EXIT_FAILURE;
 
 	bool live = terminal_open();
@@ -235,7 +250,7 @@ static int run_top(struct top *top, const struct top_options *options)
 
 int cmd_top(int argc, char **argv)
 {
-	struct top top = {};
+	struct top top = { .watch.with_names = true, .arrangement.depth = ~0ULL };
 	struct top_options options = { .top = &top, .table = metric_table_new(), .interval_ms = 1000 };
 	int ret = parse_options(&top, &options, argc, argv);
 	int status = ret ? EXIT_PARSED(ret) : run_top(&top, &options);

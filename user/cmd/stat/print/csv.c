@@ -68,6 +68,8 @@ static void csv_cgroup(const struct table *table, const struct node *node)
 {
 	if (table->options->cgroups)
 		field(table, node->path);
+	for (enum name_field i = 0; table->options->names && i < NAME_FIELDS; i++)
+		field(table, node_names(node)->fields[i] ?: "");
 }
 
 /* A figure's number, and the separator after it, which may be a minus sign. */
@@ -142,6 +144,8 @@ static void csv_begin(const struct table *table)
 		field(table, "cpus");
 	if (table->options->cgroups)
 		field(table, "cgroup");
+	for (enum name_field i = 0; table->options->names && i < NAME_FIELDS; i++)
+		field(table, name_keys[i]);
 	for (size_t i = 0; i < table->nr_columns; i++)
 		field(table, table->columns[i].unit);
 	output_end_line(table->out);

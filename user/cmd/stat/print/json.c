@@ -63,6 +63,9 @@ static void json_cgroup(const struct table *table, const struct node *node)
 
 	if (table->options->cgroups)
 		string(out, "cgroup", node->path);
+	for (enum name_field i = 0; table->options->names && i < NAME_FIELDS; i++)
+		if (node_names(node)->fields[i])
+			string(out, name_keys[i], node_names(node)->fields[i]);
 	if (!node->target->tree)
 		return;
 	output_text(out, "\"cgroup-id\" : ");

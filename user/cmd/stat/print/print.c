@@ -2,15 +2,18 @@
 /* Makes rows, with their derived stats and metrics, in perf's order. */
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
+#include <sys/param.h>
 
 #include "cmd/stat/print/print.h"
 #include "cmd/stat/print/select.h"
 #include "event/sysfs.h"
 #include "metric/derived.h"
 
-/* The cgroup column of text fits the longest name, between these. */
+/* The cgroup column of text fits the longest name, within these. */
 #define CGROUP_WIDTH_MIN	16
-#define CGROUP_WIDTH_MAX	64
+#define CGROUP_WIDTH_TERMINAL	64
+#define CGROUP_WIDTH_MAX	256
 
 static struct derived_scope scope_of(const struct subject *subject)
 {
@@ -212,11 +215,11 @@ static void print_subjects(struct printer *printer, const struct subjects *subje
 
 static void fit_cgroup_column(struct table *table, const struct subjects *subjects)
 {
+	table->cgroup_limit = isatty(table->out->fd) ? CGROUP_WIDTH_TERMINAL : CGROUP_WIDTH_MAX;
 	for (size_t i = 0; i < subjects->count; i++) {
 		size_t width = text_cgroup_width(table, subjects->all[i].node);
 
-		if (width > table->cgroup_width && width <= CGROUP_WIDTH_MAX)
-			table->cgroup_width = width;
+		table->cgroup_width = MAX(table->cgroup_width, MIN(width, table->cgroup_limit));
 	}
 }
 

@@ -34,6 +34,7 @@ enum sort_by {
  * @separator: of CSV fields
  * @title: what the text heading says was counted
  * @cgroups: rows have a cgroup column
+ * @names: and the cgroup's names, which the run finds
  * @positional: the targets count different events, and rows follow the events' order
  * @scope: whether a tree's cgroups include their descendants
  * @depth: levels of a tree to print below each of @tops
@@ -53,6 +54,7 @@ struct print_options {
 	const char *separator;
 	const char *title;
 	bool cgroups;
+	bool names;
 	bool positional;
 	enum scope scope;
 	u64 depth;
@@ -120,7 +122,7 @@ struct table {
 	double elapsed_variance;
 	size_t repeats;		/* 0 unless it is their mean */
 	bool indented;		/* cgroups come as a tree */
-	size_t cgroup_width, unit_width;
+	size_t cgroup_width, cgroup_limit, unit_width;
 	struct figure *columns;	/* under metric_only; each unit is a heading */
 	size_t nr_columns;
 	bool holes;		/* a zero byte is written in place of each cgroup */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Columns for people, at perf's widths. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "cmd/stat/print/row.h"
 #include "util/text.h"
@@ -81,13 +82,38 @@ static void begin_line(const struct table *table, const struct subject *subject)
 /* A cgroup that was named as a tree may have no parent in sight. */
 static const char *cgroup_name(const struct table *table, const struct node *node)
 {
-	return table->indented && !is_named_tree(table->options, node) ? node->name : node->path;
+	bool below_parent = table->indented && !is_named_tree(table->options, node);
+
+	return below_parent ? node_brief(node) : node_title(node);
+}
+
+static size_t indent(const struct table *table, const struct node *node)
+{
+	return table->indented ? MIN((size_t)INDENT * node->depth, table->cgroup_limit / 2) : 0;
 }
 
 size_t text_cgroup_width(const struct table *table, const struct node *node)
 {
-	return (table->indented ? INDENT * node->depth : 0) +
-	       text_length(cgroup_name(table, node)) + (node->gone ? strlen(REMOVED) : 0);
+	return indent(table, node) + text_length(cgroup_name(table, node)) +
+	       (node->gone ? strlen(REMOVED) : 0);
+}
+
+static const char *skip_characters(const char *safe, size_t count)
+{
+	for (; count; count--)
+		while ((*++safe & 0xc0) == 0x80)
+			;
+	return safe;
+}
+
+/* Paths differ at both ends, so one that has @excess characters loses its middle. */
+static void shortened(struct output *out, const char *name, size_t excess)
+{
+	const char *cut = skip_characters(name, (text_length(name) - excess) / 2);
+
+	output_bytes(out, name, cut - name);
+	output_text(out, "~");
+	output_text(out, skip_characters(cut, excess + 1));
 }
 
 static void text_cgroup(const struct table *table, const struct node *node)
@@ -98,14 +124,16 @@ static void text_cgroup(const struct table *table, const struct node *node)
 		return;
 	output_text(out, " ");
 
-	size_t start = out->used;
+	size_t width = text_cgroup_width(table, node);
 
-	if (table->indented)
-		output_spaces(out, INDENT * node->depth);
-	output_text(out, cgroup_name(table, node));
+	output_spaces(out, indent(table, node));
+	if (width > table->cgroup_width)
+		shortened(out, cgroup_name(table, node), width - table->cgroup_width);
+	else
+		output_text(out, cgroup_name(table, node));
 	if (node->gone)
 		output_text(out, REMOVED);
-	output_align_left(out, start, table->cgroup_width);
+	output_spaces(out, table->cgroup_width - MIN(width, table->cgroup_width));
 }
 
 /* A format may end in a space or a percent sign. */
