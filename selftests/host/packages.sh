@@ -31,7 +31,8 @@ test_from_the_packages_alone() {
 		dpkg-deb --control $package.deb $package
 	done
 	check grep -q 'dkms/common.postinst' module/postinst
-	check_not grep -E 'modprobe|insmod|(systemctl|invoke) .*start' -r tool module
+	check_not grep -E 'modprobe|insmod|(systemctl|invoke) (.* )?(re)?start' -r tool module
+	check grep -qx /etc/default/cgperf tool/conffiles
 	check_silent find root -name '*.wants' -o -name modules-load.d
 	check_files root /usr
 	check grep -q '^ExecStart=/usr/bin/cgperf ' root/lib/systemd/system/cgperf.service

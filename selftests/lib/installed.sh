@@ -30,7 +30,9 @@ check_files() {
 		check_match "$(LC_ALL=C man -M "$1$2/share/man" "$page")" "^ +$page +- "
 	done
 	check test -s "$1$2/share/bash-completion/completions/cgperf"
-	check test -s "$1$2/share/cgperf/cgperf.rules.yml"
+	for file in cgperf.rules.yml cgperf.default names.conf tracepoints.conf; do
+		check test -s "$1$2/share/cgperf/$file"
+	done
 	printf '#include <linux/cgperf.h>\nint user = CGPERF_EXCLUDE_USER;\n' >user.c
 	check gcc -Wall -Werror -fsyntax-only -I "$1$2/include" user.c
 }

@@ -13,6 +13,8 @@ RST2MAN		?= rst2man
 DEPMOD		?= PATH="$$PATH:/usr/sbin:/sbin" depmod
 
 pages := $(wildcard Documentation/cgperf*.rst)
+data := $(wildcard $(addprefix user/packaging/,*.yml *.json *.default drop-ins/*) \
+	Documentation/netlink/*.yaml)
 man-page = $(basename $(notdir $(1))).$(shell sed -n 's/^:Manual section: //p' $(1))
 
 kernel-release = $(or $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
@@ -27,7 +29,7 @@ $(call $(1),755,build/cgperf,$(BINDIR))
 $(call $(1),644,include/uapi/linux/cgperf.h,$(INCLUDEDIR)/linux)
 $(call $(1),644,user/packaging/completion/cgperf,$(DATADIR)/bash-completion/completions)
 $(call $(1),644,user/packaging/cgperf.service,$(UNITDIR))
-$(foreach file,user/packaging/cgperf.rules.yml $(wildcard Documentation/netlink/*.yaml),
+$(foreach file,$(data),
 $(call $(1),644,$(file),$(DATADIR)/cgperf))
 $(foreach file,$(filter-out $(pages),$(wildcard README Documentation/*.rst)),
 $(call $(1),644,$(file),$(DATADIR)/doc/cgperf))
