@@ -14,8 +14,8 @@ FILES=/user/packaging
 # has_data QUERY: leaves Prometheus's reply in "reply".
 has_data() {
 	wget -qO reply --post-data "query=$(printf %s "$1" | sed 's/+/%2B/g')" \
-		http://127.0.0.1:9090/api/v1/query 2>/dev/null &&
-		grep -Eq '"value":\[[0-9.]+,"[0-9]' reply || { sleep 0.5 && false; }
+		http://127.0.0.1:9090/api/v1/query 2>/dev/null || : >reply
+	grep -Eq '"value":\[[0-9.]+,"[0-9]' reply || { sleep 0.5 && false; }
 }
 
 returns_data() {

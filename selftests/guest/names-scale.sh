@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # What the names of 10,000 containers add to stat, in instructions, for each runtime.
-# needs: arm64 icount not=debug slow timeout=3000
+# needs: icount not=debug slow timeout=3000
 
 COUNT=10000
-STAT='cgperf stat -j -o rows --tree p -e cycles,instructions,instructions:u,instructions:k'
+STAT='cgperf stat -j -o rows --tree p -e cpu-clock,cs,faults,migrations'
 
 # each TEMPLATE [FILE]: print it for each container, or write it to FILE. Both have @ID@ and
 # @UID@ replaced by the container's id and its pod's UID, and @N@ by its number.
@@ -59,15 +59,16 @@ interval() {
 # compare RUNTIME CGROUP
 compare() {
 	each "$CG/p/$2" | xargs mkdir -p
-	$STAT --names true
+	# The first look at a file fills the kernel's caches.
+	$STAT --names --depth 0 true
 	plain=$(cost true) named=$(cost --names true)
 	note "$1: start to exit $plain, and $named with names"
-	check_eq "$(grep -c '"cycles".*"container" : "web-[0-9]*".*"image" : "' rows)" $COUNT
+	check_eq "$(grep -c '"faults".*"container" : "web-[0-9]*".*"image" : "' rows)" $COUNT
 	check_le "$named" $((2 * plain)) "$1 with names"
 	plain=$(interval) named=$(interval --names)
 	note "$1: an interval $plain, and $named with names"
 	check_le "$named" $((plain + plain / 100)) "an interval of $1 with names"
-	rm -rf /var /run/containerd
+	rm -rf /var/lib/containers /var/lib/docker /var/log /run/containerd
 }
 
 ENV=$(list 20 '"SOME_SERVICE_PORT_8080_TCP=tcp://10.96.0.1:8080"')

@@ -4,12 +4,13 @@
 # shellcheck source=selftests/system/lib
 . /opt/cgperf/selftests/system/lib
 
-# The container works for a few milliseconds, and is removed before any of them takes a snapshot.
+# The container only touches some pages. stat and delays first look when it has been removed.
 test_a_short_container_has_its_name_everywhere() {
 	make_image
 	exporter '--names --containers -e page-faults' names.conf
-	cgperf top -I 60000 --interval-count 1 --flat >top &
+	cgperf top --flat >table &
 	top=$!
+	wait_for test -s table
 	echo ". /opt/cgperf/selftests/system/lib; container blink -- faults 5000" >run
 	cgperf stat -j -o stat --names --tree / -e page-faults -- \
 		cgperf delays -o delays -- cgperf record -e page-faults:u -c 100 -- sh run
@@ -19,8 +20,8 @@ test_a_short_container_has_its_name_everywhere() {
 	check_match "$(cat delays)" ' blink/container \(removed\)$'
 	get_page
 	check_range "$(total page-faults "container=\"blink\",image=\"$IMAGE\",name=\"blink\"")" 5000 9999
-	wait $top
-	check_match "$(cat top)" ' blink \(removed\)$'
+	wait_for grep -q ' blink (removed)$' table
+	kill $top
 }
 
 test_a_running_container_on_a_terminal_and_under_the_bare_unit() {

@@ -131,7 +131,7 @@ static void paths_alone(void **state)
 	assert_string_equal(warnings(), "");
 }
 
-static void docker(void **state)
+static void files_of_docker(void **state)
 {
 	put(DOCKER, DOCKER_JSON("web"));
 	assert_string_equal(named("system.slice/docker-" ID ".scope"),
@@ -141,7 +141,7 @@ static void docker(void **state)
 	assert_string_equal(named("docker/" ID "0"), "||||||");
 }
 
-static void podman(void **state)
+static void files_of_podman(void **state)
 {
 	put(PODMAN "containers.json", "[" LISTED(ID, "db") "]");
 	put(PODMAN "volatile-containers.json", "[" LISTED(ID2, "caf\\u00e9\\n\\'") "]");
@@ -154,7 +154,7 @@ static void podman(void **state)
 	assert_string_equal(container_of("libpod_parent/libpod-" ID2), "café\\x0a\"");
 }
 
-static void containerd(void **state)
+static void files_of_containerd(void **state)
 {
 	put(CONTAINERD, CONTAINERD_JSON);
 	put("run/k3s/containerd/io.containerd.runtime.v2.task/k8s.io/" ID2 "/config.json",
@@ -164,7 +164,7 @@ static void containerd(void **state)
 	assert_string_equal(named("kubepods/pod" UID "/" ID2), "POD|web-0|shop|||shop/web-0/POD|POD");
 }
 
-static void crio(void **state)
+static void files_of_crio(void **state)
 {
 	put(CRIO, CRIO_JSON);
 	put(PODMAN "containers.json", "[" LISTED(ID2, "k8s_db_web-0_shop_" UID "_0") "]");
@@ -406,10 +406,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(paths_alone),
-		TEST(docker),
-		TEST(podman),
-		TEST(containerd),
-		TEST(crio),
+		TEST(files_of_docker),
+		TEST(files_of_podman),
+		TEST(files_of_containerd),
+		TEST(files_of_crio),
 		TEST(kubelet_logs),
 		TEST(moved_roots),
 		TEST(a_user_names_only_their_own),

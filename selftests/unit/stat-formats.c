@@ -2,7 +2,6 @@
 /* Text, CSV and JSON: their shape, odd names, and locales. */
 #include <locale.h>
 #include <math.h>
-#include <sanitizer/lsan_interface.h>
 
 #include "fake/module.h"
 #include "util/output.h"
@@ -173,7 +172,7 @@ const char *__lsan_default_suppressions(void);
 /* glibc's newlocale() loses its copy of LOCPATH. */
 const char *__lsan_default_suppressions(void)
 {
-	return "leak:__argz_add_sep";
+	return "leak:argz_add_sep";
 }
 
 static void only_text_follows_the_locale(void **state)
@@ -240,12 +239,6 @@ static void cgroups_that_did_not_run_have_whole_rows(void **state)
 	assert_contains(fake.out, "   a,b            #    0.000 CPUs utilized\n");
 	assert_contains(fake.out, "   c (removed)    #    0.000 CPUs utilized\n");
 	assert_contains(fake.out, "   c (removed)\n");
-}
-
-/* Debian 13's newlocale() leaks its copy of LOCPATH. */
-const char *__lsan_default_suppressions(void)
-{
-	return "leak:argz_add_sep\n";
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2153 # the upper-case variables are set in other files
+# shellcheck shell=bash disable=SC2034,SC2153 # the variables are shared with other files
 #
 # The disk of "run-vm --system": a whole Debian, and this checkout's packages to install in it.
 

@@ -133,7 +133,7 @@ static char *join(const char *const parts[3], const char *note, const char *rest
 static void give_title(struct names *names, struct descent *descent, const char *rest)
 {
 	const char **fields = descent->fields;
-	const char *parts[] = { fields[NAME_NAMESPACE], fields[NAME_POD], fields[NAME_CONTAINER] };
+	const char *parts[3] = { fields[NAME_NAMESPACE], fields[NAME_POD], fields[NAME_CONTAINER] };
 	bool is_monitor = descent->titled_role == ROLE_MONITOR;
 	const char *note = is_monitor ? " (conmon)" : "";
 

@@ -3,6 +3,8 @@
 #ifndef CGPERF_CGROUP_ROSTER_H
 #define CGPERF_CGROUP_ROSTER_H
 
+#include <stdatomic.h>
+
 #include "util/util.h"
 
 /* A container's id is this many hex digits. People, and cut file names, give fewer. */
@@ -42,7 +44,7 @@ struct roster {
 	size_t count;
 	size_t added;		/* in this age */
 	u64 age;
-	_Atomic u64 version;	/* rises with every change of a name */
+	atomic_ullong version;	/* rises with every change of a name */
 };
 
 /* An id also matches one that it begins with. @length is at most ID_LENGTH. */

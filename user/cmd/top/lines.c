@@ -74,12 +74,9 @@ char *line_name(const struct lines *lines, const struct line *line)
 static bool has_text(const struct node *node, const char *filter)
 {
 	const struct names *names = node_names(node);
-	const char *texts[] = { node->path, names->title, names->fields[NAME_IMAGE] };
 
-	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
-		if (texts[i] && strcasestr(texts[i], filter))
-			return true;
-	return false;
+	return strcasestr(node->path, filter) || strcasestr(names->title ?: "", filter) ||
+	       strcasestr(names->fields[NAME_IMAGE] ?: "", filter);
 }
 
 static bool is_idle(const struct lines *lines, const struct line *line)

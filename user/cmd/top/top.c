@@ -10,8 +10,10 @@
 #include "cmd/top/live.h"
 #include "util/options.h"
 
-enum { OPT_TREE = OPTION_LONG, OPT_METRIC_FILE, OPT_COUNT, OPT_SORT, OPT_SELF, OPT_FLAT,
-       OPT_DEPTH, OPT_HIDE_IDLE };
+enum {
+	OPT_TREE = OPTION_LONG, OPT_DEPTH, OPT_METRIC_FILE, OPT_COUNT, OPT_SORT, OPT_SELF, OPT_FLAT,
+	OPT_HIDE_IDLE,
+};
 
 static const struct option_def option_defs[] = {
 	{ OPT_TREE, "tree", "PATH", "this cgroup and its descendants (default: /)" },
