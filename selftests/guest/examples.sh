@@ -2,6 +2,9 @@
 # Each cgperf command that the manual or the README shows runs, in order, and succeeds.
 # needs: pmu icount not=debug timeout=300
 
+# shellcheck source=selftests/lib/names.sh
+. /selftests/lib/names.sh
+
 # The cgroups that examples may name. Each has a task that works now and then.
 CGROUPS='system.slice/web.service system.slice/db.service user.slice kubepods.slice/pod1'
 # The seconds that an example has to end, or to show a sign of life.
@@ -69,7 +72,8 @@ run_example() {
 # run_examples FILE...
 run_examples() {
 	count=0
-	for cgroup in $CGROUPS; do
+	list_containers billing-api batch-job
+	for cgroup in $CGROUPS $(scope_of billing-api) $(scope_of batch-job); do
 		cg_make "$cgroup"
 		work join "$cgroup" repeat forever [ faults 20 loop 1000000 sleep 333 ] &
 	done
