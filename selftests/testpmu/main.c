@@ -11,6 +11,10 @@ unsigned int testpmu_counters = 4;
 module_param_named(counters, testpmu_counters, uint, 0444);
 MODULE_PARM_DESC(counters, "Counters on each CPU, from 1 to 32");
 
+static bool hybrid;
+module_param(hybrid, bool, 0444);
+MODULE_PARM_DESC(hybrid, "Make the PMUs big and little instead, for CPU 0 and for the others");
+
 struct testpmu_stats testpmu_stats = { .last_violation = "none" };
 
 static int refuse_to_set(const char *text, const struct kernel_param *param)
@@ -75,13 +79,16 @@ static int __init testpmu_init(void)
 	if (!testpmu_counters || testpmu_counters > TESTPMU_MAX_COUNTERS)
 		return -EINVAL;
 	testpmu.attr_groups = groups;
-	return testpmu_register();
+	return hybrid ? hybrid_register() : testpmu_register();
 }
 module_init(testpmu_init);
 
 static void __exit testpmu_exit(void)
 {
-	perf_pmu_unregister(&testpmu);
+	if (hybrid)
+		hybrid_unregister();
+	else
+		perf_pmu_unregister(&testpmu);
 }
 module_exit(testpmu_exit);
 

@@ -23,6 +23,10 @@ extern struct pmu testpmu;
 int testpmu_register(void);
 bool testpmu_is_registered(void);
 
+/* These add and remove two other PMUs, for two kinds of core. */
+int hybrid_register(void);
+void hybrid_unregister(void);
+
 /* From now on, mistakes made with @event are counted without a warning. */
 void testpmu_forgive(struct perf_event *event);
 
