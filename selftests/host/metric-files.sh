@@ -1,34 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Metric files: perf's own, and those that people save.
-
-# Print a directory with perf's JSON for x86 and arm64, from the kernel's source package.
-perf_json() {
-	# shellcheck disable=SC2016 # for bash to expand
-	with_cache 'source=$(linux_source 6.12)
-		cached "$CACHE/perf-json" "unpacking the metrics of perf" \
-			tar -xf "$source/linux.tar.xz" --strip-components=5 --wildcards \
-			"*/perf/pmu-events/arch/x86" "*/perf/pmu-events/arch/arm64"
-		echo "$CACHE/perf-json"'
-}
-
-test_every_expression_of_perf_parses() {
-	dir=$(perf_json)
-	grep -rl --include='*.json' '"MetricExpr"' "$dir" >files
-	while read -r file; do
-		cgperf list --raw-dump --metric-file "$file" metric >>listed || fail "$file is refused"
-	done <files
-	xargs cat <files | jq -s 'add | map(select(.MetricExpr))' >all.json
-	jq -r '.[] | .MetricName // .ArchStdEvent' all.json >names
-	check_not grep -vxFf listed names
-	check_ge "$(wc -l <names)" 4000
-
-	# cgperf has no use for thresholds, but they are in the same grammar.
-	jq '[.[].MetricThreshold | select(. and . != "")] | to_entries |
-		map({MetricName: "t\(.key)", MetricExpr: .value})' all.json >thresholds.json
-	count=$(cgperf list --raw-dump --metric-file thresholds.json metric | grep -c '^t[0-9]')
-	check_eq "$count" "$(jq length thresholds.json)"
-	note "$(wc -l <names) expressions and $count thresholds in $(wc -l <files) files"
-}
+# Metric files as people save them.
 
 write_clean() {
 	cat >clean.json <<-'EOF'
@@ -65,5 +36,8 @@ test_bad_files_are_named() {
 	check_error "wrong.json: metric 'faults_per_switch': column 22: expected ','" \
 		listing wrong.json
 	check_error 'absent.json: No such file' listing absent.json
-	check_error '.: Is a directory' listing .
+	mkdir empty
+	check_error 'empty: expected an array of objects with MetricName or EventName, or a folder' \
+		listing empty
+	check_error 'the name of the metric file is empty' listing ''
 }

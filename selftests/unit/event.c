@@ -120,6 +120,9 @@ static void test_pmu_terms(void **state)
 	check_event("cpu_core/open,umask=010/", 4, 0xa01, 0, GUEST);
 	check_event("msr/config=5,config1=6/", 11, 5, 6, 0);
 	assert_int_equal(parse("msr/config2=7/", 1)->config2, 7);
+	check_event("software/page-faults,name=pf/", 1, 2, 0, GUEST);
+	check_event("slots/inv/", 4, 0x800400, 0, GUEST);
+	assert_string_equal(list.events->label, "slots/inv/");
 	check_event("TSC", 11, 0, 0, 0);
 	assert_string_equal(parse("cs,msr/tsc,name='a,b'/,cs", 3)[1].label, "a,b");
 	assert_string_equal(parse("msr/heat/", 1)->unit, "C");
@@ -174,6 +177,8 @@ static void test_vendor_names(void **state)
 	check_event("cpu_clk_unhalted.thread", 4, 0x3c, 0, GUEST);
 	check_event("CPU_CLK_UNHALTED.THREAD_ANY", 4, 0x20003c, 0, GUEST);
 	check_event("cpu_core/CPU_CLK_UNHALTED.REF_TSC/", 4, 0x300, 0, GUEST);
+	check_event("IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", 4, 0x400019c, 0, GUEST);
+	check_refusal("cpu_atom/UOPS_ISSUED.ANY/", "libpfm4 has its code only for cpu_core");
 	check_refusal("UOPS_ISUED.ANY", "did you mean 'UOPS_ISSUED.ANY'?");
 }
 
@@ -202,6 +207,9 @@ static void test_refusals(void **state)
 	check_refusal("{cs,{cycles}}", "do not nest");
 	check_refusal("msr/tsc", "closing '/'");
 	check_refusal("cpu_core/umask=256/", "at most 255");
+	check_refusal("cpu_core/umask=1,umask=2/", "'umask' has two values");
+	check_refusal("msr/tsc,cpu=cpu_core/", "perf's term 'cpu' is not supported");
+	check_refusal("software/cycles/", "has no term or event 'cycles'");
 	check_refusal("cpu_core/umask=-1/", "needs a number");
 	check_refusal("cpu_core/cycles,umask=1/", "a generic event has no term 'umask'");
 	check_refusal("cpu_core/open/", "needs a value for 'umask'");
@@ -348,5 +356,5 @@ int main(void)
 
 	setenv("LIBPFM_FORCE_PMU", "skl", 1);
 	machine_make(hybrid, ARRAY_SIZE(hybrid));
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return hide_remarks(cmocka_run_group_tests(tests, NULL, NULL));
 }

@@ -77,6 +77,7 @@ static void test_unknown_values_spread_only_where_they_matter(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(unknown); i++)
 		check_value(unknown[i], NAN);
 	check_value("x if 0 else 2", 2);
+	check_value("cycles-instructions", NAN);
 	check_value("x | 3", 1);
 	check_value("0 & x", 0);
 }
@@ -87,6 +88,7 @@ static void test_names(void **state)
 		{ "page\\-faults:u", "page-faults:u" },
 		{ "cpu@UOPS.ANY\\,cmask\\=0x1@k", "cpu/UOPS.ANY,cmask=0x1/k" },
 		{ "chip@x\\,core\\=?@", "chip/x,core=0/" },
+		{ "msr@tsc\\,cpu=cpu_core@", "msr/tsc,cpu=cpu_core/" },
 		{ "4k_pages", "4k_pages" },
 		{ "iffy", "iffy" },
 		{ "minimum", "minimum" },
@@ -113,6 +115,8 @@ static void test_errors_give_the_column(void **state)
 	check_refusal("max(a)", "column 6: expected ','");
 	check_refusal("has_event(-a)", "column 11: expected a name");
 	check_refusal("2 * #smt_onn", "column 5: no literal '#smt_onn'; did you mean '#smt_on'?");
+	check_refusal("2 * ref-cycles-cs", "column 5: in 'ref-cycles', each '-' needs a backslash");
+	check_refusal("branch-instructions", "in 'branch-instructions', each '-'");
 	check_refusal("1e999", "column 1: the number is too large");
 	check_refusal("a\\", "column 2: expected an operator");
 }

@@ -3,19 +3,16 @@
 #ifndef CGPERF_TEST_MACHINE_H
 #define CGPERF_TEST_MACHINE_H
 
-#include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <cmocka.h>
 
-#include "event/sysfs.h"
+#include "sysfs.h"
 
-#define PMU(path)	SYSFS_PMUS "/" path
 #define PICK(array)	((array)[chance(ARRAY_SIZE(array))])
 
 #define assert_contains(text, part) do {				\
@@ -30,43 +27,11 @@ static inline size_t chance(size_t limit)
 	return nrand48(seed) % limit;
 }
 
-/* Returns the whole path, which lasts until the next call. */
-static inline const char *machine_write(const char *name, const char *text)
+/* Remarks are printed at exit, and would look like trouble. Returns @status. */
+static inline int hide_remarks(int status)
 {
-	static char path[512];
-
-	snprintf(path, sizeof(path), "%s/%s", sysfs_root, name);
-	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		mkdir(path, 0700);
-		*slash = '/';
-	}
-
-	FILE *file = fopen(path, "w");
-
-	if (!file || fprintf(file, "%s\n", text) < 0 || fclose(file))
-		abort();
-	return path;
-}
-
-static inline int remove_entry(const char *path, const struct stat *stat, int type, struct FTW *at)
-{
-	return remove(path);
-}
-
-static inline void machine_remove(void)
-{
-	nftw(sysfs_root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-/* Each file is a path and its text. */
-static inline void machine_make(const char *const files[][2], size_t count)
-{
-	sysfs_root = xcheck(mkdtemp(xasprintf("%s/cgperf-sysfs.XXXXXX",
-					      getenv("TMPDIR") ?: "/tmp")));
-	atexit(machine_remove);
-	for (size_t i = 0; i < count; i++)
-		machine_write(files[i][0], files[i][1]);
+	stderr = xcheck(fopen("/dev/null", "w"));
+	return status;
 }
 
 #endif

@@ -2,6 +2,8 @@
 /* Metrics and derived stats, on a made-up big.LITTLE machine. */
 #include <math.h>
 
+#include "event/catalog.h"
+#include "event/files.h"
 #include "event/parse.h"
 #include "machine.h"
 #include "metric/derived.h"
@@ -15,6 +17,7 @@ static const char *const big_little[][2] = {
 	{ PMU("big/caps/slots"), "0x00000005" },
 	{ PMU("big/format/event"), "config:0-15" },
 	{ PMU("big/events/op_spec"), "event=0x3b" },
+	{ PMU("big/events/cpu_cycles"), "event=0x11" },
 	{ PMU("little/type"), "9" },
 	{ PMU("little/cpus"), "2-3" },
 	{ PMU("little/format/event"), "config:0-15" },
@@ -41,6 +44,7 @@ static int load(const char *json)
 		*quote = '"';
 	metric_list_free(&list);
 	metric_table_free(table);
+	catalog_clear();
 	table = metric_table_new();
 
 	int ret = metric_table_load(table, machine_write("my.json", text), &err);
@@ -152,14 +156,15 @@ static void test_one_name_on_two_kinds_of_core(void **state)
 
 	assert_int_equal(list.nr, 2);
 	assert_string_equal(metrics[1].name, "m [little]");
-	assert_int_equal(metrics[0].events.events->config, 8ULL << 32);
+	assert_int_equal(metrics[0].events.events->type, 8);
+	assert_int_equal(metrics[0].events.events->config, 0x11);
 	assert_int_equal(metrics[1].events.events->config, 9ULL << 32);
 	assert_close(EVAL(&metrics[1], 5), 15);
 }
 
 static void test_a_file_hides_a_builtin(void **state)
 {
-	assert_int_equal(load("[{'EventName':'E','Unit':null},{'MetricName':'insn_per_cycle',\n"
+	assert_int_equal(load("[{'Unit':null},{'MetricName':'insn_per_cycle',\n"
 			      "'MetricExpr':'cs / faults','ScaleUnit':'1e2%',\n"
 			      "'MetricConstraint':'NO_GROUP_EVENTS'}]"), 0);
 	assert_close(EVAL(choose("insn_per_cycle", NULL), 1, 4), 25);
@@ -179,11 +184,66 @@ static void test_errors_name_the_file_metric_and_column(void **state)
 		      "metric 'n': column 3: 'm' is defined by itself");
 	check_refusal("[{'MetricName':'m','MetricExpr':'aggr_nr(cs)'}]", "column 9: aggr_nr()");
 	check_refusal("[{'MetricName':'m'}]", "metric 'm': MetricExpr is missing");
-	check_refusal("[{'MetricName':'m','MetricExpr':'1','ScaleUnit':'%'}]", "ScaleUnit");
-	check_refusal("[{},{'MetricExpr':'1'}]", "entry 2 has no MetricName");
+	check_refusal("[{},{'MetricExpr':'1'}]", "entry 2: MetricName is missing");
 	check_refusal("[{'MetricName':1}]", "entry 1: MetricName is not a string");
 	check_refusal("{}", "expected an array");
 	check_refusal("[\n{,", "my.json: line 2, column 2");
+}
+
+/* Loads m with those fields, beside a good metric of the group Memory. */
+static void load_fields(const char *fields)
+{
+	char *json = xasprintf("[{'MetricName':'m','MetricExpr':'faults',%s},\n"
+			       "{'MetricName':'good','MetricExpr':'7','MetricGroup':'Memory'}]",
+			       fields);
+
+	assert_int_equal(load(json), 0);
+	free(json);
+}
+
+static void test_a_near_miss_gives_the_clean_result(void **state)
+{
+	static const char *const variants[] = {
+		"'MetricGroup':'Sched;Memory','ScaleUnit':'0.001k'",
+		"'metricgroup':'Sched; memory ','scaleUnit':' 1e-3k '",
+		"'MetricGroup':'Sched,Memory','SCALEUNIT':'.001k','Unit':'faults'",
+		"'MetricGroup':'Sched Memory','ScaleUnit':'0.001k','PublicDescrition':'x'",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(variants); i++) {
+		load_fields(variants[i]);
+		assert_close(EVAL(choose(" Memory, m", NULL), 1000), 1);
+		assert_string_equal(list.metrics->unit, "k  m");
+		assert_int_equal(list.nr, 2);
+	}
+}
+
+static void test_a_bad_metric_costs_only_itself(void **state)
+{
+	static const char *const faults[][2] = {
+		{ "'ScaleUnit':'0,001k'", "ScaleUnit '0,001k' must be one number" },
+		{ "'ScaleUnit':'1,5k'", "must be one number" },
+		{ "'ScaleUnit':'1/1000k'", "must be one number" },
+		{ "'ScaleUnit':'1 000k'", "must be one number" },
+		{ "'ScaleUnit':'1x10^3k'", "must be one number" },
+		{ "'ScaleUnit':'%'", "must be one number" },
+		{ "'ScaleUnit':0.001", "ScaleUnit is not a string" },
+		{ "'Scale_Unit':'2k'", "did you mean 'ScaleUnit'?" },
+		{ "'ScaleUnit':'2k','scaleunit':'3k'", "ScaleUnit is given twice" },
+		{ "'Unit':'Big'", "did you mean 'big'?" },
+		{ "'Unit':'cpu_atom'", "is no kind of core on this machine" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
+		char *fields = xasprintf("'MetricGroup':'Memory',%s", faults[i][0]);
+
+		load_fields(fields);
+		free(fields);
+		assert_true(metric_list_select(&list, table, "m", NULL, &err));
+		assert_contains(err.text, faults[i][1]);
+		assert_close(EVAL(choose("Memory", NULL), NAN), 7);
+		assert_int_equal(list.nr, 1);
+	}
 }
 
 /* m is m1 + m1, which is m2 + m2, and so on down to an event. */
@@ -205,7 +265,7 @@ static void test_limits(void **state)
 	check_refusal(chain(METRIC_MAX_DEPTH + 1), "more than 64 deep");
 	check_refusal(chain(METRIC_MAX_COUNT + 1), "more than 8192 metrics");
 
-	char *huge = xasprintf("[%*s]", METRIC_MAX_FILE, "");
+	char *huge = xasprintf("[%*s]", FILES_MAX_SIZE, "");
 
 	check_refusal(huge, "larger than 16777216 bytes");
 	free(huge);
@@ -272,6 +332,7 @@ static void test_derived_partners_share_context_group_and_core(void **state)
 	CHECK_ROWS("{cycles,cs},instructions", "-;-;3 insn per cycle;", 2, 1, 6);
 	CHECK_ROWS("big/cycles/,little/cycles/,little/instructions/", "-;-;3 insn per cycle;",
 		   1, 2, 6);
+	CHECK_ROWS("cycles,big/cycles/,big/instructions/", "-;-;3 insn per cycle;", 1, 2, 6);
 	CHECK_ROWS("cycles,instructions", "-;-;", NAN, 6);
 	CHECK_ROWS("cycles,instructions", "-;-;", 2, NAN);
 }
@@ -304,6 +365,8 @@ int main(void)
 		cmocka_unit_test(test_one_name_on_two_kinds_of_core),
 		cmocka_unit_test(test_a_file_hides_a_builtin),
 		cmocka_unit_test(test_errors_name_the_file_metric_and_column),
+		cmocka_unit_test(test_a_near_miss_gives_the_clean_result),
+		cmocka_unit_test(test_a_bad_metric_costs_only_itself),
 		cmocka_unit_test(test_limits),
 		cmocka_unit_test(test_derived_formulas),
 		cmocka_unit_test(test_derived_partners_share_context_group_and_core),
@@ -311,5 +374,5 @@ int main(void)
 	};
 
 	machine_make(big_little, ARRAY_SIZE(big_little));
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return hide_remarks(cmocka_run_group_tests(tests, NULL, NULL));
 }

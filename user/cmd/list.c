@@ -14,10 +14,11 @@
 #include "util/options.h"
 #include "util/util.h"
 
-enum { OPT_METRIC_FILE = OPTION_LONG, OPT_NO_DESC, OPT_RAW_DUMP };
+enum { OPT_METRIC_FILE = OPTION_LONG, OPT_DETAILS, OPT_NO_DESC, OPT_RAW_DUMP };
 
 static const struct option_def option_defs[] = {
-	{ OPT_METRIC_FILE, "metric-file", "FILE", "add the metrics of a file in perf's JSON" },
+	{ OPT_METRIC_FILE, "metric-file", "FILE", "add events and metrics: perf's JSON, or a folder" },
+	{ OPT_DETAILS, "details", NULL, "show the code of each event" },
 	{ OPT_NO_DESC, "no-desc", NULL, "leave out the descriptions" },
 	{ OPT_RAW_DUMP, "raw-dump", NULL, "print only names, one on a line" },
 	{}
@@ -45,7 +46,7 @@ struct listing {
 	u32 kinds;		/* a bit for each; none means all */
 	char **patterns;
 	size_t nr_patterns;
-	bool terse, raw;
+	bool details, terse, raw;
 	size_t shown;
 };
 
@@ -87,15 +88,34 @@ static bool is_offered(const struct event_name *name)
 {
 	if (name->kind == EVENT_KIND_VENDOR)
 		return pmu_count_cores();
-	if (name->kind != EVENT_KIND_HARDWARE && name->kind != EVENT_KIND_CACHE)
+	if (name->kind != EVENT_KIND_HARDWARE && name->kind != EVENT_KIND_CACHE &&
+	    name->kind != EVENT_KIND_PMU)
 		return true;
 
 	struct event_list list = {};
 	struct event_error err;
-	bool offered = !event_list_parse(&list, name->name, &err) && event_supported(list.events);
+	/* An alias that leaves a term to the user does not parse as it is. */
+	bool offered = event_list_parse(&list, name->name, &err) || event_supported(list.events);
 
 	event_list_free(&list);
 	return offered;
+}
+
+static void print_code(const char *name)
+{
+	struct event_list list = {};
+	struct event_error err;
+
+	if (event_list_parse(&list, name, &err))
+		print_detail("Not on this machine: ", err.text);
+	for (size_t i = 0; i < list.nr; i++) {
+		const struct event *event = &list.events[i];
+
+		if (!event->tool)
+			printf("       type=%u config=%#llx config1=%#llx config2=%#llx\n",
+			       event->type, event->config, event->config1, event->config2);
+	}
+	event_list_free(&list);
 }
 
 static void show_event(void *ctx, const struct event_name *name)
@@ -107,13 +127,15 @@ static void show_event(void *ctx, const struct event_name *name)
 	print_entry(listing, name->name, name->alias, name->kind);
 	if (!listing->terse)
 		print_detail("", name->description);
+	if (listing->details && !listing->raw)
+		print_code(name->name);
 }
 
 static void print_obstacle(const struct metric_table *table, const struct metric_def *def)
 {
 	struct metric_list list = {};
 	struct event_error err;
-	int ret = metric_list_select(&list, table, def->name, NULL, &err);
+	int ret = metric_list_add(&list, table, def, NULL, &err);
 
 	for (size_t i = 0; !ret && i < list.metrics->events.nr; i++) {
 		const struct event *event = &list.metrics->events.events[i];
@@ -157,7 +179,7 @@ static void show_metric_groups(struct listing *listing)
 	for (size_t i = 0; (def = metric_table_get(listing->table, i)); i++) {
 		char *groups = xstrdup(def->groups), *rest = groups;
 
-		for (const char *name; (name = strsep(&rest, ";"));)
+		for (const char *name; (name = metric_next_name(&rest, METRIC_GROUP_SEPARATORS));)
 			if (*name && matches(listing, name))
 				*APPEND(names, count) = xstrdup(name);
 		free(groups);
@@ -190,7 +212,8 @@ static int take_option(void *ctx, int option)
 
 	if (option == OPT_METRIC_FILE)
 		return metric_table_load(listing->table, optarg, &err) ? pr_err("%s", err.text) : 0;
-	listing->terse = true;
+	listing->details |= option == OPT_DETAILS;
+	listing->terse |= option != OPT_DETAILS;
 	listing->raw |= option == OPT_RAW_DUMP;
 	return 0;
 }

@@ -9,6 +9,7 @@
 
 #include "event/event.h"
 #include "event/sysfs.h"
+#include "event/topdown.h"
 
 int event_fail(struct event_error *err, int code, const char *fmt, ...)
 {
@@ -157,10 +158,30 @@ size_t event_try_group(const struct event *events, size_t count, int cpu)
 	return opened;
 }
 
+const struct pmu *event_core(const struct event *event)
+{
+	bool generic = event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE;
+	const struct pmu *pmu = pmu_find_type(generic ? event->config >> PERF_PMU_TYPE_SHIFT :
+							event->type);
+
+	return pmu && pmu->core ? pmu : NULL;
+}
+
+int event_choose_cpu(const struct event *events, size_t count, int cpu)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct pmu *pmu = event_core(&events[i]);
+
+		if (pmu && pmu->cpus.count && !cpu_list_has(&pmu->cpus, cpu))
+			return pmu->cpus.cpus[0];
+	}
+	return cpu;
+}
+
 bool event_supported(const struct event *event)
 {
 	if (event->type == PERF_TYPE_RAW)
-		return pmu_count_cores();
+		return pmu_count_cores() && !topdown_formula(event->type, event->config);
 	if (event->tool || (event->type != PERF_TYPE_HARDWARE && event->type != PERF_TYPE_HW_CACHE))
 		return true;
 

@@ -19,6 +19,8 @@
 /* This limits the events in one list, once patterns are expanded. */
 #define EVENT_MAX_LIST		16384
 
+struct pmu;
+
 /* The text may quote the user's bytes, which pr_err() makes safe. */
 struct event_error {
 	char text[512];
@@ -44,6 +46,7 @@ enum event_tool {
  * @config2: extends @config1
  * @leader: the list index of its group's first event. A group's events are
  *	adjacent, and an event outside braces is a group of one.
+ * @generic: if it is a generic hardware event that goes by one PMU's own code, 1 + its id
  * @tool: if set, @type and the configs mean nothing
  * @grouped: it was written in braces, or belongs to a metric's group
  * @pinned: its group is pinned (:D); the same in every member
@@ -59,6 +62,7 @@ struct event {
 	u64 config1;
 	u64 config2;
 	size_t leader;
+	u32 generic;
 	enum event_tool tool;
 	bool grouped;
 	bool pinned;
@@ -106,6 +110,12 @@ struct perf_event_attr event_attr(const struct event *event);
  * refuses, with EINVAL, the event that makes a group too large ever to fit.
  */
 size_t event_try_group(const struct event *events, size_t count, int cpu);
+
+/* Returns the PMU of the one kind of core that the event's code is for, or NULL. */
+const struct pmu *event_core(const struct event *event);
+
+/* Returns @cpu, or else one of the kind of core that the events' codes are for. */
+int event_choose_cpu(const struct event *events, size_t count, int cpu);
 
 /*
  * False if the kernel says that no PMU has this raw, hardware or cache event.

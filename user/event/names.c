@@ -3,19 +3,35 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "event/catalog.h"
 #include "event/names.h"
 #include "util/suggest.h"
 
+struct visitor {
+	event_name_fn visit;
+	void *ctx;
+};
+
+static void visit_unless_hidden(void *ctx, const struct event_name *name)
+{
+	const struct visitor *visitor = ctx;
+
+	if (!catalog_find(name->name, NULL))
+		visitor->visit(visitor->ctx, name);
+}
+
 void event_visit_names(enum event_kind kind, event_name_fn visit, void *ctx)
 {
-	if (kind == EVENT_KIND_PMU)
+	if (kind == EVENT_KIND_PMU) {
 		pmu_alias_for_each(visit, ctx);
-	else if (kind == EVENT_KIND_VENDOR)
-		vendor_for_each(visit, ctx);
-	else if (kind == EVENT_KIND_TRACEPOINT)
+	} else if (kind == EVENT_KIND_VENDOR) {
+		pmu_catalog_for_each(visit, ctx);
+		vendor_for_each(visit_unless_hidden, &(struct visitor){ visit, ctx });
+	} else if (kind == EVENT_KIND_TRACEPOINT) {
 		tracepoint_for_each(visit, ctx);
-	else
+	} else {
 		generic_for_each(kind, visit, ctx);
+	}
 }
 
 static void offer_event(void *suggestion, const struct event_name *event)
@@ -27,9 +43,16 @@ static void offer_event(void *suggestion, const struct event_name *event)
 
 int event_unknown(const char *name, struct event_error *err)
 {
+	const struct catalog_event *defined = catalog_find(name, NULL);
 	struct suggestion guess = { .typed = name };
 	bool colon = strchr(name, ':');
 
+	if (defined && unit_is_default(defined->unit))
+		return event_fail(err, -ENOENT, "this machine's CPUs have no PMU");
+	if (defined)
+		return event_fail(err, -ENOENT,
+				  "its Unit '%.100s' is an uncore PMU, which cannot count by cgroup, or is not on this machine",
+				  defined->unit);
 	for (enum event_kind kind = 0; kind < EVENT_KINDS; kind++)
 		if (colon || kind != EVENT_KIND_TRACEPOINT)
 			event_visit_names(kind, offer_event, &guess);

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "event/catalog.h"
 #include "event/names.h"
 #include "event/parse.h"
 #include "event/sources.h"
@@ -75,6 +76,20 @@ static bool looks_like_modifiers(const char *text)
 	return *text && !text[strspn(text, MODIFIERS FOREIGN_MODIFIERS)];
 }
 
+/* libpfm4's EVENT:MASK is EVENT.MASK in perf's files, which come first. */
+static int add_respelled(struct parser *p, const char *name, const char *modifiers)
+{
+	char *dotted = xstrdup(name);
+
+	for (char *colon = dotted; (colon = strchr(colon, ':'));)
+		*colon = '.';
+
+	int ret = catalog_find(dotted, NULL) ? pmu_alias_add(p->list, dotted, modifiers, p->err) : 0;
+
+	free(dotted);
+	return ret;
+}
+
 /* A vendor's mask may look like modifiers, as in L2_LINES_IN:I. Then it is the mask. */
 static int add_vendor_event(struct parser *p, char *name, const char **modifiers)
 {
@@ -90,8 +105,12 @@ static int add_vendor_event(struct parser *p, char *name, const char **modifiers
 			*modifiers = colon + 1;
 	}
 
-	int ret = vendor_find(name, &event, p->err);
+	size_t first = p->list->nr;
+	int ret = add_respelled(p, name, *modifiers);
 
+	if (ret || p->list->nr > first)
+		return ret;
+	ret = catalog_find(name, NULL) ? -ENOENT : vendor_find(name, NULL, &event, p->err);
 	if (ret == -ENOENT)
 		return event_unknown(name, p->err);
 	return ret ?: event_list_add(p->list, &event, p->err);

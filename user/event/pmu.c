@@ -1,198 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
-/* PMU/TERM=VALUE,.../, through the formats and aliases that a PMU has in sysfs. */
+/* PMU/TERMS/, and the names that a PMU's events have in sysfs and in perf's files. */
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "event/catalog.h"
 #include "event/sources.h"
+#include "event/terms.h"
 #include "util/parse.h"
 #include "util/suggest.h"
 
-#define MAX_TERMS	64
-
-struct term {
-	const char *name;
-	const char *value;	/* NULL if it is bare */
-};
-
-struct terms {
-	struct term terms[MAX_TERMS];
-	size_t nr;
-};
-
-/* An event in the making. It owns event.unit; event.label is in the user's text. */
-struct draft {
-	const struct pmu *pmu;
-	const struct terms *typed;
-	struct event event;
-	struct event_error *err;
-};
-
-/* Cut @text at each comma that is not inside 'quotes'. */
-static int split_terms(char *text, struct terms *terms, struct event_error *err)
+static int set_defined(struct draft *draft, const struct catalog_event *defined)
 {
-	for (bool more = *text; more; text++) {
-		if (terms->nr == MAX_TERMS)
-			return event_fail(err, -E2BIG, "more than %d terms", MAX_TERMS);
+	if (defined->fault)
+		return event_fail(draft->err, -EINVAL, "%s: %s", defined->file, defined->fault);
 
-		struct term *term = &terms->terms[terms->nr++];
+	char *text = xstrdup(defined->terms);
+	const char *unit = "";
+	int ret = set_alias_terms(draft, defined->name, text) ?:
+		  scale_unit_parse(defined->scale_unit, &draft->event.scale, &unit, draft->err);
 
-		text += strspn(text, " ");
-		*term = (struct term){ .name = text };
-		text += strcspn(text, ",=");
-		if (*text == '=') {
-			*text++ = '\0';
-
-			bool quoted = *text == '\'';
-
-			term->value = text += quoted;
-			text += strcspn(text, quoted ? "'" : ",");
-			if (quoted && (!text[0] || (text[1] && text[1] != ',')))
-				return event_fail(err, -EINVAL, "stray quote in the term '%s'",
-						  term->name);
-			if (quoted)
-				*text++ = '\0';
-		}
-		more = *text;
-		*text = '\0';
-		if (!*term->name || (term->value && !*term->value))
-			return event_fail(err, -EINVAL, "a term or its value is empty");
-		if (strlen(term->name) > EVENT_MAX_NAME ||
-		    strlen(term->value ?: "") > EVENT_MAX_NAME)
-			return event_fail(err, -E2BIG, "a term is longer than %d bytes",
-					  EVENT_MAX_NAME);
-	}
-	return 0;
-}
-
-static __u64 *config_word(struct event *event, const char *name)
-{
-	if (!strcmp(name, "config"))
-		return &event->config;
-	if (!strcmp(name, "config1"))
-		return &event->config1;
-	return strcmp(name, "config2") ? NULL : &event->config2;
-}
-
-/* A format is such as "config:0-7,32-35". The value fills its bits from the lowest. */
-static int set_bits(struct draft *draft, const char *name, char *format, u64 value)
-{
-	__u64 *word = config_word(&draft->event, strsep(&format, ":"));
-	struct cpu_list bits = {};
-	int ret = 0;
-
-	if (draft->event.type != draft->pmu->type) {
-		ret = event_fail(draft->err, -EINVAL,
-				 "a generic event has no term '%s'; use the PMU's own event", name);
-	} else if (!word || !format || !parse_cpu_list(format, &bits) || !bits.count ||
-	    bits.cpus[bits.count - 1] > 63) {
-		ret = event_fail(draft->err, -EOPNOTSUPP,
-				 "the term '%s' is not in config, config1 or config2", name);
-	} else if (bits.count < 64 && value >> bits.count) {
-		ret = event_fail(draft->err, -ERANGE, "the term '%s' is at most %llu", name,
-				 (1ULL << bits.count) - 1);
-	} else {
-		for (size_t i = 0; i < bits.count; i++) {
-			*word &= ~(1ULL << bits.cpus[i]);
-			*word |= (value >> i & 1) << bits.cpus[i];
-		}
-	}
-	free(bits.cpus);
+	draft->event.unit = text_safe(unit);
+	free(text);
 	return ret;
-}
-
-/* Files such as NAME.scale only say more about the alias NAME. */
-static bool is_alias_file(const char *name)
-{
-	const char *suffix = strrchr(name, '.') ?: "";
-
-	return strcmp(suffix, ".scale") && strcmp(suffix, ".unit") &&
-	       strcmp(suffix, ".per-pkg") && strcmp(suffix, ".snapshot");
-}
-
-static int unknown_term(struct draft *draft, const char *name)
-{
-	glob_t known = sysfs_glob(SYSFS_PMUS "/%s/[ef]*/*", draft->pmu->name);
-	struct suggestion guess = { .typed = name };
-
-	for (size_t i = 0; i < known.gl_pathc; i++)
-		if (is_alias_file(known.gl_pathv[i]))
-			suggestion_offer(&guess, basename(known.gl_pathv[i]));
-	globfree(&known);
-	return event_fail(draft->err, -ENOENT, "the PMU '%s' has no term or event '%s'%s",
-			  draft->pmu->name, name, suggestion_text(&guess, ""));
-}
-
-/* The format of a term, to be freed; NULL if the PMU has no such term. */
-static char *term_format(const struct pmu *pmu, const char *name)
-{
-	if (config_word(&(struct event){}, name))
-		return xasprintf("%s:0-63", name);
-	return sysfs_read(SYSFS_PMUS "/%s/format/%s", pmu->name, name);
-}
-
-/* Decimal or 0x: in perf, a leading zero does not mean octal. */
-static bool parse_value(const char *text, u64 *value)
-{
-	return parse_u64(text, strncmp(text, "0x", 2) ? 10 : 16, value);
-}
-
-static int set_term(struct draft *draft, const struct term *term)
-{
-	if (term->value && !strcmp(term->name, "name")) {
-		draft->event.label = (char *)term->value;
-		return 0;
-	}
-
-	char *format = term_format(draft->pmu, term->name);
-	u64 value = 1;
-	int ret;
-
-	if (!format)
-		ret = unknown_term(draft, term->name);
-	else if (term->value && !parse_value(term->value, &value))
-		ret = event_fail(draft->err, -EINVAL, "the term '%s' needs a number, not '%s'",
-				 term->name, term->value);
-	else
-		ret = set_bits(draft, term->name, format, value);
-	free(format);
-	return ret;
-}
-
-static bool was_typed(const struct draft *draft, const char *name)
-{
-	for (size_t i = 0; i < draft->typed->nr; i++)
-		if (!strcmp(draft->typed->terms[i].name, name))
-			return true;
-	return false;
-}
-
-/* An alias leaves a term to the user by giving it the value "?". */
-static int set_alias_term(struct draft *draft, const char *alias, const struct term *term)
-{
-	/* Counting has no period, and an alias's name is the one that was typed. */
-	if (!strcmp(term->name, "period") || !strcmp(term->name, "name"))
-		return 0;
-	if (!term->value || strcmp(term->value, "?"))
-		return set_term(draft, term);
-	if (was_typed(draft, term->name))
-		return 0;
-	return event_fail(draft->err, -EINVAL, "'%s' needs a value for '%s': write %s/%s,%s=N/",
-			  alias, term->name, draft->pmu->name, alias, term->name);
 }
 
 static int set_alias(struct draft *draft, const char *path)
 {
 	char *text = read_line("%s", path);
 	char *scale = read_line("%s.scale", path);
-	struct terms terms = {};
-	int ret = text ? split_terms(text, &terms, draft->err) :
+	int ret = text ? set_alias_terms(draft, basename(path), text) :
 			 event_fail(draft->err, -EIO, "cannot read %s", path);
 
-	for (size_t i = 0; !ret && i < terms.nr; i++)
-		ret = set_alias_term(draft, basename(path), &terms.terms[i]);
 	draft->event.unit = read_line("%s.unit", path);
 	draft->event.scale = scale ? strtod(scale, NULL) : 0;
 	if (!ret && scale && !isnormal(draft->event.scale))
@@ -216,32 +56,68 @@ static char *alias_path(const struct pmu *pmu, const char *name)
 	return path;
 }
 
-/* A raw, generic or vendor event, on this PMU alone. */
+/* These are Arm's own names for the generic hardware events. */
+static const char *const arm_names[PERF_COUNT_HW_MAX] = {
+	[PERF_COUNT_HW_CPU_CYCLES]		= "cpu_cycles",
+	[PERF_COUNT_HW_INSTRUCTIONS]		= "inst_retired",
+	[PERF_COUNT_HW_CACHE_REFERENCES]	= "l1d_cache",
+	[PERF_COUNT_HW_CACHE_MISSES]		= "l1d_cache_refill",
+	[PERF_COUNT_HW_BRANCH_INSTRUCTIONS]	= "br_retired",
+	[PERF_COUNT_HW_BRANCH_MISSES]		= "br_mis_pred",
+	[PERF_COUNT_HW_BUS_CYCLES]		= "bus_cycles",
+	[PERF_COUNT_HW_STALLED_CYCLES_FRONTEND]	= "stall_frontend",
+	[PERF_COUNT_HW_STALLED_CYCLES_BACKEND]	= "stall_backend",
+};
+
+/*
+ * The top of a generic event's config chooses a kind of core. The Arm driver of Linux 6.1
+ * does not know that, so there the event goes by its own code.
+ */
+static int confine_generic(struct draft *draft, const struct event *known)
+{
+	const char *name = known->type == PERF_TYPE_HARDWARE ? arm_names[known->config] : NULL;
+	char *path = name ? alias_path(draft->pmu, name) : NULL;
+	int ret = path ? set_alias(draft, path) : 0;
+
+	if (path) {
+		draft->event.generic = 1 + known->config;
+	} else {
+		draft->event.type = known->type;
+		draft->event.config = known->config | (u64)draft->pmu->type << PERF_PMU_TYPE_SHIFT;
+	}
+	free(path);
+	return ret;
+}
+
+static int set_generic(struct draft *draft, const char *name, const struct event *known)
+{
+	bool hardware = known->type == PERF_TYPE_HARDWARE || known->type == PERF_TYPE_HW_CACHE;
+
+	if (known->type == PERF_TYPE_RAW) {
+		draft->event.config = known->config;
+		return 0;
+	}
+	if (known->tool || (hardware ? !draft->pmu->core : known->type != draft->pmu->type))
+		return unknown_term(draft, name);
+	if (hardware && pmu_count_cores() > 1)
+		return confine_generic(draft, known);
+	draft->event.type = known->type;
+	draft->event.config = known->config;
+	return 0;
+}
+
+/* A raw or generic event, or one of libpfm4's, on this PMU alone. */
 static int set_known_event(struct draft *draft, const char *name)
 {
 	struct event *event = &draft->event, known;
-	bool generic = generic_find(name, &known);
 
-	if (generic && known.type == PERF_TYPE_RAW) {
-		event->config = known.config;
-		return 0;
-	}
-	if (!draft->pmu->core)
-		return unknown_term(draft, name);
-	if (generic && !event_is_software(&known)) {
-		event->type = known.type;
-		event->config = known.config;
-		if (pmu_count_cores() > 1)
-			event->config |= (u64)draft->pmu->type << PERF_PMU_TYPE_SHIFT;
-		return 0;
-	}
+	if (generic_find(name, &known))
+		return set_generic(draft, name, &known);
 
-	int ret = generic ? -ENOENT : vendor_find(name, &known, draft->err);
+	int ret = draft->pmu->core ? vendor_find(name, draft->pmu, &known, draft->err) : -ENOENT;
 
-	if (ret == -ENOENT || (!ret && known.type != PERF_TYPE_RAW && known.type != event->type))
-		return unknown_term(draft, name);
 	if (ret)
-		return ret;
+		return ret == -ENOENT ? unknown_term(draft, name) : ret;
 	event->config = known.config;
 	event->config1 = known.config1;
 	event->config2 = known.config2;
@@ -249,11 +125,30 @@ static int set_known_event(struct draft *draft, const char *name)
 	return 0;
 }
 
+/* Where cores differ, a code is right for only one kind, and its definition must say which. */
+static bool is_ambiguous(const struct catalog_event *defined)
+{
+	return unit_is_default(defined->unit) && pmu_count_cores() > 1;
+}
+
 static int set_named_event(struct draft *draft, const char *name)
 {
-	char *path = alias_path(draft->pmu, name);
-	int ret = path ? set_alias(draft, path) : set_known_event(draft, name);
+	const struct catalog_event *defined = catalog_find(name, draft->pmu);
 
+	if (defined && !is_ambiguous(defined))
+		return set_defined(draft, defined);
+
+	char *path = alias_path(draft->pmu, name);
+	int ret;
+
+	if (path)
+		ret = set_alias(draft, path);
+	else if (defined)
+		ret = event_fail(draft->err, -EINVAL,
+				 "its file does not say which kind of core it is for; give it a Unit, such as '%s'",
+				 draft->pmu->name);
+	else
+		ret = set_known_event(draft, name);
 	free(path);
 	return ret;
 }
@@ -323,21 +218,11 @@ static int unknown_pmu(const char *name, struct event_error *err)
 			  suggestion_text(&guess, "; see 'cgperf status'"));
 }
 
-int pmu_event_add(struct event_list *list, const char *pmu_name, char *text,
-		  struct event_error *err)
+/* The first of @terms is the alias. */
+static int add_on_each(struct event_list *list, const struct terms *terms, const char *modifiers,
+		       struct event_error *err)
 {
-	const struct pmu *pmu = pmu_find(pmu_name);
-	struct terms terms = {};
-
-	if (!pmu)
-		return unknown_pmu(pmu_name, err);
-	return split_terms(text, &terms, err) ?: add_event(list, pmu, &terms, err);
-}
-
-int pmu_alias_add(struct event_list *list, const char *alias, const char *modifiers,
-		  struct event_error *err)
-{
-	const struct terms terms = { .terms = { { .name = alias } }, .nr = 1 };
+	const char *alias = terms->terms[0].name;
 	const struct pmu *uncore = NULL;
 	size_t count, first = list->nr;
 	int ret = 0;
@@ -345,27 +230,50 @@ int pmu_alias_add(struct event_list *list, const char *alias, const char *modifi
 	for (const struct pmu *pmu = pmu_all(&count); !ret && count--; pmu++) {
 		char *path = alias_path(pmu, alias);
 
-		if (!path)
+		if (!path && !catalog_find(alias, pmu))
 			continue;
 		free(path);
 		if (pmu->uncore) {
 			uncore = uncore ?: pmu;
 			continue;
 		}
-		ret = add_event(list, pmu, &terms, err);
-		if (!ret)
-			list->events[list->nr - 1].label =
-				xasprintf("%s/%s/%s", pmu->name, alias, modifiers);
+		ret = add_event(list, pmu, terms, err);
 	}
 	/* Arm's cores share names with their cluster. Refuse only what no other PMU has. */
 	if (!ret && uncore && list->nr == first)
-		return add_event(list, uncore, &terms, err);
+		return add_event(list, uncore, terms, err);
 	/* Only several need to be told apart. */
-	if (list->nr == first + 1) {
-		free(list->events[first].label);
-		list->events[first].label = NULL;
+	for (size_t i = first; list->nr > first + 1 && i < list->nr; i++) {
+		struct event *event = &list->events[i];
+		const struct pmu *pmu = event_core(event) ?: pmu_find_type(event->type);
+		char *named = event->label;
+
+		event->label = xasprintf("%s/%s/%s", pmu ? pmu->name : "", named ?: alias, modifiers);
+		free(named);
 	}
 	return ret;
+}
+
+int pmu_alias_add(struct event_list *list, const char *alias, const char *modifiers,
+		  struct event_error *err)
+{
+	const struct terms terms = { .terms = { { .name = alias } }, .nr = 1 };
+
+	return add_on_each(list, &terms, modifiers, err);
+}
+
+int pmu_event_add(struct event_list *list, const char *name, char *text, struct event_error *err)
+{
+	const struct pmu *pmu = pmu_find(name);
+	struct terms terms = { .terms = { { .name = name } }, .nr = !pmu };
+	size_t first = list->nr;
+	int ret = split_terms(text, &terms, err);
+
+	if (ret || pmu)
+		return ret ?: add_event(list, pmu, &terms, err);
+	/* As in perf, an alias may stand in the PMU's place. */
+	ret = add_on_each(list, &terms, "", err);
+	return ret || list->nr > first ? ret : unknown_pmu(name, err);
 }
 
 static void visit_alias(const struct pmu *pmu, const char *path, event_name_fn visit, void *ctx)
@@ -399,4 +307,31 @@ void pmu_alias_for_each(event_name_fn visit, void *ctx)
 				visit_alias(pmu, files.gl_pathv[i], visit, ctx);
 		globfree(&files);
 	}
+}
+
+/* Where cores differ, the name says which kind it is for. */
+static void visit_defined(const struct pmu *pmu, const struct catalog_event *defined,
+			  event_name_fn visit, void *ctx)
+{
+	char *name = pmu_count_cores() > 1 ? xasprintf("%s/%s/", pmu->name, defined->name) :
+					     xstrdup(defined->name);
+
+	visit(ctx, &(struct event_name){
+		.kind = EVENT_KIND_VENDOR,
+		.name = name,
+		.description = defined->description,
+	});
+	free(name);
+}
+
+void pmu_catalog_for_each(event_name_fn visit, void *ctx)
+{
+	const struct catalog_event *defined;
+	size_t count;
+
+	for (const struct pmu *pmu = pmu_all(&count); count--; pmu++)
+		for (size_t i = 0; !pmu->uncore && (defined = catalog_get(i)); i++)
+			if (catalog_find(defined->name, pmu) == defined && !defined->fault &&
+			    !is_ambiguous(defined))
+				visit_defined(pmu, defined, visit, ctx);
 }

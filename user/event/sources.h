@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An event's name comes from one of four sources: generic.c, pmu.c, tracepoint.c or vendor.c. */
+/*
+ * An event's name comes from one of four sources: generic.c; pmu.c, which has those of sysfs
+ * and of perf's files; tracepoint.c; or vendor.c, which has libpfm4's.
+ */
 #ifndef CGPERF_EVENT_SOURCES_H
 #define CGPERF_EVENT_SOURCES_H
 
@@ -40,13 +43,14 @@ bool generic_find(const char *name, struct event *event);
 bool generic_name(const struct event *event, char *buf, size_t size);
 void generic_for_each(enum event_kind kind, event_name_fn visit, void *ctx);
 
-/* Append PMU/TERMS/. @terms is cut up in place. */
-int pmu_event_add(struct event_list *list, const char *pmu_name, char *terms,
-		  struct event_error *err);
+/* Append NAME/TERMS/, where NAME is a PMU or an alias. @terms is cut up in place. */
+int pmu_event_add(struct event_list *list, const char *name, char *terms, struct event_error *err);
 /* Append the alias from each PMU that has it and is not uncore, which may be none. */
 int pmu_alias_add(struct event_list *list, const char *alias, const char *modifiers,
 		  struct event_error *err);
+/* These visit the names from sysfs, and those from perf's files. */
 void pmu_alias_for_each(event_name_fn visit, void *ctx);
+void pmu_catalog_for_each(event_name_fn visit, void *ctx);
 
 /* Append each tracepoint that matches, which may be none. */
 int tracepoint_add(struct event_list *list, const char *system, const char *name,
@@ -56,8 +60,12 @@ void tracepoint_for_each(event_name_fn visit, void *ctx);
 /* Returns the reason why no tracepoint can be used here, or NULL if they can. */
 const char *tracepoint_obstacle(void);
 
-/* Returns -ENOENT, and leaves @err alone, if libpfm4 has no such event. */
-int vendor_find(const char *name, struct event *event, struct event_error *err);
+/*
+ * Finds the event for @pmu, or for any if that is NULL. Returns -ENOENT, and leaves @err
+ * alone, if libpfm4 has no such event.
+ */
+int vendor_find(const char *name, const struct pmu *pmu, struct event *event,
+		struct event_error *err);
 bool vendor_has_mask(const char *name, const char *mask);
 void vendor_for_each(event_name_fn visit, void *ctx);
 

@@ -11,11 +11,16 @@
 #include "event/sysfs.h"
 #include "util/parse.h"
 
-const char *sysfs_root = "/sys";
+const char *sysfs_root;
+
+static const char *find_root(void)
+{
+	return sysfs_root ?: secure_getenv("SYSFS_PATH") ?: "/sys";
+}
 
 /* Names are at most EVENT_MAX_NAME long, so a path is never cut short. */
 #define FORMAT_PATH(path, format) do {						\
-	int root = snprintf(path, sizeof(path), "%s/", sysfs_root);		\
+	int root = snprintf(path, sizeof(path), "%.2048s/", find_root());	\
 	va_list args;								\
 										\
 	va_start(args, format);							\
@@ -63,6 +68,17 @@ glob_t sysfs_glob(const char *format, ...)
 	return found;
 }
 
+static struct cpu_list read_cpus(const char *pmu)
+{
+	char *text = sysfs_read(SYSFS_PMUS "/%s/cpus", pmu);
+	struct cpu_list cpus = {};
+
+	if (text)
+		parse_cpu_list(text, &cpus);
+	free(text);
+	return cpus;
+}
+
 const struct pmu *pmu_all(size_t *count)
 {
 	static struct pmu *pmus;
@@ -84,6 +100,7 @@ const struct pmu *pmu_all(size_t *count)
 				.core = type == PERF_TYPE_RAW ||
 					sysfs_exists(SYSFS_PMUS "/%s/cpus", name),
 				.uncore = sysfs_exists(SYSFS_PMUS "/%s/cpumask", name),
+				.cpus = read_cpus(name),
 			};
 		}
 		globfree(&found);
@@ -116,16 +133,10 @@ const struct pmu *pmu_of_cpu(u32 cpu)
 {
 	size_t count;
 
-	for (const struct pmu *pmu = pmu_all(&count); count--; pmu++) {
-		char *text = sysfs_read(SYSFS_PMUS "/%s/cpus", pmu->name);
-		struct cpu_list cpus = {};
-		bool covers = !text || (parse_cpu_list(text, &cpus) && cpu_list_has(&cpus, cpu));
-
-		free(cpus.cpus);
-		free(text);
-		if (pmu->core && covers)
+	for (const struct pmu *pmu = pmu_all(&count); count--; pmu++)
+		if (cpu_list_has(&pmu->cpus, cpu) ||
+		    (pmu->core && !sysfs_exists(SYSFS_PMUS "/%s/cpus", pmu->name)))
 			return pmu;
-	}
 	return NULL;
 }
 

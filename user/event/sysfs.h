@@ -5,12 +5,12 @@
 
 #include <glob.h>
 
-#include "util/util.h"
+#include "util/parse.h"
 
 #define SYSFS_PMUS	"bus/event_source/devices"
 #define SYSFS_CPUS	"devices/system/cpu"
 
-/* This is "/sys", except in tests, which make up a machine. */
+/* Tests set this to make up a machine. If it is NULL, the root is $SYSFS_PATH or /sys. */
 extern const char *sysfs_root;
 
 /* Returns a file's first line, to be freed; or NULL, and sets errno. */
@@ -26,6 +26,7 @@ struct pmu {
 	u32 type;
 	bool core;	/* a CPU's own, which takes the generic events */
 	bool uncore;	/* shared by CPUs, so it cannot tell cgroups apart */
+	struct cpu_list cpus;	/* of its kind of core; empty if it does not say */
 };
 
 /* Both return NULL if there is no such PMU. */

@@ -2,8 +2,10 @@
 /* The names in the CPU vendors' manuals, through libpfm4. */
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "event/errata.h"
 #include "event/sources.h"
 
 /* Keep out its copy of the kernel's header, which clashes with the real one. */
@@ -61,37 +63,89 @@ static const char *libpfm_name(const char *name)
 	return name;
 }
 
-int vendor_find(const char *name, struct event *event, struct event_error *err)
+static int encode(const char *name, pfm_perf_encode_arg_t *arg)
 {
-	struct perf_event_attr attr = { .size = sizeof(attr) };
-	pfm_perf_encode_arg_t arg = { .attr = &attr, .size = sizeof(arg) };
+	*arg->attr = (struct perf_event_attr){ .size = sizeof(*arg->attr) };
+	return pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
+					 arg);
+}
+
+/* perf's A.B.C is A.B_C here. To libpfm4, a second dot begins another mask. */
+static int encode_respelled(const char *name, pfm_perf_encode_arg_t *arg)
+{
+	int ret = encode(libpfm_name(name), arg);
+
+	if (ret != PFM_ERR_ATTR || strchr(name, '.') == strrchr(name, '.'))
+		return ret;
+
+	char *joined = xstrdup(name);
+
+	for (char *dot = strchr(joined, '.') + 1; (dot = strchr(dot, '.'));)
+		*dot = '_';
+	ret = encode(joined, arg);
+	free(joined);
+	return ret;
+}
+
+/*
+ * Where cores differ, libpfm4 may still know only one kind. On x86 its raw events go to
+ * the P-cores. On Arm it describes the first CPU, but raw events would go to all.
+ */
+static u32 own_type(u32 type)
+{
+	const struct pmu *first = pmu_count_cores() > 1 ? pmu_of_cpu(0) : NULL;
+
+	return type == PERF_TYPE_RAW && first && !pmu_find_type(type) ? first->type : type;
+}
+
+static int check_kind(const struct pmu *pmu, u32 type, struct event_error *err)
+{
+	const struct pmu *owner = pmu_find_type(type);
+
+	if (!pmu || pmu == owner || (type == PERF_TYPE_RAW && pmu_count_cores() == 1))
+		return 0;
+	if (!owner || !owner->core)
+		return -ENOENT;
+	return event_fail(err, -EINVAL,
+			  "libpfm4 has its code only for %s; perf's files have each core's own, through --metric-file",
+			  owner->name);
+}
+
+int vendor_find(const char *name, const struct pmu *pmu, struct event *event,
+		struct event_error *err)
+{
+	struct perf_event_attr attr;
+	char *full = NULL;
+	pfm_perf_encode_arg_t arg = { .attr = &attr, .fstr = &full, .size = sizeof(arg) };
 
 	if (!ready())
 		return -ENOENT;
 
-	int ret = pfm_get_os_event_encoding(libpfm_name(name), PFM_PLM0 | PFM_PLM3 | PFM_PLMH,
-					    PFM_OS_PERF_EVENT, &arg);
+	int ret = encode_respelled(name, &arg);
 
 	/* A mask that it does not know is a mistyped name like any other. */
 	if (ret == PFM_ERR_NOTFOUND || ret == PFM_ERR_ATTR || ret == PFM_ERR_INVAL)
 		return -ENOENT;
 	if (ret != PFM_SUCCESS)
 		return event_fail(err, -EINVAL, "libpfm4 says: %s", pfm_strerror(ret));
-	if (is_uncore(arg.idx))
-		return event_fail(err, -EOPNOTSUPP, "an uncore event cannot count by cgroup");
 
 	*event = (struct event){
-		.type = attr.type,
+		.type = own_type(attr.type),
 		.config = attr.config,
 		.config1 = attr.config1,
 		.config2 = attr.config2,
 	};
+	errata_apply(name, full ?: "", event);
+	free(full);
+	if (is_uncore(arg.idx))
+		return event_fail(err, -EOPNOTSUPP, "an uncore event cannot count by cgroup");
+
 	/* libpfm4 has a :u and a :k of its own, which may stand among the masks. */
 	if (attr.exclude_user || attr.exclude_kernel)
 		event->exclude = CGPERF_EXCLUDE_HV |
 				 (attr.exclude_user ? CGPERF_EXCLUDE_USER : 0) |
 				 (attr.exclude_kernel ? CGPERF_EXCLUDE_KERNEL : 0);
-	return 0;
+	return check_kind(pmu, event->type, err);
 }
 
 bool vendor_has_mask(const char *name, const char *mask)

@@ -86,15 +86,20 @@ static struct role event_role(const struct event *event)
 	/* As in perf, whether guests count is no part of the context. */
 	struct role role = { .context = event->exclude & ~CGPERF_EXCLUDE_GUEST };
 	u64 config = event->config;
+	u32 type = event->type;
 
-	if (event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE) {
+	if (event->generic) {
+		role.pmu = type;
+		type = PERF_TYPE_HARDWARE;
+		config = event->generic - 1;
+	} else if (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE) {
 		role.pmu = config >> PERF_PMU_TYPE_SHIFT;
 		config &= PERF_HW_EVENT_MASK;
 	}
-	if (event->type == PERF_TYPE_SOFTWARE && config == PERF_COUNT_SW_TASK_CLOCK)
+	if (type == PERF_TYPE_SOFTWARE && config == PERF_COUNT_SW_TASK_CLOCK)
 		config = PERF_COUNT_SW_CPU_CLOCK;
 	for (enum kind kind = CLOCK; !event->tool && kind < KINDS; kind++)
-		if (kinds[kind].event.type == event->type && kinds[kind].event.config == config)
+		if (kinds[kind].event.type == type && kinds[kind].event.config == config)
 			role.kind = kind;
 	return role;
 }

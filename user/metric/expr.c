@@ -9,12 +9,16 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "event/sources.h"
 #include "metric/expr.h"
 #include "metric/machine.h"
 
 #define DIGITS		"0123456789"
 #define LETTERS		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define NAME_CHARACTERS	LETTERS DIGITS "_.:?"
+#define SIGNS		"-,="
 
 static const struct binary {
 	char sign;
@@ -68,16 +72,38 @@ static void advance(struct parser *p, size_t length)
 	p->at += strspn(p->at, " \t\r\n");
 }
 
+/* A sign is part of a name after a backslash, or among a PMU's terms, between two @. */
 static size_t name_length(const char *text)
 {
+	bool in_terms = false;
 	size_t length = 0;
 
 	for (;;) {
-		length += strspn(text + length, LETTERS DIGITS "_.:@?");
-		if (text[length] != '\\' || !text[length + 1] || !strchr("-,=", text[length + 1]))
+		length += strspn(text + length, in_terms ? NAME_CHARACTERS SIGNS : NAME_CHARACTERS);
+		if (text[length] == '@')
+			in_terms = !in_terms;
+		else if (text[length] == '\\' && text[length + 1] && strchr(SIGNS, text[length + 1]))
+			length++;
+		else
 			return length;
-		length += 2;
+		length++;
 	}
+}
+
+/* Left alone, ref-cycles would be the raw event 0xef less the cycles. */
+static int check_dashes(struct parser *p)
+{
+	char *word = xstrndup(p->at, MIN(strspn(p->at, LETTERS DIGITS "_-"), EVENT_MAX_NAME));
+	struct event event;
+	int ret = 0;
+
+	for (char *dash; !ret && (dash = strrchr(word, '-')); *dash = '\0')
+		if (generic_find(word, &event))
+			ret = event_fail(p->err, -EINVAL,
+					 "column %u: in '%.100s', each '-' needs a backslash before it, which is two in JSON",
+					 column(p), word);
+	free(word);
+	return ret;
 }
 
 /* Decimal alone: strtod() would also take 0x1f and "infinity", which are names. */
@@ -145,6 +171,8 @@ static int parse_name(struct parser *p, enum expr_op op)
 
 	if (!length || at_word(p, "if") || at_word(p, "else"))
 		return fail_wanting(p, op == EXPR_NAME ? "a value" : "a name");
+	if (check_dashes(p))
+		return -EINVAL;
 
 	struct expr_node node = { .op = op, .column = column(p), .name = xcalloc(length + 1, 1) };
 	char *to = node.name;

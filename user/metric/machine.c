@@ -1,20 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
+#include "event/cpuid.h"
 #include "event/sysfs.h"
 #include "metric/machine.h"
 #include "util/parse.h"
 #include "util/suggest.h"
-
-#define MIDR_VARIANT	0xf00000ULL
-#define MIDR_REVISION	0xfULL
 
 /* Empty if the file is missing. Takes @text over. */
 static struct cpu_list cpus_in(char *text)
@@ -116,47 +113,18 @@ static double tsc_frequency(const char *unused)
 		return (double)c * b / a;
 	return __get_cpuid(0x16, &a, &b, &c, &d) && a ? a * 1e6 : NAN;
 }
-
-/* @id is VENDOR-FAMILY-MODEL, and perhaps -STEPPING. */
-static double is_x86_cpu(const char *id)
-{
-	unsigned int vendor[3], a, b, c, d;
-	char name[64];
-
-	__cpuid(0, a, vendor[0], vendor[2], vendor[1]);
-	__cpuid(1, a, b, c, d);
-
-	unsigned int family = a >> 8 & 0xf;
-	int length = snprintf(name, sizeof(name), "%.12s-%u-%X", (char *)vendor,
-			      family + (family == 0xf ? a >> 20 & 0xff : 0),
-			      (a >> 4 & 0xf) | (family >= 6 ? a >> 12 & 0xf0 : 0));
-
-	if (!strcmp(id, name))
-		return 1;
-	snprintf(name + length, sizeof(name) - length, "-%X", a & 0xf);
-	return !strcmp(id, name);
-}
 #else
 static double tsc_frequency(const char *unused)
 {
 	return NAN;
 }
-
-static double is_x86_cpu(const char *id)
-{
-	return 0;
-}
 #endif
 
-double machine_is_cpu(const char *id)
+double machine_is_cpu(const char *pattern)
 {
-	const u64 version = MIDR_VARIANT | MIDR_REVISION;
-	u64 midr, wanted;
+	struct cpu_id id = cpu_id_read(0);
 
-	if (!sysfs_read_u64(&midr, SYSFS_CPUS "/cpu0/regs/identification/midr_el1"))
-		return is_x86_cpu(id);
-	return parse_u64(id, 16, &wanted) && (midr & ~version) == (wanted & ~version) &&
-	       (midr & version) >= (wanted & version);
+	return cpu_id_matches(&id, pattern);
 }
 
 /* Without an @argument of its own, @value gets the text of -C. */

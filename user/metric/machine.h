@@ -10,7 +10,7 @@ int machine_check_literal(const char *name, struct event_error *err);
 /* @cpus is the text of -C, or NULL. */
 double machine_literal(const char *name, const char *cpus);
 
-/* Returns 1 if the CPU is @id, or on Arm a later revision of it, and otherwise 0. */
-double machine_is_cpu(const char *id);
+/* Returns 1 if the CPU is @pattern, or on Arm a later revision of it, and otherwise 0. */
+double machine_is_cpu(const char *pattern);
 
 #endif /* CGPERF_METRIC_MACHINE_H */

@@ -6,7 +6,9 @@
 
 #include "event/parse.h"
 #include "event/sysfs.h"
+#include "event/topdown.h"
 #include "metric/expr.h"
+#include "metric/lookup.h"
 #include "metric/machine.h"
 #include "metric/metric.h"
 
@@ -34,11 +36,13 @@ struct compiler {
 	struct reference *references;
 	size_t nr_references;
 	int depth;
+	const struct event *replaced;	/* the top-down event whose formula is being compiled */
 	bool blamed;		/* the error already says where it is */
 	struct event_error *err;
 };
 
 static int emit_metric(struct compiler *c, const struct metric_def *def);
+static int emit_text(struct compiler *c, const struct metric_def *def);
 
 static int emit(struct compiler *c, struct expr_node step)
 {
@@ -61,10 +65,32 @@ static int emit_binary(struct compiler *c, enum expr_op op, int left, int right)
 	return emit(c, (struct expr_node){ .op = op, .nr_args = 2, .args = { left, right } });
 }
 
-static int emit_event(struct compiler *c, const struct event *event)
+static int emit_formula(struct compiler *c, const struct event *event, const char *formula)
 {
+	const struct metric_def def = {
+		.name = event->label,
+		.expr = formula,
+		.pmu = pmu_count_cores() > 1 ? event_core(event)->name : "",
+	};
+
+	c->replaced = event;
+
+	int step = emit_text(c, &def);
+
+	c->replaced = NULL;
+	c->blamed = false;
+	return step;
+}
+
+static int emit_event(struct compiler *c, struct event *event)
+{
+	const char *formula = topdown_formula(event->type, event->config);
 	size_t index = 0;
 
+	if (c->replaced)
+		event->exclude = c->replaced->exclude;
+	else if (formula)
+		return emit_formula(c, event, formula);
 	while (index < c->events.nr && !event_same(&c->events.events[index], event))
 		index++;
 
@@ -75,43 +101,12 @@ static int emit_event(struct compiler *c, const struct event *event)
 	return event->tool ? emit_binary(c, EXPR_DIVIDE, step, emit_number(c, NSEC_PER_SEC)) : step;
 }
 
-/* A metric that is for one kind of core counts on that kind alone. */
-static int find_events(const struct metric_def *def, const char *name, struct event_list *found,
-		       struct event_error *err)
-{
-	const struct pmu *pmu = *def->pmu ? pmu_find(def->pmu) : NULL;
-
-	if (pmu && pmu->core && !strchr(name, '/')) {
-		const char *colon = strchrnul(name, ':');
-		char *text = xasprintf("%s/%.*s/%s", pmu->name, (int)(colon - name), name, colon);
-		int ret = event_list_parse(found, text, err);
-
-		free(text);
-		if (!ret)
-			return 0;
-	}
-	return event_list_parse(found, name, err);
-}
-
-/* The metric that @name means in @user, which prefers one for its own kind of core. */
-static const struct metric_def *find_metric(const struct compiler *c,
-					    const struct metric_def *user, const char *name)
-{
-	const struct metric_def *def, *found = NULL;
-
-	for (size_t i = 0; (def = metric_table_get(c->table, i)); i++)
-		if (def != user && !strcmp(def->name, name) &&
-		    (!found || !strcmp(def->pmu, user->pmu)))
-			found = def;
-	return found;
-}
-
 /* An alias that several PMUs have is their sum. */
 static int emit_events(struct compiler *c, const struct metric_def *def,
 		       const struct expr_node *node)
 {
 	struct event_list found = {};
-	int step = find_events(def, node->name, &found, c->err);
+	int step = lookup_events(def, node->name, &found, c->err);
 
 	if (step)
 		return step;
@@ -126,16 +121,6 @@ static int emit_events(struct compiler *c, const struct metric_def *def,
 	return step;
 }
 
-static double has_event(const struct metric_def *def, const char *name)
-{
-	struct event_list found = {};
-	struct event_error ignored;
-	bool has = !find_events(def, name, &found, &ignored) && event_supported(&found.events[0]);
-
-	event_list_free(&found);
-	return has;
-}
-
 /* The value of a node if no count can change it, or NAN. */
 static double constant(const struct compiler *c, const struct metric_def *def,
 		       const struct expr_node *node, const double *constants)
@@ -145,7 +130,7 @@ static double constant(const struct compiler *c, const struct metric_def *def,
 	if (node->op == EXPR_CPUID)
 		return machine_is_cpu(node->name);
 	if (node->op == EXPR_HAS_EVENT)
-		return has_event(def, node->name);
+		return lookup_has_event(def, node->name);
 	return expr_apply(node, constants);
 }
 
@@ -184,10 +169,11 @@ static int emit_node(struct compiler *c, const struct metric_def *def, struct ex
 		return event_fail(c->err, -EOPNOTSUPP,
 				  "aggr_nr() is for uncore events, which cannot count by cgroup");
 	if (node.name) {
-		const struct metric_def *other = find_metric(c, def, node.name);
+		const struct metric_def *other = NULL;
+		int ret = node.op == EXPR_NAME && !c->replaced ?
+			  lookup_metric(c->table, def, node.name, &other, c->err) : 0;
 
-		return other && node.op == EXPR_NAME ? emit_metric(c, other) :
-						       emit_events(c, def, &node);
+		return ret ?: other ? emit_metric(c, other) : emit_events(c, def, &node);
 	}
 	for (size_t arg = 0; arg < node.nr_args; arg++)
 		node.args[arg] = steps[node.args[arg]];
@@ -227,6 +213,21 @@ static int emit_expr(struct compiler *c, const struct metric_def *def, const str
 	return step;
 }
 
+static int emit_text(struct compiler *c, const struct metric_def *def)
+{
+	struct expr expr;
+	int step = def->fault ? event_fail(c->err, -EINVAL, "%s", def->fault) :
+		   lookup_check_unit(def, c->err) ?: expr_parse(&expr, def->expr, c->err);
+
+	if (step) {
+		c->blamed = true;
+		return metric_def_blame(def, step, c->err);
+	}
+	step = emit_expr(c, def, &expr);
+	expr_free(&expr);
+	return step;
+}
+
 static int emit_metric(struct compiler *c, const struct metric_def *def)
 {
 	for (size_t i = 0; i < c->nr_references; i++) {
@@ -241,16 +242,14 @@ static int emit_metric(struct compiler *c, const struct metric_def *def)
 				  METRIC_MAX_DEPTH);
 
 	size_t index = c->nr_references;
-	struct expr expr;
 
 	*APPEND(c->references, c->nr_references) = (struct reference){ def, -1 };
 	c->depth++;
 
-	int step = expr_parse(&expr, def->expr, c->err) ?: emit_expr(c, def, &expr);
+	int step = emit_text(c, def);
 
 	c->depth--;
 	c->references[index].step = step;
-	expr_free(&expr);
 	return step;
 }
 
@@ -260,19 +259,22 @@ static bool spans_cores(const struct event_list *events)
 	const struct pmu *seen = NULL;
 
 	for (size_t i = 0; i < events->nr; i++) {
-		const struct event *event = &events->events[i];
-		bool generic = event->type == PERF_TYPE_HARDWARE ||
-			       event->type == PERF_TYPE_HW_CACHE;
-		const struct pmu *pmu = pmu_find_type(generic ?
-				event->config >> PERF_PMU_TYPE_SHIFT : event->type);
+		const struct pmu *pmu = event_core(&events->events[i]);
 
-		if (!pmu || !pmu->core)
+		if (!pmu)
 			continue;
 		if (seen && seen != pmu)
 			return true;
 		seen = pmu;
 	}
 	return false;
+}
+
+static bool may_group(const struct metric_def *def)
+{
+	if (!strcasecmp(def->constraint, "NO_GROUP_EVENTS_SMT"))
+		return !machine_literal("#smt_on", NULL);
+	return strcasecmp(def->constraint, "NO_GROUP_EVENTS");
 }
 
 /* Copy the kernel's events to @to, then the tool's, and renumber the steps. */
@@ -313,8 +315,7 @@ int program_compile(struct metric *metric, const struct metric_def *def,
 		/* A metric is printed on the row of one of its events. */
 		if (!c.events.nr)
 			event_list_parse(&c.events, "duration_time", err);
-		order_events(&c, &metric->events,
-			     strcmp(def->constraint, "NO_GROUP_EVENTS") && !spans_cores(&c.events));
+		order_events(&c, &metric->events, may_group(def) && !spans_cores(&c.events));
 		program->result = result;
 		program->scale = *def->scale_unit ? strtod(def->scale_unit, NULL) : 1;
 		program->values = xcalloc(program->nr_steps, sizeof(*program->values));

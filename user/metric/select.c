@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "event/remark.h"
 #include "metric/select.h"
 #include "util/suggest.h"
 #include "util/util.h"
@@ -40,8 +41,8 @@ static char *full_name(const struct metric_table *table, const struct metric_def
 	return xstrdup(def->name);
 }
 
-static int add_metric(struct metric_list *list, const struct metric_table *table,
-		      const struct metric_def *def, const char *cpus, struct event_error *err)
+int metric_list_add(struct metric_list *list, const struct metric_table *table,
+		    const struct metric_def *def, const char *cpus, struct event_error *err)
 {
 	char *name = full_name(table, def), *unit;
 
@@ -58,28 +59,44 @@ static int add_metric(struct metric_list *list, const struct metric_table *table
 	metric->name = name;
 	metric->unit = *unit ? xasprintf("%s  %s", unit, name) : xstrdup(name);
 	metric->format = *def->scale_unit ? "%8.1f" : "%8.2f";
-	return program_compile(metric, def, table, cpus, err);
+
+	int ret = program_compile(metric, def, table, cpus, err);
+
+	if (ret)
+		truncate_list(list, list->nr - 1);
+	return ret;
+}
+
+static bool is_in_list(const char *list, const char *separators, struct suggestion *guess)
+{
+	char *copy = xstrdup(list), *rest = copy;
+	bool found = false;
+
+	for (const char *name; (name = metric_next_name(&rest, separators));) {
+		found |= !strcasecmp(name, guess->typed);
+		suggestion_offer(guess, name);
+	}
+	free(copy);
+	return found;
 }
 
 /* Whether @def goes by the name that was typed. Each of its names is offered as a guess. */
 static bool answers_to(const struct metric_def *def, struct suggestion *guess)
 {
-	char *groups = xstrdup(def->groups), *rest = groups;
-	bool found = false;
-
-	for (const char *name = def->name; name; name = strsep(&rest, ";")) {
-		found |= !strcasecmp(name, guess->typed);
-		suggestion_offer(guess, name);
-	}
-	free(groups);
-	return found;
+	/* Groups with only blanks between them may be one name, or several. */
+	return is_in_list(def->name, "", guess) ||
+	       is_in_list(def->groups, METRIC_GROUP_SEPARATORS, guess) ||
+	       is_in_list(def->groups, METRIC_GROUP_SEPARATORS " ", guess);
 }
 
+/* perf's groups mix in metrics that need uncore events. Those cost only themselves. */
 static int select_name(struct metric_list *list, const struct metric_table *table,
 		       const char *name, const char *cpus, struct event_error *err)
 {
 	struct suggestion guess = { .typed = name };
+	struct event_error *faults = NULL;
 	const struct metric_def *def;
+	size_t nr_faults = 0;
 	bool found = false;
 
 	if (!*name)
@@ -87,15 +104,18 @@ static int select_name(struct metric_list *list, const struct metric_table *tabl
 	for (size_t i = 0; (def = metric_table_get(table, i)); i++) {
 		if (!answers_to(def, &guess))
 			continue;
-
-		int ret = add_metric(list, table, def, cpus, err);
-
-		if (ret)
-			return ret;
-		found = true;
+		if (metric_list_add(list, table, def, cpus, err))
+			*APPEND(faults, nr_faults) = *err;
+		else
+			found = true;
 	}
-	if (found)
-		return 0;
+	for (size_t i = 0; found && i < nr_faults; i++)
+		remark("a part of '%.100s' is left out: %s", name, faults[i].text);
+	if (nr_faults)
+		*err = faults[0];
+	free(faults);
+	if (found || nr_faults)
+		return found ? 0 : -EINVAL;
 	return event_fail(err, -ENOENT, "no metric or metric group '%.100s'%s", name,
 			  suggestion_text(&guess, "; see 'cgperf list metric'"));
 }
@@ -108,7 +128,7 @@ int metric_list_select(struct metric_list *list, const struct metric_table *tabl
 	int ret = 0;
 
 	while (!ret && rest)
-		ret = select_name(list, table, strsep(&rest, ","), cpus, err);
+		ret = select_name(list, table, metric_next_name(&rest, ","), cpus, err);
 	if (ret)
 		truncate_list(list, first);
 	free(copy);

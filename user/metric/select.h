@@ -24,10 +24,15 @@ struct metric_list {
 /*
  * Append the metrics that @names asks for: metrics and metric groups, separated
  * by commas, in any case. One that is already in @list is not added again.
+ * The members of a group that cannot be had are left out, with a remark.
  * @cpus is the text of -C, or NULL for all CPUs; #core_wide depends on it.
  */
 int metric_list_select(struct metric_list *list, const struct metric_table *table,
 		       const char *names, const char *cpus, struct event_error *err);
+
+/* Does the same for one definition. */
+int metric_list_add(struct metric_list *list, const struct metric_table *table,
+		    const struct metric_def *def, const char *cpus, struct event_error *err);
 
 /* Leaves an empty list. */
 void metric_list_free(struct metric_list *list);

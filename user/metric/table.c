@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where metrics come from: the built-in ones, and perf's JSON files. */
+#include <ctype.h>
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "event/files.h"
+#include "event/remark.h"
 #include "metric/expr.h"
 #include "metric/table.h"
-#include "util/json.h"
 
 #define RATIO(name, group, expr, unit, description) \
-	{ name, group, description, expr, unit, "", "", NULL }
+	{ name, group, description, expr, unit, "", "", NULL, NULL }
 /* The clock is never multiplexed, so a group would gain nothing. */
 #define RATE(name, expr, unit, description) \
-	{ name, "Default", description, expr, unit, "NO_GROUP_EVENTS", "", NULL }
+	{ name, "Default", description, expr, unit, "NO_GROUP_EVENTS", "", NULL, NULL }
 
 #define FRONTEND	"stalled\\-cycles\\-frontend"
 #define BACKEND		"stalled\\-cycles\\-backend"
@@ -60,32 +61,35 @@ static const struct metric_def builtins[] = {
 	      "100%", "Prefetches that missed the level 1 data cache"),
 };
 
-/* It owns the strings of its metrics. */
-struct file {
-	char *path;
-	json_t *root;
-};
-
 struct metric_table {
 	struct metric_def *defs;
 	size_t nr;
-	struct file *files;
-	size_t nr_files;
+	json_t *owned;		/* an array that keeps the strings of @defs alive */
 };
 
+/* Each kind of core keeps its own metric of a name. */
 static bool hides(const struct metric_def *later, const struct metric_def *earlier)
 {
-	return !strcasecmp(later->name, earlier->name) &&
-	       (later->file != earlier->file || !strcmp(later->pmu, earlier->pmu));
+	if (strcasecmp(later->name, earlier->name))
+		return false;
+	if (!strcmp(later->pmu, earlier->pmu))
+		return true;
+	return (!*later->pmu || !*earlier->pmu) && strcmp(later->file, earlier->file ?: "");
 }
 
 static void table_add(struct metric_table *table, const struct metric_def *def)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < table->nr; i++)
-		if (!hides(def, &table->defs[i]))
-			table->defs[kept++] = table->defs[i];
+	for (size_t i = 0; i < table->nr; i++) {
+		const struct metric_def *earlier = &table->defs[i];
+
+		if (!hides(def, earlier))
+			table->defs[kept++] = *earlier;
+		else if (!strcmp(def->file, earlier->file ?: "") && strcmp(def->expr, earlier->expr))
+			remark("%s: metric '%.100s' is defined twice; the later is used", def->file,
+			       def->name);
+	}
 	table->nr = kept;
 	*APPEND(table->defs, table->nr) = *def;
 }
@@ -94,6 +98,7 @@ struct metric_table *metric_table_new(void)
 {
 	struct metric_table *table = xcalloc(1, sizeof(*table));
 
+	table->owned = xcheck(json_array());
 	for (size_t i = 0; i < ARRAY_SIZE(builtins); i++)
 		*APPEND(table->defs, table->nr) = builtins[i];
 	return table;
@@ -103,11 +108,7 @@ void metric_table_free(struct metric_table *table)
 {
 	if (!table)
 		return;
-	for (size_t i = 0; i < table->nr_files; i++) {
-		free(table->files[i].path);
-		json_decref(table->files[i].root);
-	}
-	free(table->files);
+	json_decref(table->owned);
 	free(table->defs);
 	free(table);
 }
@@ -123,104 +124,90 @@ int metric_def_blame(const struct metric_def *def, int code, struct event_error 
 			  def->file ? ": " : "", def->name, err->text);
 }
 
+static void check_constraint(const struct metric_def *def)
+{
+	static const char *const known[] = {
+		"", "NO_GROUP_EVENTS", "NO_GROUP_EVENTS_SMT", "NO_GROUP_EVENTS_NMI",
+		"NO_NMI_WATCHDOG", "NO_THRESHOLD_AND_NMI",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (!strcasecmp(def->constraint, known[i]))
+			return;
+	remark("%s: the MetricConstraint '%.100s' is unknown, and is ignored", def->file,
+	       def->constraint);
+}
+
 static int check_def(const struct metric_def *def, struct event_error *err)
 {
-	char *unit;
-	double scale = strtod(def->scale_unit, &unit);
-	struct expr expr;
+	struct expr expr = {};
+	const char *unit;
+	double scale;
 
 	if (strlen(def->name) > EVENT_MAX_NAME || strchr(def->name, ','))
 		return event_fail(err, -EINVAL, "a name has no comma, and at most %d bytes",
 				  EVENT_MAX_NAME);
 	if (!*def->expr)
 		return event_fail(err, -EINVAL, "MetricExpr is missing");
-	if (*def->scale_unit && (unit == def->scale_unit || !isfinite(scale)))
-		return event_fail(err, -EINVAL, "ScaleUnit must begin with a number, as in '100%%'");
+	check_constraint(def);
 
-	int ret = expr_parse(&expr, def->expr, err);
+	int ret = scale_unit_parse(def->scale_unit, &scale, &unit, err) ?:
+		  expr_parse(&expr, def->expr, err);
 
 	expr_free(&expr);
 	return ret;
 }
 
-/* perf's files also define events. Such an entry leaves @def without a name. */
-static int read_entry(json_t *entry, size_t number, struct metric_def *def,
-		      struct event_error *err)
+static const char *keep_text(struct metric_table *table, const char *text)
 {
-	const char *standard = "";
-	const struct {
-		const char *key;
-		const char **value;
-	} fields[] = {
-		{ "MetricName", &def->name },
-		{ "MetricExpr", &def->expr },
-		{ "MetricGroup", &def->groups },
-		{ "MetricConstraint", &def->constraint },
-		{ "BriefDescription", &def->description },
-		{ "ScaleUnit", &def->scale_unit },
-		{ "Unit", &def->pmu },
-		{ "ArchStdEvent", &standard },
-	};
+	json_t *kept = xcheck(json_string_nocheck(text));
 
-	if (!json_is_object(entry))
-		return event_fail(err, -EINVAL, "%s: entry %zu is not an object", def->file,
-				  number);
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-		json_t *value = json_object_get(entry, fields[i].key);
-
-		if (value && !json_is_string(value) && !json_is_null(value))
-			return event_fail(err, -EINVAL, "%s: entry %zu: %s is not a string",
-					  def->file, number, fields[i].key);
-		*fields[i].value = json_string_value(value) ?: "";
-	}
-	/* Arm's files give a standard metric a new expression in this way. */
-	if (!*def->name && *def->expr)
-		def->name = standard;
-	if (!*def->name && *def->expr)
-		return event_fail(err, -EINVAL, "%s: entry %zu has no MetricName", def->file,
-				  number);
-
-	int ret = *def->name ? check_def(def, err) : 0;
-
-	return ret ? metric_def_blame(def, ret, err) : 0;
+	json_array_append_new(table->owned, kept);
+	return json_string_value(kept);
 }
 
-static int read_entries(struct metric_table *table, const struct file *file,
-			struct event_error *err)
+/* A faulty metric is added too, so that its name never means an earlier one. */
+static int take_metric(void *ctx, const struct file_entry *entry, struct event_error *err)
 {
-	struct metric_def *defs = NULL;
-	size_t nr = 0;
-	int ret = 0;
+	struct metric_table *table = ctx;
+	struct metric_def def = {
+		.name = entry_text(entry, "MetricName"),
+		.groups = entry_text(entry, "MetricGroup"),
+		.description = entry_text(entry, "BriefDescription"),
+		.expr = entry_text(entry, "MetricExpr"),
+		.scale_unit = entry_text(entry, "ScaleUnit"),
+		.constraint = entry_text(entry, "MetricConstraint"),
+		.pmu = entry_text(entry, "Unit"),
+		.file = keep_text(table, entry->file),
+	};
 
-	for (size_t i = 0; !ret && i < json_array_size(file->root); i++) {
-		struct metric_def def = { .name = "", .pmu = "", .file = file->path };
+	if (table->nr == METRIC_MAX_COUNT)
+		return event_fail(err, -ENOSPC, "%s: more than %d metrics in all", def.file,
+				  METRIC_MAX_COUNT);
 
-		ret = read_entry(json_array_get(file->root, i), i + 1, &def, err);
-		if (!ret && *def.name)
-			*APPEND(defs, nr) = def;
-		if (table->nr + nr > METRIC_MAX_COUNT)
-			ret = event_fail(err, -E2BIG, "%s: more than %d metrics in all", file->path,
-					 METRIC_MAX_COUNT);
-	}
-	if (!ret && !nr)
-		ret = event_fail(err, -EINVAL,
-				 "%s: expected an array of objects with MetricName and MetricExpr",
-				 file->path);
-	for (size_t i = 0; !ret && i < nr; i++)
-		table_add(table, &defs[i]);
-	free(defs);
-	return ret;
+	int ret = entry->fault.text[0] ? event_fail(err, -EINVAL, "%s", entry->fault.text) :
+					 check_def(&def, err);
+
+	if (ret)
+		def.fault = keep_text(table, err->text);
+	json_array_append(table->owned, entry->fields);
+	table_add(table, &def);
+	return ret ? metric_def_blame(&def, ret, err) : 0;
 }
 
 int metric_table_load(struct metric_table *table, const char *path, struct event_error *err)
 {
-	json_t *root = json_read_file(path, METRIC_MAX_FILE, err->text, sizeof(err->text));
+	return files_read(path, take_metric, table, err);
+}
 
-	if (!root)
-		return event_fail(err, -EINVAL, "%s: %s", path, err->text);
+char *metric_next_name(char **list, const char *separators)
+{
+	char *name = strsep(list, separators);
 
-	struct file *file = APPEND(table->files, table->nr_files);
-
-	*file = (struct file){ xstrdup(path), root };
-	return read_entries(table, file, err);
+	if (!name)
+		return NULL;
+	name += strspn(name, " \t\r\n");
+	for (char *end = name + strlen(name); end > name && isspace((u8)end[-1]);)
+		*--end = '\0';
+	return name;
 }

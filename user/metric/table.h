@@ -5,21 +5,20 @@
 
 #include "event/event.h"
 
-/* This limits the bytes in a metric file. */
-#define METRIC_MAX_FILE		(16 << 20)
 /* This limits the metrics in all files together. */
 #define METRIC_MAX_COUNT	8192
 
 /**
  * struct metric_def - a metric as it was written; absent strings are empty
  * @name: MetricName
- * @groups: MetricGroup, separated by semicolons
+ * @groups: MetricGroup, a list
  * @description: BriefDescription
  * @expr: MetricExpr
  * @scale_unit: ScaleUnit: a number, then text
  * @constraint: MetricConstraint
  * @pmu: Unit; a file for a hybrid CPU has a name once for each kind of core
  * @file: where it was read, or NULL if it is built in
+ * @fault: why it cannot be used, or NULL if it can
  */
 struct metric_def {
 	const char *name;
@@ -30,7 +29,11 @@ struct metric_def {
 	const char *constraint;
 	const char *pmu;
 	const char *file;
+	const char *fault;
 };
+
+/* These separate the groups of a metric. No name after -M can hold a comma. */
+#define METRIC_GROUP_SEPARATORS	";,"
 
 struct metric_table;
 
@@ -38,11 +41,17 @@ struct metric_table;
 struct metric_table *metric_table_new(void);
 void metric_table_free(struct metric_table *table);
 
-/* Add a file's metrics, all or none. They hide earlier ones of the same name. */
+/*
+ * Adds the metrics of a file or folder, which hide earlier ones of the same name. Its events
+ * go to the catalog. event/files.h says what becomes of a bad entry.
+ */
 int metric_table_load(struct metric_table *table, const char *path, struct event_error *err);
 
 /* Returns the metrics that are not hidden, from index 0, and NULL after the last. */
 const struct metric_def *metric_table_get(const struct metric_table *table, size_t index);
+
+/* Cuts the next name off @list, as strsep() does, and drops the blanks around it. */
+char *metric_next_name(char **list, const char *separators);
 
 /* Put the file and name of @def before the text of @err, and return @code. */
 int metric_def_blame(const struct metric_def *def, int code, struct event_error *err);
