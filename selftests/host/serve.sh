@@ -13,8 +13,7 @@ wrong_custom() {
 }
 
 test_a_wrong_event_file_names_the_entry() {
-	wrong_file '{"core": {"events": ["cs", ["cycles", "instrutcions"]]}}' \
-		"core.events[1][1]: event 'instrutcions': no such event; did you mean 'instructions'?"
+	wrong_file '{"core": {"events": ["instrutcions"]}}' 'this machine has none of its events'
 	wrong_file '{"core": {"events": ["cs", 7]}}' "core.events[1]: expected an event's name"
 	wrong_file '{"core": {"events": [[]]}}' 'core.events[0]: the group is empty'
 	wrong_file '{"core": {"events": ["user_time"]}}' 'core.events[0]: user_time is not counted'
@@ -25,6 +24,22 @@ test_a_wrong_event_file_names_the_entry() {
 	wrong_custom '{"name": "x", "type": -1, "config": ["1"]}' "the \"type\" of 'x'"
 	wrong_custom '{"name": "x", "config": ["1", "2", "3", "4"]}' "the \"config\" of 'x'"
 	wrong_custom '{"name": "x", "config": ["1", "0xg"]}' "config[1] of 'x'"
+}
+
+# remarked JSON WARNING
+remarked() {
+	printf '%s\n' "$1" >events.json
+	check cgperf serve --perf-events-config events.json --help >help 2>errors
+	check_contains "$(cat errors)" "warning: events.json: $2"
+}
+
+test_what_cadvisor_would_pass_over_gets_a_warning() {
+	remarked '{"core": {"events": ["cs", ["cycles", "instrutcions"]]}}' \
+		"core.events[1][1] is left out: event 'instrutcions': no such event; did you mean"
+	remarked '{"core": {"events": ["x"], "custom_events": [{"name": "x", "tpye": 1, "config": ["1"]}]}}' \
+		"the key 'tpye' is unknown, and is ignored; did you mean 'type'?"
+	remarked '{"core": {"events": ["cs"], "custom-events": []}}' "the key 'custom-events' is unknown"
+	remarked '{"core": {"events": ["cycles:u"]}}' "the modifiers of 'cycles:u' apply here"
 }
 
 test_uncore_events_are_left_out_aloud() {
