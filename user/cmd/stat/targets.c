@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <fcntl.h>
 #include <regex.h>
 #include <search.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cmd/stat/targets.h"
 
@@ -13,6 +16,7 @@ struct choice {
 	struct run *run;
 	void *labels;		/* a tree of those added, for --for-each-cgroup */
 	regex_t pattern;
+	bool matched;		/* by that pattern */
 };
 
 static int open_mount(struct targets *targets)
@@ -30,6 +34,10 @@ static const char *resolve(struct targets *targets, const char *typed, u64 *id)
 {
 	char *path = NULL;
 
+	if (!*typed) {
+		pr_err("the name of a cgroup is empty; the root is '/'");
+		return NULL;
+	}
 	if (open_mount(targets) || cgroup_resolve(&targets->mount, typed, id, &path))
 		return NULL;
 	remember(targets, *id, path);
@@ -81,10 +89,21 @@ static int resolve_positions(struct targets *targets, const struct stat_options 
 	return 0;
 }
 
+static bool names_a_cgroup(const struct stat_options *options)
+{
+	for (size_t i = 0; i < options->nr_positions; i++)
+		if (*options->positions[i])
+			return true;
+	return false;
+}
+
 /* One target for each cgroup, with the events that were put in it. */
 static int add_positions(struct targets *targets, const struct stat_options *options,
 			 struct run *run)
 {
+	if (options->nr_positions && !names_a_cgroup(options))
+		return pr_err("-G names no cgroup; leave it out to count the whole system");
+
 	size_t count = options->events.nr;
 	u64 *ids = xcalloc(count, sizeof(*ids));
 	bool *chosen = xcalloc(count, sizeof(*chosen));
@@ -123,7 +142,7 @@ static int add_name(struct choice *choice, const char *name)
 {
 	struct target_spec spec = { .path = name };
 
-	if (is_new(choice, name) && resolve(choice->targets, name, &spec.id))
+	if (is_new(choice, name) && resolve(choice->targets, *name ? name : "/", &spec.id))
 		run_add_target(choice->run, &spec);
 	return 0;
 }
@@ -133,47 +152,91 @@ static int add_if_matching(void *ctx, u64 id, u64 parent, const char *path)
 	struct choice *choice = ctx;
 	const char *label = parent ? path : "";
 
-	if (!regexec(&choice->pattern, label, 0, NULL, 0) && is_new(choice, label)) {
+	if (regexec(&choice->pattern, label, 0, NULL, 0))
+		return 0;
+	choice->matched = true;
+	if (is_new(choice, label)) {
 		remember(choice->targets, id, xstrdup(path));
 		run_add_target(choice->run, &(struct target_spec){ .id = id, .path = label });
 	}
 	return 0;
 }
 
+/* systemd writes a dash in a name as \x2d. In a pattern, that backslash would be lost. */
+static char *keep_escapes(const char *pattern)
+{
+	char *kept = xmalloc(2 * strlen(pattern) + 1), *to = kept;
+
+	for (const char *at = pattern; *at; *to++ = *at++) {
+		if (at[0] != '\\' || !at[1])
+			continue;
+		if (at[1] == 'x' && isxdigit((u8)at[2]) && isxdigit((u8)at[3]))
+			*to++ = '\\';
+		*to++ = *at++;
+	}
+	*to = '\0';
+	return kept;
+}
+
+static bool is_cgroup(const struct cgroup_mount *mount, const char *typed)
+{
+	char *path = cgroup_canonical(mount, typed);
+	bool exists = path && !faccessat(mount->fd, path, F_OK, 0);
+
+	free(path);
+	return exists;
+}
+
+/* An item may also be a name that is no pattern for itself, as /a and b[1] are. */
 static int add_pattern(struct choice *choice, const char *pattern)
 {
-	int ret = regcomp(&choice->pattern, *pattern ? pattern : "^$", REG_NOSUB);
-	char reason[128];
+	char *kept = keep_escapes(*pattern ? pattern : "^$"), reason[128];
+	int ret = regcomp(&choice->pattern, kept, REG_NOSUB);
 
+	free(kept);
 	if (ret) {
 		regerror(ret, &choice->pattern, reason, sizeof(reason));
 		return pr_err("bad pattern '%s' in --for-each-cgroup: %s", pattern, reason);
 	}
+	choice->matched = false;
 	ret = cgroup_walk(&choice->targets->mount, "/", add_if_matching, choice);
 	regfree(&choice->pattern);
+	if (ret || (choice->matched && !strpbrk(pattern, PATTERN_CHARACTERS)))
+		return ret;
+	if (is_cgroup(&choice->targets->mount, pattern))
+		return add_name(choice, pattern);
+	if (!choice->matched)
+		pr_err("no cgroup matches '%s'; each item is a basic regular expression, for a path under %s",
+		       pattern, choice->targets->mount.dirs[0]);
+	return 0;
+}
+
+/* An empty item is the root, as in perf. More often it is a script's unset variable. */
+static int add_list(struct choice *choice, const char *list)
+{
+	if (!list[strspn(list, ",")])
+		return pr_err("--for-each-cgroup '%s' names no cgroup; the root is '/'", list);
+	if (list[0] == ',' || list[strlen(list) - 1] == ',' || strstr(list, ",,"))
+		pr_warn("--for-each-cgroup has an empty item, which counts the root cgroup");
+
+	bool is_pattern = strpbrk(list, PATTERN_CHARACTERS);
+	char *copy = xstrdup(list), *rest = copy;
+	int ret = 0;
+
+	while (!ret && rest)
+		ret = (is_pattern ? add_pattern : add_name)(choice, strsep(&rest, ","));
+	free(copy);
 	return ret;
 }
 
 static int add_lists(struct targets *targets, const struct words *lists, struct run *run)
 {
 	struct choice choice = { .targets = targets, .run = run };
-	const char *patterns = NULL;
 	int ret = open_mount(targets);
 
-	for (size_t i = 0; !ret && i < lists->count; i++) {
-		bool is_pattern = strpbrk(lists->all[i], PATTERN_CHARACTERS);
-		char *copy = xstrdup(lists->all[i]), *rest = copy;
-
-		if (is_pattern)
-			patterns = lists->all[i];
-		while (!ret && rest)
-			ret = (is_pattern ? add_pattern : add_name)(&choice, strsep(&rest, ","));
-		free(copy);
-	}
+	for (size_t i = 0; !ret && i < lists->count; i++)
+		ret = add_list(&choice, lists->all[i]);
 	tdestroy(choice.labels, free);
-	if (!ret && !run->nr_targets && patterns)
-		pr_err("no cgroup matches '%s'; each item is a basic regular expression, for a path under %s",
-		       patterns, targets->mount.dirs[0]);
 	return ret || !run->nr_targets ? -1 : 0;
 }
 
