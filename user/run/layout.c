@@ -96,6 +96,7 @@ static bool can_count_whole(const struct event_list *list, const struct counter 
 	struct event *hardware = xcalloc(end - leader + 1, sizeof(*hardware));
 	size_t count = 0;
 
+	cpu = event_choose_cpu(&list->events[leader], end - leader, cpu);
 	for (size_t i = leader; i < end; i++)
 		if (counters[i].supported && !event_is_software(&list->events[i]))
 			hardware[count++] = list->events[i];

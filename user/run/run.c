@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "cgroup/mount.h"
+#include "event/remark.h"
+#include "run/remarks.h"
 #include "run/run.h"
 
 struct run *run_new(const struct event_list *events, const struct cpu_list *cpus, enum split split)
@@ -231,6 +233,7 @@ int run_attach(struct run *run)
 	for (size_t i = 0; i < run->nr_layouts; i++)
 		layout_build(run->layouts[i], run->events, run->counters,
 			     run->cpus->count ? (int)run->cpus->cpus[0] : sched_getcpu());
+	remark_on_events(run->events, run->counters, run->layouts, run->nr_layouts, run->cpus);
 	return attach_all(run);
 }
 
@@ -321,6 +324,7 @@ void run_warn(struct run *run)
 {
 	if (run->namer)
 		namer_warn(run->namer);
+	remarks_print();
 	warn_once(run->header.slots_full, &run->warned.slots_full,
 		  "a CPU's slots were full", "slot_kb");
 	warn_once(run->header.names_full, &run->warned.names_full,

@@ -32,8 +32,16 @@ json_t *json_read_file(const char *path, size_t limit, char *why, size_t why_siz
 		return NULL;
 	}
 
-	json_t *root = json_load_callback(read_more, &source, 0, &error);
+	json_t *root = json_load_callback(read_more, &source, JSON_REJECT_DUPLICATES, &error);
 
+	*why = '\0';
+	if (!root && json_error_code(&error) == json_error_duplicate_key &&
+	    !fseek(source.file, 0, SEEK_SET)) {
+		snprintf(why, why_size, "line %d: %s; the later value is used", error.line,
+			 error.text);
+		source.length = 0;
+		root = json_load_callback(read_more, &source, 0, &error);
+	}
 	if (ferror(source.file) || source.length > limit) {
 		if (source.length > limit)
 			snprintf(why, why_size, "larger than %zu bytes", limit);

@@ -25,6 +25,30 @@ static void print_help(const char *usage, const struct option_def *defs, size_t 
 	}
 }
 
+/* That is what a script's unset variable gives, and as a cgroup it would be the root. */
+static int refuse_empty(const struct option_def *def, int id)
+{
+	while (def->id != id)
+		def++;
+	return pr_err("the value of --%s is empty", def->name);
+}
+
+static int take_first(const struct syntax *syntax, void *ctx, int argc, char **argv,
+		      const char *letters, const struct option *longs)
+{
+	/* The dash keeps the words in their order, for the pass that follows. */
+	char *in_order = xasprintf("%s%s", syntax->runs_command ? "" : "-", letters);
+	int ret = 0;
+
+	opterr = 0;
+	for (int id; !ret && (id = getopt_long(argc, argv, in_order, longs, NULL)) != -1;)
+		ret = id == syntax->first ? syntax->take(ctx, id) : 0;
+	opterr = 1;
+	optind = 0;
+	free(in_order);
+	return ret;
+}
+
 int options_parse(const struct syntax *syntax, void *ctx, int argc, char **argv)
 {
 	struct option_def *defs = NULL;
@@ -44,10 +68,14 @@ int options_parse(const struct syntax *syntax, void *ctx, int argc, char **argv)
 		if (defs[i].id < OPTION_LONG)
 			end += sprintf(end, defs[i].value ? "%c:" : "%c", defs[i].id);
 	}
+	if (syntax->first)
+		ret = take_first(syntax, ctx, argc, argv, letters, longs);
 	for (int id; ret >= 0 && (id = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
 		if (id == 'h')
 			ret = 1;
-		else if (id == '?' || syntax->take(ctx, id))
+		else if (id != '?' && optarg && !*optarg)
+			ret = refuse_empty(defs, id);
+		else if (id == '?' || (id != syntax->first && syntax->take(ctx, id)))
 			ret = -1;
 	}
 	if (ret > 0)

@@ -22,12 +22,14 @@ struct option_def {
  * @usage: the lines of the help that come before the options
  * @options: the table, which ends with an empty entry; NULL if there are none
  * @take: handles one option, whose value is in optarg; returns -1 after a message
+ * @first: the id of an option that is taken before the others, wherever it stands; or 0
  * @runs_command: the options end at the first word that is not one
  */
 struct syntax {
 	const char *usage;
 	const struct option_def *options;
 	int (*take)(void *ctx, int id);
+	int first;
 	bool runs_command;
 };
 

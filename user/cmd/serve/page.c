@@ -33,10 +33,17 @@ static size_t first_with_label(const struct event_list *events, size_t index)
 
 int page_check_labels(const struct event_list *events)
 {
-	for (size_t i = 0; i < events->nr; i++)
-		if (!event_same(&events->events[i], &events->events[first_with_label(events, i)]))
+	for (size_t i = 0; i < events->nr; i++) {
+		struct event first = events->events[first_with_label(events, i)];
+		struct event later = events->events[i];
+
+		/* A name takes in guests if it is from cAdvisor's file, and not if from -e. */
+		first.exclude |= CGPERF_EXCLUDE_GUEST;
+		later.exclude |= CGPERF_EXCLUDE_GUEST;
+		if (!event_same(&first, &later))
 			return pr_err("two different events would both be exported as '%s'; give each its own modifiers or name=",
-				      events->events[i].label);
+				      later.label);
+	}
 	return 0;
 }
 

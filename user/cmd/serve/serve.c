@@ -10,6 +10,7 @@
 #include "cmd/serve/http.h"
 #include "cmd/serve/listen.h"
 #include "cmd/serve/page.h"
+#include "event/files.h"
 #include "run/watch.h"
 #include "util/options.h"
 
@@ -26,8 +27,8 @@
 #define LOOK_NS		NSEC_PER_SEC
 
 enum {
-	OPT_LISTEN = OPTION_LONG, OPT_TREE, OPT_CONFIG, OPT_DEPTH, OPT_INCLUDE, OPT_EXCLUDE,
-	OPT_LEAVES, OPT_CONTAINERS, OPT_NAMES, OPT_PER_CPU, OPT_DELAYS, OPT_KEEP,
+	OPT_LISTEN = OPTION_LONG, OPT_TREE, OPT_CONFIG, OPT_FILES, OPT_DEPTH, OPT_INCLUDE,
+	OPT_EXCLUDE, OPT_LEAVES, OPT_CONTAINERS, OPT_NAMES, OPT_PER_CPU, OPT_DELAYS, OPT_KEEP,
 };
 
 static const struct option_def option_defs[] = {
@@ -35,6 +36,7 @@ static const struct option_def option_defs[] = {
 	{ OPT_TREE, "tree", "PATH", "this cgroup and its descendants (default: /)" },
 	{ 'e', "event", "EVENTS", "what to count, in perf's syntax" },
 	{ OPT_CONFIG, "perf-events-config", "FILE", "what to count, in cAdvisor's JSON" },
+	{ OPT_FILES, "metric-file", "FILE", "add events: perf's JSON, or a folder" },
 	{ OPT_DEPTH, "depth", "N", "series for only N levels below the tree's root" },
 	{ OPT_INCLUDE, "include", "REGEX", "series only for cgroups that match" },
 	{ OPT_EXCLUDE, "exclude", "REGEX", "no series for cgroups that match" },
@@ -75,6 +77,8 @@ static int take_option(void *ctx, int option)
 		return watch_add_events(&server->watch, optarg);
 	case OPT_CONFIG:
 		return cadvisor_load(&server->watch.events, optarg);
+	case OPT_FILES:
+		return files_read_events(optarg);
 	case OPT_DEPTH:
 		return option_number("--depth", optarg, 0, INT_MAX, &choice->depth);
 	case OPT_INCLUDE:
@@ -107,6 +111,7 @@ static const struct syntax syntax = {
 		 "Export every cgroup's counts to Prometheus, at /metrics.\n",
 	.options = option_defs,
 	.take = take_option,
+	.first = OPT_FILES,
 };
 
 static int parse_options(struct server *server, int argc, char **argv)

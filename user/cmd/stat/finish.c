@@ -37,14 +37,11 @@ static const char *conflict(const struct stat_options *options)
 static int add_metrics(struct stat_options *options, struct event_error *err)
 {
 	struct print_options *print = &options->print;
-	struct metric_table *table = metric_table_new();
 	int ret = 0;
 
-	for (size_t i = 0; !ret && i < options->metric_files.count; i++)
-		ret = metric_table_load(table, options->metric_files.all[i], err);
 	for (size_t i = 0; !ret && i < options->metric_names.count; i++)
-		ret = metric_list_select(&options->metrics, table, options->metric_names.all[i],
-					 options->cpu_text, err);
+		ret = metric_list_select(&options->metrics, options->table,
+					 options->metric_names.all[i], options->cpu_text, err);
 	for (size_t i = 0; !ret && i < options->metrics.nr; i++) {
 		const struct metric *metric = &options->metrics.metrics[i];
 
@@ -52,7 +49,6 @@ static int add_metrics(struct stat_options *options, struct event_error *err)
 			(struct print_metric){ metric, options->events.nr };
 		ret = event_list_extend(&options->events, &metric->events, err);
 	}
-	metric_table_free(table);
 	return ret;
 }
 
@@ -60,8 +56,7 @@ static int add_implied_events(struct stat_options *options)
 {
 	struct event_error err;
 
-	if (((options->metric_names.count || options->metric_files.count) &&
-	     add_metrics(options, &err)) ||
+	if (add_metrics(options, &err) ||
 	    (!options->events.nr && event_list_add_defaults(&options->events, &err)) ||
 	    event_list_add_detailed(&options->events, options->detail, &err))
 		return pr_err("%s", err.text);

@@ -17,7 +17,7 @@ const char stat_usage[] =
 "  -e, --event LIST            events and {groups}; see 'cgperf list'\n"
 "  -d, --detailed              add cache events; up to three times\n"
 "  -M, --metrics LIST          metrics, or groups of them\n"
-"      --metric-file FILE      read more metrics, in perf's JSON\n"
+"      --metric-file FILE      add events and metrics: perf's JSON, or a folder\n"
 "\n"
 "Where:\n"
 "  -a, --all-cpus              on every CPU\n"
@@ -257,7 +257,7 @@ static int take_value(struct stat_options *options, int id, const char *text)
 	case OPT_LOG_FD:
 		return set_log_fd(options, text);
 	case OPT_METRIC_FILE:
-		return add_word(&options->metric_files, text);
+		return 0;
 	case OPT_SORT:
 		options->sort = text;
 		return 0;
@@ -340,9 +340,24 @@ static int bad_option(int id, const char *word)
 		      is_letter ? "-" : "", is_letter ? letter : word);
 }
 
+/* The files come first, wherever they stand, since they give events their codes. */
+static int load_metric_files(struct stat_options *options, int argc, char **argv)
+{
+	struct event_error err;
+
+	options->table = metric_table_new();
+	optind = 0;
+	for (int id; (id = getopt_long(argc, argv, short_options, long_options, NULL)) >= 0;)
+		if (id == OPT_METRIC_FILE && metric_table_load(options->table, optarg, &err))
+			return pr_err("%s", err.text);
+	return 0;
+}
+
 int stat_options_parse(struct stat_options *options, int argc, char **argv)
 {
 	*options = (struct stat_options){ .repeat = 1, .log_fd = -1, .print.depth = DEPTH_ALL };
+	if (load_metric_files(options, argc, argv))
+		return EXIT_USAGE;
 	optind = 0;
 	while (!options->help) {
 		const char *word = argv[optind ?: 1];
@@ -371,7 +386,7 @@ void stat_options_free(struct stat_options *options)
 	event_list_free(&options->events);
 	metric_list_free(&options->metrics);
 	free(options->metric_names.all);
-	free(options->metric_files.all);
+	metric_table_free(options->table);
 	free(options->cpus.cpus);
 	free(options->positions);
 	free(options->lists.all);

@@ -20,7 +20,8 @@ struct stat_options {
 
 	struct event_list events;
 	int detail;
-	struct words metric_names, metric_files;
+	struct words metric_names;
+	struct metric_table *table;
 	struct metric_list metrics;
 
 	const char *cpu_text;

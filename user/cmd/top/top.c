@@ -21,7 +21,7 @@ static const struct option_def option_defs[] = {
 	{ 'C', "cpu", "LIST", "count only on these CPUs, such as 0,2-3" },
 	{ 'e', "event", "EVENTS", "show these events, in place of the usual columns" },
 	{ 'M', "metrics", "NAMES", "show these metrics, likewise" },
-	{ OPT_METRIC_FILE, "metric-file", "FILE", "add the metrics of a file in perf's JSON" },
+	{ OPT_METRIC_FILE, "metric-file", "FILE", "add events and metrics: perf's JSON, or a folder" },
 	{ 'I', "interval-print", "MS", "the time between updates (default: 1000)" },
 	{ OPT_COUNT, "interval-count", "N", "quit after N updates" },
 	{ OPT_SORT, "sort", "HEADING", "the column to sort by (default: CPU%)" },
@@ -89,6 +89,7 @@ static const struct syntax syntax = {
 		 "Show a live tree of cgroups; or plain snapshots, if the output is no terminal.\n",
 	.options = option_defs,
 	.take = take_option,
+	.first = OPT_METRIC_FILE,
 };
 
 static int add_metrics(struct event_list *events, struct top_options *options)

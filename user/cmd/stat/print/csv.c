@@ -87,7 +87,7 @@ static void number(const struct table *table, const struct figure *figure)
 static void end_line(const struct table *table, const struct figure *figure)
 {
 	number(table, figure);
-	if (!isnan(figure->value))
+	if (!isnan(figure->value) || figure->named)
 		text(table, figure->unit);
 	output_end_line(table->out);
 }

@@ -75,14 +75,17 @@ static void json_cgroup(const struct table *table, const struct node *node)
 		output_text(out, "\"removed\" : true, ");
 }
 
-/* As in perf, both keys are always there. A blank figure is a zero with no unit. */
+/* As in perf, both keys are always there. A blank stat is a zero with no unit. */
 static void end_object(struct output *out, const struct figure *figure)
 {
-	if (isnan(figure->value)) {
+	if (isnan(figure->value) && !figure->named) {
 		output_text(out, "\"metric-value\" : \"0.000000\", \"metric-unit\" : \"\"}");
 	} else {
 		output_text(out, "\"metric-value\" : \"");
-		output_fixed(out, figure->value, 6);
+		if (isnan(figure->value))
+			output_text(out, "nan");
+		else
+			output_fixed(out, figure->value, 6);
 		output_text(out, "\", \"metric-unit\" : \"");
 		escaped(out, figure->unit);
 		output_text(out, "\"}");

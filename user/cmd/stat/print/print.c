@@ -39,7 +39,7 @@ static struct figure metric_figure(const struct printer *printer, const struct s
 {
 	return (struct figure){ subject_metric(printer, subject, metric),
 				printer->options->metrics[metric].metric->format,
-				printer->metric_units[metric] };
+				printer->metric_units[metric], true };
 }
 
 /* A metric goes on the row of its first event. A row with no figure has one that is blank. */
@@ -50,16 +50,16 @@ static size_t find_figures(struct printer *printer, const struct row *row, size_
 	struct derived_stat stats[DERIVED_MAX];
 	size_t nr_stats = get_stats(printer, row->subject, event, value, stats), count = 0;
 
-	figures[0].value = NAN;
+	figures[0] = (struct figure){ .value = NAN };
 	for (size_t i = 0; i < nr_stats; i++) {
-		figures[count] = (struct figure){ stats[i].value, stats[i].format, stats[i].unit };
+		figures[count] = (struct figure){ stats[i].value, stats[i].format, stats[i].unit,
+						  false };
 		count += !isnan(figures[count].value);
 	}
 	for (size_t i = 0; i < printer->options->nr_metrics; i++) {
 		if (printer->options->metrics[i].first != event)
 			continue;
-		figures[count] = metric_figure(printer, row->subject, i);
-		count += !isnan(figures[count].value);
+		figures[count++] = metric_figure(printer, row->subject, i);
 	}
 	return count ?: 1;
 }
@@ -273,7 +273,7 @@ static bool has_column(const struct table *table, const char *heading)
 
 static void add_column(struct table *table, const char *format, char *heading)
 {
-	*APPEND(table->columns, table->nr_columns) = (struct figure){ NAN, format, heading };
+	*APPEND(table->columns, table->nr_columns) = (struct figure){ NAN, format, heading, false };
 }
 
 /* perf leaves out rates, and puts the event before a unit such as "of all branches". */

@@ -75,6 +75,7 @@ struct figure {
 	double value;
 	const char *format;	/* perf's, such as "%7.2f%%" */
 	const char *unit;
+	bool named;		/* its unit is shown even if it is blank, as that of -M is */
 };
 
 /* A subject is what a row is about: a cgroup, or one of its threads or places. */

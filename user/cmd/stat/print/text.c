@@ -151,7 +151,7 @@ static void number(struct output *out, const struct figure *figure, size_t width
 
 static void figure(struct output *out, const struct figure *figure)
 {
-	if (isnan(figure->value))
+	if (isnan(figure->value) && !figure->named)
 		return;
 	output_text(out, " # ");
 	number(out, figure, NUMBER_WIDTH);
