@@ -50,6 +50,32 @@ test_a_cpu_that_comes_and_goes() {
 	check_range "$(hits a)" 1000 1010
 }
 
+# lacking MASK COMMAND...: as if those CPUs did not have the event.
+lacking() {
+	mask=$1
+	shift
+	LACKING=$mask LD_PRELOAD=/usr/hot/hybrid.so "$@"
+}
+
+test_cpus_that_lack_the_event_are_left_out() {
+	cg_make a
+	lacking 6 cgperf record -e page-faults:u -c 1 -m 1024 -- \
+		taskset 2 work join a faults 300 cpu 0 faults 100 2>err
+	check_match "$(cat err)" 'do not have page-faults:u, .* left out: 1-2$'
+	# The program was mapped on a CPU that is left out.
+	check_range "$(hits a 'faults$')" 100 105
+	lacking 5 cgperf record -e page-faults:u -- true 2>err
+	check_match "$(cat err)" 'left out: 0,2$'
+	check_error 'does not have the event' lacking 7 cgperf record -e page-faults:u -- true
+}
+
+test_a_machine_without_branch_records() {
+	[ ! -e /sys/bus/event_source/devices/cpu/caps/branches ] || skip 'this one has them'
+	check_error 'this machine has no branch records' cgperf record -b -- touch ran
+	check_error 'this machine has no branch records' cgperf record -j u -e cpu-clock -- touch ran
+	check_not test -e ran
+}
+
 test_default_event() {
 	cgperf record -F 100 -- true
 	event=cycles

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # cgperf record gives each sample to its cgroup, and accounts for what it missed.
-# needs: icount package=util-linux:unshare not=debug timeout=400
+# needs: icount package=util-linux:unshare package=util-linux:setpriv not=debug timeout=400
 
 # shellcheck source=selftests/lib/profile.sh
 . /selftests/lib/profile.sh
@@ -209,6 +209,51 @@ test_only_recording_takes_privilege() {
 	check_error CAP_PERFMON su nobody -c '/usr/bin/cgperf record -e cpu-clock -- true'
 	check_contains "$(su nobody -c '/usr/bin/cgperf report')" 'samples of page-faults:u'
 	check_contains "$(su nobody -c '/usr/bin/cgperf diff cgperf.data cgperf.data')" 'pair 1:'
+}
+
+test_cap_perfmon_alone() {
+	setting=/proc/sys/kernel/perf_event_paranoid old=$(cat $setting)
+	cg_make a
+	faults -o first -- true
+	chmod 777 . ..
+	set -- cg_run a /usr/local/bin/setpriv --reuid 65534 --regid 65534 --clear-groups \
+		--inh-caps +perfmon --ambient-caps +perfmon cgperf record -e cpu-clock:u -F 10000 \
+		-- hot f 10
+	echo 3 >$setting
+	"$@" 2>strict.err || :
+	echo 2 >$setting
+	"$@" || :
+	echo "$old" >$setting
+	check_ge "$(hits a ';main;f$')" 90
+	grep -q Debian /proc/version || skip "only Debian's kernels have the level 3"
+	check_match "$(cat strict.err)" 'perf_event_paranoid is above 2.* CAP_SYS_ADMIN'
+}
+
+test_a_brief_container_has_its_names() {
+	id=$(printf '%064d' 7) files=/var/lib/docker/containers
+	mkdir -p /var/lib
+	start_faults
+	mkdir -p "$files/$id"
+	echo '{"Name": "/billing", "Config": {"Image": "shop:1.2"}}' >"$files/$id/config.v2.json"
+	scope=system.slice/docker-$id.scope
+	work mkdir system.slice mkdir "$scope" join "$scope" faults 100 sleep 100
+	rmdir "$CG/$scope"
+	rm -r /var/lib/docker
+	stop rec
+	check_range "$(hits billing)" 100 105
+	check_contains "$(cgperf report)" "  container: billing, image: shop:1.2, unit: docker-$id.scope"
+}
+
+test_host_start_processes_and_build_ids() {
+	cg_make a
+	hostname web-7
+	before=$(date +%s)
+	record --tree a -- sh -c "echo 0 >$CG/a/cgroup.procs; exec hot f 1"
+	zcat cgperf.data | tr '\t' '|' >text
+	check grep -x 'host|web-7' text
+	check grep -x 'process|hot' text
+	check grep -x 'object|/usr/hot/hot|0123456789abcdef' text
+	check_range "$(sed -n 's/^start|\(.*\).........$/\1/p' text)" "$before" "$(date +%s)"
 }
 
 perf_event_on_v2() { ! grep -q perf_event /proc/self/cgroup; }

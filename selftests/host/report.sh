@@ -172,8 +172,8 @@ test_foreign_and_newer() {
 	refused 'bad is not a cgperf profile'
 	printf 'PERFILE2h\0\0\0' >bad
 	refused "use 'perf report'"
-	zcat "$SAMPLE" | sed '1s/1/2/' | gzip >bad
-	refused 'format version 2, and this cgperf reads up to 1'
+	zcat "$SAMPLE" | sed '1s/1/3/' | gzip >bad
+	refused 'format version 3, and this cgperf reads up to 2'
 	rm bad
 	refused 'cannot open bad: No such file'
 	mkdir bad
@@ -229,5 +229,9 @@ test_usage() {
 		record -e nonesuch|nonesuch
 		record -F 0|--freq
 		record -F 1 -c 1|only one of
+		record -j any_cal|did you mean 'any_call'
+		record -j any,|no term ''
+		record -b -j u|only one -b or -j
+		record --max-streams 0|--max-streams
 	EOF
 }

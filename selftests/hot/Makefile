@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Builds "hot" in each form that a profiler meets, in O=DIR. Guests have it as /usr/hot.
+# Builds programs in each form that a profiler meets, in O=DIR. Guests have it as /usr/hot.
 
 OBJCOPY := $(shell $(CC) -print-prog-name=objcopy)
-FLAGS := -O0 -g -Wall -Werror -fno-omit-frame-pointer
+FLAGS := -D_GNU_SOURCE -O0 -g -Wall -Werror -fno-omit-frame-pointer
 PROGRAM = $(CC) $(FLAGS) -o $@ $< -L$(O) -lhot -Wl,-rpath,/usr/hot
 
-all: $(addprefix $(O)/,hot fixed new/hot stripped hot.debug linked)
+all: $(addprefix $(O)/,hot fixed new/hot stripped hot.debug linked paths new/paths moved/paths \
+	bare/paths hybrid.so)
 
 $(O)/libhot.so: library.c hot.h
 	@mkdir -p $(O)/new
@@ -30,3 +31,25 @@ $(O)/%.debug: $(O)/%
 
 $(O)/linked: $(O)/fixed $(O)/fixed.debug
 	$(OBJCOPY) --strip-all --add-gnu-debuglink=$<.debug $< $@
+
+$(O)/paths: paths.c $(O)/libhot.so
+	$(PROGRAM)
+
+$(O)/new/paths: paths.c $(O)/libhot.so
+	$(PROGRAM) -DNEW_BUILD -falign-functions=256
+
+# With ten more lines above "left", and one inside it.
+$(O)/moved/paths.c: paths.c
+	@mkdir -p $(@D)
+	sed -e '/^static void left/i int $(foreach n,1 2 3 4 5 6 7 8 9,unused$(n),\n)unused;' \
+		-e '/sum += i/i // A comment.' $< >$@
+
+$(O)/moved/paths: $(O)/moved/paths.c $(O)/libhot.so
+	$(PROGRAM)
+
+$(O)/bare/paths: $(O)/paths
+	@mkdir -p $(@D)
+	$(OBJCOPY) --strip-debug $< $@
+
+$(O)/hybrid.so: hybrid.c $(O)/libhot.so
+	$(CC) $(FLAGS) -shared -fPIC -o $@ $<

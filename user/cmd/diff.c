@@ -32,13 +32,14 @@ struct side {
 	const struct view *view;
 	const struct view_cgroup *cgroup;
 	struct ranking ranking;
+	u32 *own_stacks;	/* by shared stack, as this side's profile has it */
 };
 
 struct diff {
 	struct side old;
 	struct side new;
 	struct heat_limits limits;
-	struct stacks stacks;
+	struct stacks stacks;	/* shared by the sides */
 	struct view views[2];
 };
 
@@ -64,7 +65,7 @@ static int take_option(void *ctx, int option)
 static const struct syntax syntax = {
 	.usage = "Usage: cgperf diff [OPTION]... OLD NEW\n"
 		 "   or: cgperf diff --cgroup PATH --against PATH [OPTION]... PROFILE\n"
-		 "Compare the hot call stacks of two profiles, or of two cgroups.\n",
+		 "Compare the hot streams of two profiles, or of two cgroups.\n",
 	.options = option_defs,
 	.take = take_option,
 };
@@ -89,25 +90,38 @@ static int open_views(struct diff *diff)
 
 	diff->old.view = &diff->views[0];
 	diff->new.view = &diff->views[!one];
-	if (view_open(&diff->views[0], diff->old.file, &diff->stacks) ||
-	    (!one && view_open(&diff->views[1], diff->new.file, &diff->stacks)))
+	if (view_open(&diff->views[0], diff->old.file) ||
+	    (!one && view_open(&diff->views[1], diff->new.file)))
 		return -1;
 
-	const char *old = diff->old.view->profile.event;
-	const char *new = diff->new.view->profile.event;
+	const struct profile *old = &diff->old.view->profile;
+	const struct profile *new = &diff->new.view->profile;
 
-	/* Not an error: one event has several spellings. */
-	if (strcmp(old, new))
-		pr_warn("the profiles are of different events, %s and %s", old, new);
+	if (old->branches != new->branches)
+		return pr_err("%s holds branches and %s holds call stacks, so they cannot be compared; record both with -b, or neither",
+			      old->branches ? diff->old.file : diff->new.file,
+			      old->branches ? diff->new.file : diff->old.file);
+	/* These are not errors: one event or filter has several spellings. */
+	if (strcmp(old->event, new->event))
+		pr_warn("the profiles are of different events, %s and %s", old->event, new->event);
+	if (strcmp(old->method, new->method))
+		pr_warn("the profiles were recorded in different ways, %s and %s, so fewer streams may match",
+			old->method, new->method);
+	views_pair(&diff->views[0], &diff->views[!one], &diff->stacks);
 	return 0;
 }
 
 static int rank_side(struct side *side, struct heat_limits limits)
 {
-	side->cgroup = view_find(side->view, side->typed);
+	const struct view *view = side->view;
+
+	side->cgroup = view_find(view, side->typed);
 	if (!side->cgroup)
 		return -1;
-	rank_streams(&side->ranking, side->view, side->cgroup, limits);
+	rank_streams(&side->ranking, view, side->cgroup, limits);
+	side->own_stacks = xcalloc(view->stacks->chains.count, sizeof(*side->own_stacks));
+	for (size_t i = side->cgroup->first; i < side->cgroup->end; i++)
+		side->own_stacks[view->profile.streams[i].stack] = view->own_stacks[i];
 	return side->ranking.total ? 0 : pr_err("%s has no samples", side->file);
 }
 
@@ -129,37 +143,63 @@ static void print_cell(const char *text)
 	printf("%*s%s", length < COLUMN ? (int)(COLUMN - length) : 0, "", text);
 }
 
-/* A side that lacks the stream stays blank. */
-static void print_row(const struct diff *diff, u32 stack, const char *old, const char *new)
+/* Frees the cells. A side that lacks the stream has NULL, and stays blank. */
+static void print_row(char *old, char *new)
 {
-	print_cell(diff->old.ranking.hits[stack] ? old : "");
-	if (diff->new.ranking.hits[stack]) {
+	print_cell(old ?: "");
+	if (new) {
 		putchar('\t');
 		print_cell(new);
 	}
 	putchar('\n');
+	free(old);
+	free(new);
 }
 
-static void print_stream(const struct diff *diff, u32 number)
+static char *heat_cell(const struct side *side, u32 stack, double before)
 {
-	static const char rule[] = "---------------------------";
-	struct stack stack = stacks_get(&diff->stacks, number);
-	double old = ranking_percent(&diff->old.ranking, number);
-	double new = ranking_percent(&diff->new.ranking, number);
-	char *left = xasprintf("hits: %.2f%%", old);
-	char *right = old ? xasprintf("hits: %.2f%%, change: %+.2f%%", new, new - old) :
-			    xasprintf("hits: %.2f%%", new);
+	double percent = ranking_percent(&side->ranking, stack);
+	double cycles = ranking_cycles(&side->ranking, stack);
+	char timing[48] = "";
 
-	print_row(diff, number, left, right);
-	print_row(diff, number, rule, rule);
-	for (size_t level = stack.depth; level--;) {
-		char *label = frame_label(stacks_frame(&diff->stacks, stack.frames[level]));
+	if (!side->ranking.hits[stack])
+		return NULL;
+	if (cycles)
+		snprintf(timing, sizeof(timing), "cycles: %.0f, ", cycles);
+	if (!before)
+		return xasprintf("%shits: %.2f%%", timing, percent);
+	return xasprintf("%shits: %.2f%%, change: %+.2f%%", timing, percent, percent - before);
+}
 
-		print_row(diff, number, label, label);
-		free(label);
+static char *rule_cell(const struct side *side, u32 stack)
+{
+	return side->ranking.hits[stack] ? xstrdup("---------------------------") : NULL;
+}
+
+static char *frame_cell(const struct side *side, u32 stack, size_t level)
+{
+	const struct stacks *stacks = side->view->stacks;
+
+	if (!side->ranking.hits[stack])
+		return NULL;
+	/* Each side has its own line numbers. */
+	if (side->view->profile.branches) {
+		stacks = &side->view->profile.stacks;
+		stack = side->own_stacks[stack];
 	}
-	free(right);
-	free(left);
+	return frame_label(stacks_frame(stacks, stacks_get(stacks, stack).frames[level]));
+}
+
+static void print_stream(const struct diff *diff, u32 stack)
+{
+	const struct side *old = &diff->old;
+	const struct side *new = &diff->new;
+
+	print_row(heat_cell(old, stack, 0),
+		  heat_cell(new, stack, ranking_percent(&old->ranking, stack)));
+	print_row(rule_cell(old, stack), rule_cell(new, stack));
+	for (size_t level = stacks_get(&diff->stacks, stack).depth; level--;)
+		print_row(frame_cell(old, stack, level), frame_cell(new, stack, level));
 }
 
 /* A stream is as hot as it is on its hotter side. */
@@ -219,7 +259,7 @@ static void print_diff(struct diff *diff)
 
 int cmd_diff(int argc, char **argv)
 {
-	struct diff diff = { .limits = { DEFAULT_TOP, DEFAULT_PERCENT }, .stacks.portable = true };
+	struct diff diff = { .limits = { DEFAULT_TOP, DEFAULT_PERCENT } };
 	int ret = parse_options(&diff, argc, argv);
 
 	if (ret)
@@ -236,6 +276,8 @@ int cmd_diff(int argc, char **argv)
 		print_diff(&diff);
 	ranking_free(&diff.old.ranking);
 	ranking_free(&diff.new.ranking);
+	free(diff.old.own_stacks);
+	free(diff.new.own_stacks);
 	view_close(&diff.views[0]);
 	view_close(&diff.views[1]);
 	stacks_free(&diff.stacks);

@@ -4,25 +4,38 @@
 #define CGPERF_PROFILE_H
 
 #include "cgroup/env.h"
+#include "cgroup/names.h"
 #include "profile/stacks.h"
 
 #define PROFILE_MAGIC		"cgperf-profile"
-#define PROFILE_VERSION		1
+#define PROFILE_VERSION		2
 #define PROFILE_DEFAULT_FILE	"cgperf.data"
 /* These limit the bytes in a line, and in a cgroup's path. */
 #define PROFILE_MAX_LINE	(1 << 20)
 #define PROFILE_MAX_PATH	32768
 
-/* A stream is one call stack in one cgroup. Its hits leave out the cgroup's descendants. */
+/* This stands for an object or a process that has no known name. */
+#define PROFILE_UNKNOWN		"[unknown]"
+
+struct profile_cgroup {
+	u64 id;			/* of the first cgroup that had its path */
+	struct names names;	/* a file keeps only their fields */
+};
+
+/* A stream is one stack of one process. Its hits leave out its cgroup's descendants. */
 struct stream {
 	u32 path;	/* in profile.paths */
+	u32 process;	/* in profile.processes */
 	u32 stack;
 	u64 samples;
 	u64 hits;	/* the samples, each weighted by its period if that varied */
+	u64 timed;	/* the samples whose branches had cycle counts */
+	u64 cycles;	/* the sum over those */
 };
 
-/* A profile starts zeroed, except for @stacks, which it does not own. */
+/* A profile starts zeroed. */
 struct profile {
+	u64 version;		/* of the file that it was read from */
 	char *event;
 	char *tree;		/* nothing outside this cgroup was kept */
 	u64 frequency;		/* either this or the period is 0 */
@@ -31,23 +44,33 @@ struct profile {
 	u64 lost;		/* records that found their buffer full */
 	u64 throttled;		/* times that the kernel suspended sampling */
 	u64 unnamed;		/* samples left out, since their cgroup could not be named */
+	u64 merged;		/* samples that came past the limit on streams */
+	bool branches;		/* the streams are of branches, not of calls */
+	char *method;		/* the value of --call-graph or of --branch-filter */
+	char *host;		/* NULL in version 1 */
+	u64 start;		/* in ns since 1970; 0 in version 1 */
+	u64 hit_time;		/* the CPU time that one hit stands for, in ps; 0 if unknown */
 
-	struct stacks *stacks;
-	struct cgroup_env cgroups;
+	struct stacks stacks;
 	/* The sampled cgroups' paths. A cgroup that is made again keeps its number. */
 	struct intern paths;
-	u64 *ids;		/* by path, of the first cgroup that had it */
+	struct profile_cgroup *cgroups;	/* by path */
+	size_t cgroup_count;
+	struct intern processes;	/* their names, as safe text */
 	struct stream *streams;
 	size_t stream_count;
 	u64 samples;		/* of all the streams */
 };
 
-/* The number of the path of @cgroup, which is in profile->cgroups. */
+/* Returns the number of the path of @cgroup, and keeps it in cgroup->data. */
 u32 profile_path(struct profile *profile, struct cgroup *cgroup);
+/* Returns the number of a process's name, which may be any bytes. */
+u32 profile_process(struct profile *profile, const char *name);
 
 /* These return -1 after a message. profile_free() must follow even a failed read. */
 int profile_read(struct profile *profile, const char *file);
 int profile_write(const struct profile *profile, const char *file);
+/* Leaves it zeroed. */
 void profile_free(struct profile *profile);
 
 /* Returns one line on what was sampled and what was missed, which the caller frees. */

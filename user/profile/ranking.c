@@ -18,6 +18,23 @@ double ranking_percent(const struct ranking *ranking, u32 stack)
 	return ranking->total ? 100.0 * ranking->hits[stack] / ranking->total : 0;
 }
 
+double ranking_cycles(const struct ranking *ranking, u32 stack)
+{
+	if (!ranking->timings || !ranking->hits[stack] || !ranking->timings[stack].samples)
+		return 0;
+	return (double)ranking->timings[stack].cycles / ranking->timings[stack].samples;
+}
+
+static void add_timing(struct ranking *ranking, const struct stream *stream)
+{
+	struct timing *timing = &ranking->timings[stream->stack];
+
+	if (!ranking->hits[stream->stack])
+		*timing = (struct timing){};
+	timing->samples += stream->timed;
+	timing->cycles += stream->cycles;
+}
+
 static void sum_streams(struct ranking *ranking, const struct stream *streams, size_t count)
 {
 	while (ranking->count)
@@ -25,6 +42,8 @@ static void sum_streams(struct ranking *ranking, const struct stream *streams, s
 	ranking->samples = 0;
 	ranking->total = 0;
 	for (size_t i = 0; i < count; i++) {
+		if (ranking->timings)
+			add_timing(ranking, &streams[i]);
 		if (!ranking->hits[streams[i].stack])
 			ranking->stacks[ranking->count++] = streams[i].stack;
 		ranking->hits[streams[i].stack] += streams[i].hits;
@@ -77,10 +96,12 @@ void rank_streams(struct ranking *ranking, const struct view *view,
 		  const struct view_cgroup *cgroup, struct heat_limits limits)
 {
 	if (!ranking->hits) {
-		u32 count = view->profile.stacks->chains.count;
+		u32 count = view->stacks->chains.count;
 
 		ranking->hits = xcalloc(count, sizeof(*ranking->hits));
 		ranking->stacks = xcalloc(count, sizeof(*ranking->stacks));
+		if (view->profile.branches)
+			ranking->timings = xcalloc(count, sizeof(*ranking->timings));
 	}
 	sum_streams(ranking, view->profile.streams + cgroup->first, cgroup->end - cgroup->first);
 	select_hot(ranking, limits);
@@ -89,5 +110,6 @@ void rank_streams(struct ranking *ranking, const struct view *view,
 void ranking_free(struct ranking *ranking)
 {
 	free(ranking->hits);
+	free(ranking->timings);
 	free(ranking->stacks);
 }

@@ -1,11 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a profile of any version so far. */
 #include <errno.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
 #include "profile/profile.h"
 #include "util/parse.h"
+
+/* An object as the file gives it. */
+struct listed_object {
+	char *path;
+	char *build_id;
+};
 
 struct reader {
 	struct profile *profile;
@@ -15,7 +23,14 @@ struct reader {
 	char *rest;		/* the fields not yet taken; NULL after the last */
 	u64 line_number;
 	u64 hits;
-	u32 *frames;		/* from the file's numbers to those of the stack table */
+	u64 cycles;
+	struct cgroup_env cgroups;
+	struct listed_object *objects;
+	size_t object_count;
+	/* These lead from the file's numbers to the profile's. */
+	u32 *processes;
+	size_t process_count;
+	u32 *frames;
 	size_t frame_count;
 	u32 stack[STACK_MAX_DEPTH];
 };
@@ -86,6 +101,16 @@ static bool take_number(struct reader *reader, u64 *value)
 	return reader->rest && parse_u64(take(reader), 10, value);
 }
 
+static bool take_below(struct reader *reader, u64 limit, u32 *value)
+{
+	u64 wide = 0;
+
+	if (!take_number(reader, &wide) || wide >= limit)
+		return false;
+	*value = wide;
+	return true;
+}
+
 static int read_version(struct reader *reader)
 {
 	bool whole = get_line(reader);
@@ -103,6 +128,7 @@ static int read_version(struct reader *reader)
 	if (version > PROFILE_VERSION)
 		return pr_err("%s has format version %llu, and this cgperf reads up to %d: use a newer one",
 			      reader->file, version, PROFILE_VERSION);
+	reader->profile->version = version;
 	return 0;
 }
 
@@ -152,6 +178,35 @@ static int check_path(const struct reader *reader, const char *path)
 	return 0;
 }
 
+static int read_kind(struct reader *reader)
+{
+	const char *kind = read_setting(reader, "streams");
+
+	if (!kind)
+		return -1;
+	reader->profile->branches = !strcmp(kind, "branches");
+	if (!reader->profile->branches && strcmp(kind, "calls"))
+		return refuse_line(reader, "streams are of calls or of branches");
+	return 0;
+}
+
+/* Version 1 ends its heading before these lines. */
+static int read_newer_header(struct reader *reader)
+{
+	struct profile *profile = reader->profile;
+
+	if (profile->version == 1) {
+		profile->method = xstrdup("fp");
+		return 0;
+	}
+	return read_number(reader, "merged", &profile->merged) ?:
+	       read_kind(reader) ?:
+	       read_text(reader, "method", &profile->method) ?:
+	       read_text(reader, "host", &profile->host) ?:
+	       read_number(reader, "start", &profile->start) ?:
+	       read_number(reader, "hit-time", &profile->hit_time);
+}
+
 static int read_header(struct reader *reader)
 {
 	struct profile *profile = reader->profile;
@@ -165,69 +220,171 @@ static int read_header(struct reader *reader)
 	       read_number(reader, "duration", &profile->duration) ?:
 	       read_number(reader, "lost", &profile->lost) ?:
 	       read_number(reader, "throttled", &profile->throttled) ?:
-	       read_number(reader, "unnamed", &profile->unnamed);
+	       read_number(reader, "unnamed", &profile->unnamed) ?:
+	       read_newer_header(reader);
 }
 
 static int read_cgroup(struct reader *reader)
 {
 	struct profile *profile = reader->profile;
+	const char *names[NAME_FIELDS] = {};
 	u64 id = 0;
 	const char *path = take_number(reader, &id) ? take(reader) : NULL;
 
+	for (int which = 0; profile->version > 1 && which < NAME_FIELDS; which++)
+		names[which] = take(reader);
 	if (!path || reader->rest)
-		return refuse_line(reader, "a cgroup has an id and a path");
-	if (cgroup_env_find(&profile->cgroups, id))
+		return refuse_line(reader, "a cgroup has an id, a path and, from version 2, up to five names");
+	if (cgroup_env_find(&reader->cgroups, id))
 		return refuse_line(reader, "another cgroup has this id");
 	if (check_path(reader, path))
 		return -1;
-	if (!path_in_tree(cgroup_env_add(&profile->cgroups, id, path)->path, profile->tree))
+
+	struct cgroup *cgroup = cgroup_env_add(&reader->cgroups, id, path);
+
+	if (!path_in_tree(cgroup->path, profile->tree))
 		return refuse_line(reader, "the cgroup is outside the recorded tree");
+	for (int which = 0; which < NAME_FIELDS; which++) {
+		if (!names[which] || !*names[which])
+			continue;
+
+		u32 number = profile_path(profile, cgroup);
+		char **field = &profile->cgroups[number].names.fields[which];
+
+		*field = *field ?: text_safe(names[which]);
+	}
 	return 0;
+}
+
+static int read_process(struct reader *reader)
+{
+	const char *name = take(reader);
+
+	if (!name || reader->rest)
+		return refuse_line(reader, "a process has a name");
+	*APPEND(reader->processes, reader->process_count) = profile_process(reader->profile, name);
+	return 0;
+}
+
+static int read_object(struct reader *reader)
+{
+	const char *path = take(reader);
+	const char *build_id = take(reader) ?: "";
+
+	if (!path || !*path || reader->rest || build_id[strspn(build_id, "0123456789abcdef")])
+		return refuse_line(reader, "an object has a path, and may have a build id in hex");
+	*APPEND(reader->objects, reader->object_count) =
+		(struct listed_object){ xstrdup(path), xstrdup(build_id) };
+	return 0;
+}
+
+static int take_first_frame(struct reader *reader, struct frame *frame)
+{
+	frame->object = take(reader);
+	frame->symbol = take(reader);
+	if (!take_number(reader, &frame->offset) || reader->rest || !*frame->object)
+		return refuse_line(reader, "a frame has an object, a symbol and an offset");
+	if (*frame->symbol)
+		frame->offset = 0;
+	return 0;
+}
+
+static int take_frame(struct reader *reader, struct frame *frame)
+{
+	u32 object = 0;
+
+	if (!take_below(reader, reader->object_count, &object))
+		return refuse_line(reader, "the frame's object is unknown");
+	frame->object = reader->objects[object].path;
+	frame->build_id = reader->objects[object].build_id;
+	frame->symbol = take(reader);
+	frame->parameters = take(reader);
+	if (!take_number(reader, &frame->offset))
+		return refuse_line(reader, "a frame has an object, a symbol, parameters and an offset");
+	if (reader->profile->branches) {
+		frame->file = take(reader);
+		if (!take_below(reader, UINT32_MAX + 1ULL, &frame->line) ||
+		    !take_below(reader, UINT32_MAX + 1ULL, &frame->step))
+			return refuse_line(reader, "a branch's end also has a file, a line and a step");
+	}
+	return reader->rest ? refuse_line(reader, "the frame has too many fields") : 0;
 }
 
 static int read_frame(struct reader *reader)
 {
-	struct frame frame = { .object = take(reader) };
+	struct frame frame = {};
 
-	frame.symbol = take(reader);
-	if (!take_number(reader, &frame.offset) || reader->rest || !*frame.object)
-		return refuse_line(reader, "a frame has an object, a symbol and an offset");
+	if ((reader->profile->version == 1 ? take_first_frame : take_frame)(reader, &frame))
+		return -1;
 	*APPEND(reader->frames, reader->frame_count) =
-		stacks_add_frame(reader->profile->stacks, frame);
+		stacks_add_frame(&reader->profile->stacks, frame);
+	return 0;
+}
+
+static int take_owner(struct reader *reader, struct stream *stream)
+{
+	struct profile *profile = reader->profile;
+	u64 id = 0;
+	struct cgroup *cgroup = take_number(reader, &id) ? cgroup_env_find(&reader->cgroups, id) :
+							   NULL;
+
+	if (!cgroup)
+		return refuse_line(reader, "the stream's cgroup is unknown");
+	stream->path = profile_path(profile, cgroup);
+	if (profile->version == 1) {
+		stream->process = intern_add_text(&profile->processes, PROFILE_UNKNOWN);
+		return 0;
+	}
+	if (!take_below(reader, reader->process_count, &stream->process))
+		return refuse_line(reader, "the stream's process is unknown");
+	stream->process = reader->processes[stream->process];
+	return 0;
+}
+
+static int take_weights(struct reader *reader, struct stream *stream)
+{
+	if (!take_number(reader, &stream->samples) || !take_number(reader, &stream->hits))
+		return refuse_line(reader, "a stream has samples and hits");
+	if (!stream->samples || stream->hits < stream->samples)
+		return refuse_line(reader, "a stream has no samples, or fewer hits than samples");
+	if (reader->profile->branches &&
+	    (!take_number(reader, &stream->timed) || !take_number(reader, &stream->cycles) ||
+	     stream->timed > stream->samples || (stream->cycles && !stream->timed)))
+		return refuse_line(reader, "the stream's cycles do not fit its samples");
+	if (__builtin_add_overflow(reader->hits, stream->hits, &reader->hits) ||
+	    __builtin_add_overflow(reader->cycles, stream->cycles, &reader->cycles))
+		return refuse_line(reader, "the hits or the cycles add up to more than 64 bits");
+	return 0;
+}
+
+static int take_stack(struct reader *reader, struct stream *stream)
+{
+	struct stack stack = { .frames = reader->stack };
+
+	do {
+		u32 frame = 0;
+
+		if (!take_below(reader, reader->frame_count, &frame))
+			return refuse_line(reader, "one of the stream's frames is unknown");
+		if (stack.depth == STACK_MAX_DEPTH)
+			return refuse_line(reader, "the stream has more than 8192 frames");
+		reader->stack[stack.depth++] = reader->frames[frame];
+	} while (reader->rest);
+	if (reader->profile->branches && stack.depth % 2)
+		return refuse_line(reader, "the stream's last branch has no target");
+	stream->stack = stacks_add(&reader->profile->stacks, stack);
 	return 0;
 }
 
 static int read_stream(struct reader *reader)
 {
 	struct profile *profile = reader->profile;
-	struct stack stack = { .frames = reader->stack };
 	struct stream stream = {};
-	u64 id = 0;
 
-	if (!take_number(reader, &id) || !take_number(reader, &stream.samples) ||
-	    !take_number(reader, &stream.hits) || !reader->rest)
-		return refuse_line(reader, "a stream has a cgroup, samples, hits and frames");
-	if (!stream.samples || stream.hits < stream.samples)
-		return refuse_line(reader, "a stream has no samples, or fewer hits than samples");
-	if (__builtin_add_overflow(reader->hits, stream.hits, &reader->hits))
-		return refuse_line(reader, "the hits add up to more than 64 bits");
+	if (take_owner(reader, &stream) || take_weights(reader, &stream) ||
+	    take_stack(reader, &stream))
+		return -1;
 	profile->samples += stream.samples;
-
-	struct cgroup *cgroup = cgroup_env_find(&profile->cgroups, id);
-
-	if (!cgroup)
-		return refuse_line(reader, "the stream's cgroup is unknown");
-	while (reader->rest) {
-		u64 frame = 0;
-
-		if (!take_number(reader, &frame) || frame >= reader->frame_count)
-			return refuse_line(reader, "one of the stream's frames is unknown");
-		if (stack.depth == STACK_MAX_DEPTH)
-			return refuse_line(reader, "the stream has more than 8192 frames");
-		reader->stack[stack.depth++] = reader->frames[frame];
-	}
-	stream.path = profile_path(profile, cgroup);
-	stream.stack = stacks_add(profile->stacks, stack);
 	*APPEND(profile->streams, profile->stream_count) = stream;
 	return 0;
 }
@@ -259,6 +416,10 @@ static int read_body(struct reader *reader)
 			err = read_frame(reader);
 		else if (!strcmp(key, "cgroup"))
 			err = read_cgroup(reader);
+		else if (!strcmp(key, "object") && reader->profile->version > 1)
+			err = read_object(reader);
+		else if (!strcmp(key, "process") && reader->profile->version > 1)
+			err = read_process(reader);
 		else
 			err = refuse_line(reader, "it is of no known kind");
 	}
@@ -275,6 +436,13 @@ int profile_read(struct profile *profile, const char *file)
 
 	int err = read_header(&reader) ?: read_body(&reader);
 
+	for (size_t i = 0; i < reader.object_count; i++) {
+		free(reader.objects[i].path);
+		free(reader.objects[i].build_id);
+	}
+	cgroup_env_free(&reader.cgroups);
+	free(reader.objects);
+	free(reader.processes);
 	free(reader.frames);
 	free(reader.line);
 	gzclose(reader.in);

@@ -4,48 +4,83 @@
 
 #include "profile/stacks.h"
 
+struct object_key {
+	u32 name;
+	u32 build_id;
+};
+
 struct frame_key {
 	u32 object;
 	u32 symbol;
+	u32 parameters;
+	u32 file;
+	u32 line;
+	u32 step;
 	u64 offset;
 };
 
-static const char *file_name(const char *object)
-{
-	const char *slash = strrchr(object, '/');
+struct family {
+	u64 first_trait;
+	bool varied;	/* its members differ in that trait */
+};
 
-	return slash ? slash + 1 : object;
-}
+struct membership {
+	u32 overloads;	/* the family with the frame's object and symbol */
+	u32 namesakes;	/* the one with its parameters as well */
+};
 
-static u32 add_name(struct stacks *stacks, const char *name, size_t length)
+static u32 add_name(struct stacks *stacks, const char *name)
 {
-	char *part = xstrndup(name, length);
-	char *safe = text_safe(part);
+	if (!name || !*name)
+		return intern_add_text(&stacks->names, "");
+
+	char *safe = text_safe(name);
 	u32 number = intern_add_text(&stacks->names, safe);
 
 	free(safe);
-	free(part);
 	return number;
 }
 
-static u32 add_object(struct stacks *stacks, const char *object)
+static u32 join_family(struct stacks *stacks, const struct frame_key *frame, u32 parameters,
+		       u64 trait)
 {
-	if (!stacks->portable)
-		return add_name(stacks, object, strlen(object));
+	u32 key[] = { frame->object, frame->symbol, parameters };
+	u32 count = stacks->family_keys.count;
+	u32 number = intern_add(&stacks->family_keys, key, sizeof(key));
 
-	const char *name = file_name(object);
-	const char *version = strstr(name, ".so.");
-
-	return add_name(stacks, name, version ? version - name + strlen(".so") : strlen(name));
+	if (number == count)
+		APPEND(stacks->families, count)->first_trait = trait;
+	stacks->families[number].varied |= stacks->families[number].first_trait != trait;
+	return number;
 }
 
 u32 stacks_add_frame(struct stacks *stacks, struct frame frame)
 {
-	struct frame_key key = { .offset = *frame.symbol || stacks->portable ? 0 : frame.offset };
+	struct frame_key key = { .line = frame.line, .step = frame.step, .offset = frame.offset };
+	struct object_key object;
+	u32 count = stacks->frames.count;
 
-	key.object = add_object(stacks, frame.object);
-	key.symbol = add_name(stacks, frame.symbol, strlen(frame.symbol));
-	return intern_add(&stacks->frames, &key, sizeof(key));
+	object.name = add_name(stacks, frame.object);
+	object.build_id = add_name(stacks, frame.build_id);
+	key.object = intern_add(&stacks->objects, &object, sizeof(object));
+	key.symbol = add_name(stacks, frame.symbol);
+	key.parameters = add_name(stacks, frame.parameters);
+	key.file = add_name(stacks, frame.file);
+
+	u32 number = intern_add(&stacks->frames, &key, sizeof(key));
+
+	if (number == count) {
+		struct membership *membership = APPEND(stacks->memberships, count);
+
+		membership->overloads = join_family(stacks, &key, INTERN_NONE, key.parameters);
+		membership->namesakes = join_family(stacks, &key, key.parameters, key.offset);
+	}
+	return number;
+}
+
+u32 stacks_add_placeholder(struct stacks *stacks, const char *name)
+{
+	return stacks_add_frame(stacks, (struct frame){ .object = name });
 }
 
 u32 stacks_add(struct stacks *stacks, struct stack stack)
@@ -53,15 +88,35 @@ u32 stacks_add(struct stacks *stacks, struct stack stack)
 	return intern_add(&stacks->chains, stack.frames, stack.depth * sizeof(*stack.frames));
 }
 
+struct frame stacks_object(const struct stacks *stacks, u32 number)
+{
+	const struct object_key *key = intern_key(&stacks->objects, number);
+
+	return (struct frame){
+		.object = intern_key(&stacks->names, key->name),
+		.build_id = intern_key(&stacks->names, key->build_id),
+		.object_number = number,
+	};
+}
+
 struct frame stacks_frame(const struct stacks *stacks, u32 number)
 {
 	const struct frame_key *key = intern_key(&stacks->frames, number);
+	const struct membership *membership = &stacks->memberships[number];
+	struct frame frame = stacks_object(stacks, key->object);
 
-	return (struct frame){
-		.object = intern_key(&stacks->names, key->object),
-		.symbol = intern_key(&stacks->names, key->symbol),
-		.offset = key->offset,
-	};
+	frame.symbol = intern_key(&stacks->names, key->symbol);
+	frame.parameters = intern_key(&stacks->names, key->parameters);
+	frame.offset = key->offset;
+	frame.file = intern_key(&stacks->names, key->file);
+	frame.line = key->line;
+	frame.step = key->step;
+	/* A source line tells functions apart well enough. */
+	if (*frame.symbol && !*frame.file) {
+		frame.overloaded = stacks->families[membership->overloads].varied;
+		frame.has_namesake = frame.offset && stacks->families[membership->namesakes].varied;
+	}
+	return frame;
 }
 
 struct stack stacks_get(const struct stacks *stacks, u32 number)
@@ -75,8 +130,13 @@ struct stack stacks_get(const struct stacks *stacks, u32 number)
 void stacks_free(struct stacks *stacks)
 {
 	intern_free(&stacks->names);
+	intern_free(&stacks->objects);
 	intern_free(&stacks->frames);
 	intern_free(&stacks->chains);
+	intern_free(&stacks->family_keys);
+	free(stacks->families);
+	free(stacks->memberships);
+	*stacks = (struct stacks){};
 }
 
 bool frame_in_kernel(struct frame frame)
@@ -84,18 +144,43 @@ bool frame_in_kernel(struct frame frame)
 	return !strncmp(frame.object, "[kernel", strlen("[kernel"));
 }
 
+static char *function_name(struct frame frame)
+{
+	const char *parameters = frame.overloaded ? frame.parameters : "";
+
+	if (frame.has_namesake)
+		return xasprintf("%s%s@%#llx", frame.symbol, parameters, frame.offset);
+	if (*frame.symbol)
+		return xasprintf("%s%s", frame.symbol, parameters);
+	if (frame.offset)
+		return xasprintf("%s+%#llx", basename(frame.object), frame.offset + frame.step);
+	return xstrdup(basename(frame.object));
+}
+
 char *frame_name(struct frame frame)
 {
-	if (*frame.symbol)
-		return xstrdup(frame.symbol);
-	if (!frame.offset)
-		return xstrdup(file_name(frame.object));
-	return xasprintf("%s+%#llx", file_name(frame.object), frame.offset);
+	char *function = function_name(frame);
+	char *name = NULL;
+
+	if (*frame.file)
+		name = xasprintf("%s %s:%u", function, basename(frame.file), frame.line);
+	else if (frame.step && (*frame.symbol || !frame.offset))
+		name = xasprintf("%s+%#x", function, frame.step);
+	else
+		return function;
+	free(function);
+	return name;
 }
 
 char *frame_label(struct frame frame)
 {
-	if (!*frame.symbol)
-		return frame_name(frame);
-	return xasprintf("%s %s", frame.symbol, file_name(frame.object));
+	char *name = frame_name(frame);
+
+	if (!*frame.symbol || *frame.file)
+		return name;
+
+	char *label = xasprintf("%s %s", name, basename(frame.object));
+
+	free(name);
+	return label;
 }

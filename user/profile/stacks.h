@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Frames and call stacks, each stored once and known by its number. Profiles
- * that share one such table have equal numbers for equal stacks.
+ * Frames and stacks of them, each stored once and known by its number. A stack is a
+ * call stack, or the ends of a run of branches.
  */
 #ifndef CGPERF_STACKS_H
 #define CGPERF_STACKS_H
@@ -16,38 +16,72 @@
 /* A zeroed table is empty. */
 struct stacks {
 	struct intern names;
+	struct intern objects;
 	struct intern frames;
 	struct intern chains;
-	/* Keep only what two builds would share: no offsets, directories or library versions. */
-	bool portable;
+	/* A family is the functions that would look alike. */
+	struct intern family_keys;
+	struct family *families;
+	struct membership *memberships;	/* by frame */
 };
 
-/* The names are safe text, and last until the table grows. */
+/**
+ * struct frame - a function, or one end of a branch
+ * @object: the file that holds the code
+ * @build_id: of @object, in hex
+ * @symbol: the function's name
+ * @parameters: what follows a C++ function's name, such as "(int) const"
+ * @offset: where the function starts in @object, or else the address; 0 if unknown
+ * @file: the source file of a branch's end
+ * @line: the line in @file
+ * @step: how far a branch's end is into its function: in lines that have code if there
+ *	is a @file, and otherwise in bytes. It stays the same when the function moves.
+ * @object_number: the same for frames of one object
+ * @overloaded: the table has another function of this name, with other @parameters
+ * @has_namesake: it has another with the same @parameters too
+ *
+ * The table takes any bytes, and NULL for what is unknown. It gives back safe text, which
+ * may be empty and lasts until the table grows. It sets the last three fields itself.
+ */
 struct frame {
 	const char *object;
-	const char *symbol;	/* empty if there is none */
-	u64 offset;		/* in the object's file, without a symbol; 0 if unknown */
+	const char *build_id;
+	const char *symbol;
+	const char *parameters;
+	u64 offset;
+	const char *file;
+	u32 line;
+	u32 step;
+	u32 object_number;
+	bool overloaded;
+	bool has_namesake;
 };
 
-/* The outermost frame comes first. */
+/* The outermost frame comes first. Of branches, the oldest does: its source, then its target. */
 struct stack {
 	const u32 *frames;
 	size_t depth;
 };
 
-/* @frame's names may be any bytes. */
 u32 stacks_add_frame(struct stacks *stacks, struct frame frame);
+/* Adds a frame that has only a name, such as "[unknown]". */
+u32 stacks_add_placeholder(struct stacks *stacks, const char *name);
 u32 stacks_add(struct stacks *stacks, struct stack stack);
 
+/* Returns a frame that has only the object's fields. */
+struct frame stacks_object(const struct stacks *stacks, u32 number);
 struct frame stacks_frame(const struct stacks *stacks, u32 number);
 struct stack stacks_get(const struct stacks *stacks, u32 number);
 
 void stacks_free(struct stacks *stacks);
 
 bool frame_in_kernel(struct frame frame);
-/* Returns "symbol", or else "object+0xoffset". The caller frees it. */
+/*
+ * Returns the symbol, with what it takes to tell it from others, or else "object+0xoffset".
+ * A branch's end also has its place. The caller frees the result.
+ */
 char *frame_name(struct frame frame);
-/* Returns the same, but with the object after a symbol. The caller frees it. */
+/* Returns the same, but with the object if it names no file yet. The caller frees it. */
 char *frame_label(struct frame frame);
 
 #endif

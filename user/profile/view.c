@@ -41,12 +41,17 @@ static int by_path(const void *left, const void *right)
 
 static void list_cgroups(struct view *view)
 {
-	const struct intern *paths = &view->profile.paths;
+	static const struct profile_cgroup ancestor;
+	const struct profile *profile = &view->profile;
+	const struct intern *paths = &profile->paths;
 
 	view->count = paths->count;
 	view->cgroups = xcalloc(view->count, sizeof(*view->cgroups));
-	for (u32 i = 0; i < view->count; i++)
+	for (u32 i = 0; i < view->count; i++) {
 		view->cgroups[i].path = intern_key(paths, i);
+		view->cgroups[i].names = i < profile->cgroup_count ?
+					 profile->cgroups[i].names.fields : ancestor.names.fields;
+	}
 	qsort(view->cgroups, view->count, sizeof(*view->cgroups), by_path);
 }
 
@@ -89,9 +94,9 @@ static void link_subtrees(struct view *view)
 	}
 }
 
-int view_open(struct view *view, const char *file, struct stacks *stacks)
+int view_open(struct view *view, const char *file)
 {
-	*view = (struct view){ .file = file, .profile.stacks = stacks };
+	*view = (struct view){ .file = file, .stacks = &view->profile.stacks };
 	if (profile_read(&view->profile, file))
 		return -1;
 	add_ancestors(&view->profile);
@@ -104,7 +109,44 @@ int view_open(struct view *view, const char *file, struct stacks *stacks)
 void view_close(struct view *view)
 {
 	profile_free(&view->profile);
+	free(view->own_stacks);
 	free(view->cgroups);
+}
+
+static bool has_name(const struct view_cgroup *cgroup, const char *name)
+{
+	static const enum name_field fields[] = { NAME_CONTAINER, NAME_POD, NAME_UNIT };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		if (cgroup->names[fields[i]] && !strcmp(cgroup->names[fields[i]], name))
+			return true;
+	return false;
+}
+
+/*
+ * Finds the smallest subtree that holds all the cgroups with @name. If others were sampled
+ * in it too, the name is not that of one thing, and this returns -1 after a message.
+ */
+static int find_named(const struct view *view, const char *name, const struct view_cgroup **found)
+{
+	const struct view_cgroup *first = NULL, *last = NULL;
+
+	for (size_t i = 0; i < view->count; i++) {
+		if (has_name(&view->cgroups[i], name)) {
+			last = &view->cgroups[i];
+			first = first ?: last;
+		}
+	}
+	*found = first;
+	if (!first)
+		return 0;
+	while ((*found)->next <= last)
+		--*found;
+	for (const struct view_cgroup *cgroup = *found; cgroup < (*found)->next; cgroup++)
+		if (cgroup->first < cgroup->below && !has_name(cgroup, name))
+			return pr_err("several cgroups of %s are called '%s', such as %s and %s; give a path",
+				      view->file, name, first->path, last->path);
+	return 0;
 }
 
 const struct view_cgroup *view_find(const struct view *view, const char *typed)
@@ -121,7 +163,9 @@ const struct view_cgroup *view_find(const struct view *view, const char *typed)
 						  view->cgroups, view->count,
 						  sizeof(*view->cgroups), by_path);
 
-	if (!found && path_in_tree(path, view->profile.tree))
+	if (!found && find_named(view, typed, &found))
+		found = NULL;
+	else if (!found && path_in_tree(path, view->profile.tree))
 		pr_err("%s has no samples in cgroup '%s'", view->file, typed);
 	else if (!found)
 		pr_err("%s covers only the tree '%s', and '%s' is outside it", view->file,

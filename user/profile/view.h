@@ -8,6 +8,7 @@
 /* A sampled cgroup, or an ancestor of one. */
 struct view_cgroup {
 	const char *path;
+	char *const *names;	/* by enum name_field; each may be NULL */
 	/* Its own streams start at @first; those from @below to @end are its descendants'. */
 	size_t first;
 	size_t below;
@@ -18,16 +19,28 @@ struct view_cgroup {
 struct view {
 	const char *file;
 	struct profile profile;
+	/* The streams' stacks are here. It is the profile's table, until the view is paired. */
+	const struct stacks *stacks;
+	u32 *own_stacks;	/* once it is paired: by stream, its stack in the profile's table */
 	/* The top comes first. Descendants follow their cgroup, and siblings are by name. */
 	struct view_cgroup *cgroups;
 	size_t count;
 };
 
 /* Returns -1 after a message. Either way, view_close() must follow. */
-int view_open(struct view *view, const char *file, struct stacks *stacks);
+int view_open(struct view *view, const char *file);
 void view_close(struct view *view);
-/* @typed is a path as the user gave it, or NULL for the top. Returns NULL after a message. */
+/*
+ * @typed is a path as the user gave it, or the name of a container, pod or unit, or NULL for
+ * the top. Returns NULL after a message.
+ */
 const struct view_cgroup *view_find(const struct view *view, const char *typed);
+
+/*
+ * Moves the streams of two views, which may be one, to the table @shared. It holds only
+ * what two builds of a program have in common, so streams that match get one stack.
+ */
+void views_pair(struct view *old, struct view *new, struct stacks *shared);
 
 /* These limits say which streams count as hot. */
 struct heat_limits {
@@ -38,11 +51,17 @@ struct heat_limits {
 /* Takes the argument of --percent-limit, or says what is wrong and returns -1. */
 int option_percent(const char *text, double *percent);
 
+struct timing {
+	u64 samples;
+	u64 cycles;
+};
+
 /* A ranking orders the streams of a cgroup and its descendants. Zero it once; it can be reused. */
 struct ranking {
 	u64 samples;
 	u64 total;	/* of the hits */
 	u64 *hits;	/* by stack */
+	struct timing *timings;	/* by stack; NULL unless the streams are of branches */
 	u32 *stacks;	/* all that have hits: first the hot ones, hottest first */
 	size_t count;
 	size_t hot;
@@ -53,6 +72,8 @@ void rank_streams(struct ranking *ranking, const struct view *view,
 		  const struct view_cgroup *cgroup, struct heat_limits limits);
 /* Returns the stack's share of the hits of all the streams, hot or not. */
 double ranking_percent(const struct ranking *ranking, u32 stack);
+/* Returns the mean cycles of one pass through the stack's branches, or 0 if that is unknown. */
+double ranking_cycles(const struct ranking *ranking, u32 stack);
 void ranking_free(struct ranking *ranking);
 
 #endif

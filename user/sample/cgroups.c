@@ -9,11 +9,10 @@
 /* The kernel cuts a path short at this length. */
 #define ANNOUNCED_MAX	(PATH_MAX - sizeof(u64) - 1)
 
-int cgroup_follower_open(struct cgroup_follower *follower, struct cgroup_env *env)
+int cgroup_follower_open(struct cgroup_follower *follower)
 {
 	struct stat root;
 
-	follower->env = env;
 	if (cgroup_mount_open(&follower->mount))
 		return -1;
 	if (!fstat(follower->mount.fd, &root) && root.st_ino == CGROUP_ROOT_ID)
@@ -23,9 +22,9 @@ int cgroup_follower_open(struct cgroup_follower *follower, struct cgroup_env *en
 
 static struct cgroup *remember(struct cgroup_follower *follower, u64 id, const char *path)
 {
-	struct cgroup *cgroup = cgroup_env_add(follower->env, id, path);
+	struct cgroup *cgroup = cgroup_env_add(&follower->env, id, path);
 
-	if (follower->env->count > follower->count)
+	if (follower->env.count > follower->count)
 		*APPEND(follower->known, follower->count) = cgroup;
 	cgroup->gone = false;
 	return cgroup;
@@ -39,6 +38,7 @@ static int visit(void *follower, u64 id, u64 parent, const char *path)
 
 void cgroup_follower_scan(struct cgroup_follower *follower)
 {
+	follower->scanned = monotonic_ns();
 	cgroup_walk(&follower->mount, "/", visit, follower);
 }
 
@@ -67,13 +67,14 @@ void cgroup_follower_add(struct cgroup_follower *follower, u64 id, const char *p
 	remember(follower, id, inside ? path + length + 1 : "");
 }
 
-struct cgroup *cgroup_follower_find(struct cgroup_follower *follower, u64 id)
+struct cgroup *cgroup_follower_find(struct cgroup_follower *follower, u64 id, u64 time)
 {
-	struct cgroup *cgroup = cgroup_env_find(follower->env, id);
+	struct cgroup *cgroup = cgroup_env_find(&follower->env, id);
 
 	/* Its record may have been lost. An empty path saves looking for it again. */
 	if (!cgroup) {
-		cgroup_follower_scan(follower);
+		if (time >= follower->scanned)
+			cgroup_follower_scan(follower);
 		cgroup = remember(follower, id, "");
 	}
 	return *cgroup->path ? cgroup : NULL;
@@ -91,7 +92,7 @@ void cgroup_follower_sweep(struct cgroup_follower *follower)
 		struct cgroup *cgroup = follower->known[i];
 
 		if (cgroup->gone) {
-			cgroup_env_remove(follower->env, cgroup);
+			cgroup_env_remove(&follower->env, cgroup);
 		} else {
 			cgroup->gone = true;
 			follower->known[kept++] = cgroup;
@@ -107,6 +108,7 @@ void cgroup_follower_sweep(struct cgroup_follower *follower)
 void cgroup_follower_close(struct cgroup_follower *follower)
 {
 	cgroup_mount_close(&follower->mount);
+	cgroup_env_free(&follower->env);
 	free(follower->known);
 	free(follower->root);
 }

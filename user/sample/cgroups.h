@@ -11,22 +11,26 @@
 
 struct cgroup_follower {
 	struct cgroup_mount mount;
-	struct cgroup_env *env;
+	struct cgroup_env env;
 	struct cgroup **known;	/* all that @env holds */
 	size_t count;
 	size_t sweep_at;	/* the count at which to look for removed ones */
+	u64 scanned;		/* when the last walk began, by monotonic_ns() */
 	/* The kernel's path of our namespace's root, without a last slash; NULL until learnt. */
 	char *root;
 };
 
 /* Returns -1 after a message. cgroup_follower_close() must follow even a failure. */
-int cgroup_follower_open(struct cgroup_follower *follower, struct cgroup_env *env);
+int cgroup_follower_open(struct cgroup_follower *follower);
 
 void cgroup_follower_scan(struct cgroup_follower *follower);
 /* The kernel has announced a new cgroup. */
 void cgroup_follower_add(struct cgroup_follower *follower, u64 id, const char *kernel_path);
-/* Returns NULL if the cgroup is outside our namespace, or was gone before we heard of it. */
-struct cgroup *cgroup_follower_find(struct cgroup_follower *follower, u64 id);
+/*
+ * Finds the cgroup of a sample that was taken at @time. Returns NULL if it is outside our
+ * namespace, or was gone before we heard of it.
+ */
+struct cgroup *cgroup_follower_find(struct cgroup_follower *follower, u64 id, u64 time);
 /* Forgets cgroups that were removed a while ago. Most calls do nothing. */
 void cgroup_follower_sweep(struct cgroup_follower *follower);
 void cgroup_follower_close(struct cgroup_follower *follower);

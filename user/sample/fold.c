@@ -1,116 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/stat.h>
 #include <sys/sysmacros.h>
 
+#include "sample/branches.h"
+#include "sample/calls.h"
 #include "sample/fold.h"
 
-static u32 placeholder(struct folder *folder, const char *name)
+/* The kernel gives the machine's first pid namespace this fixed number. */
+#define FIRST_PID_NAMESPACE	0xeffffffc
+
+void folder_init(struct folder *folder, const struct perf_event_attr *attr, u64 max_streams)
 {
-	return stacks_add_frame(&folder->stacks, (struct frame){ name, "", 0 });
+	struct stat info;
+
+	folder->sample_type = attr->sample_type;
+	folder->profile.branches = attr->branch_sample_type;
+	folder->streams.limit = max_streams;
+	folder->namer = namer_new(true);
+	folder->resolver.stacks = &folder->profile.stacks;
+	if (folder->profile.branches)
+		folder->resolver.processes.objects.detail = DETAIL_LINES;
+	folder->has_outside = !stat("/proc/self/ns/pid", &info) && info.st_ino != FIRST_PID_NAMESPACE;
 }
 
-static u32 resolve(struct folder *folder, pid_t pid, u64 context, u64 address)
+static const char *process_name(const struct folder *folder, const struct process *process,
+				const struct sample *sample)
 {
-	if (context == PERF_CONTEXT_KERNEL)
-		return kernel_symbols_frame(&folder->kernel, address, &folder->stacks);
-	/* A task outside our pid namespace is 0, and one that has been reaped -1. */
-	if (context == PERF_CONTEXT_USER && pid > 0)
-		return processes_frame(&folder->processes, pid, address, &folder->stacks);
-	return INTERN_NONE;
+	if (process && *process->name)
+		return process->name;
+	return sample->pid || folder->has_outside ? PROFILE_UNKNOWN : "[idle]";
 }
 
-static const char *empty_stack_name(const struct sample_record *record)
+static void add_sample(struct folder *folder, const struct sample *sample, struct cgroup *cgroup)
 {
-	int mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
-
-	if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER)
-		return "[guest]";
-	return "[unknown]";
-}
-
-static u32 add_stack(struct folder *folder, const struct sample_record *record,
-		     const struct sample *sample)
-{
-	u32 frames[STACK_MAX_DEPTH];
-	u32 *const end = frames + ARRAY_SIZE(frames);
-	u32 *outermost = end;
-	u64 context = 0;
-	bool is_caller = false;
-
-	for (u64 i = 0; i < sample->depth && outermost > frames; i++) {
-		u64 address = sample->addresses[i];
-
-		if (address >= PERF_CONTEXT_MAX) {
-			context = address;
-			is_caller = false;
-			continue;
-		}
-		/* A chain of frame pointers may end in a zero. */
-		if (!address)
-			continue;
-
-		/* After a call that never returns, the return address is in the next function. */
-		u32 frame = resolve(folder, record->pid, context, address - is_caller);
-
-		is_caller = true;
-		/* Code without frame pointers leaves junk, which must not make each stack new. */
-		if (frame == INTERN_NONE) {
-			frame = placeholder(folder, "[unknown]");
-			if (outermost < end && *outermost == frame)
-				continue;
-		}
-		*--outermost = frame;
-	}
-	if (outermost == end)
-		*--outermost = placeholder(folder, empty_stack_name(record));
-	return stacks_add(&folder->stacks, (struct stack){ outermost, end - outermost });
-}
-
-static void fold_sample(struct folder *folder, const struct sample_record *record)
-{
+	struct resolver *resolver = &folder->resolver;
 	struct profile *profile = &folder->profile;
-	struct sample sample = sampler_decode(folder->sampler, record);
-	struct cgroup *cgroup = cgroup_follower_find(&folder->cgroups, sample.cgroup);
+	struct process *process = sample->pid > 0 ? processes_get(&resolver->processes, sample->pid) :
+						    NULL;
+	struct named_sample entry = { .path = profile_path(profile, cgroup), .hits = sample->hits };
+	u32 frames[STACK_MAX_DEPTH];
 
-	if (!cgroup) {
-		profile->unnamed++;
-		return;
-	}
-	if (!path_in_tree(cgroup->path, profile->tree))
-		return;
-
-	u32 key[] = { profile_path(profile, cgroup), add_stack(folder, record, &sample) };
-	u32 number = intern_add(&folder->streams, key, sizeof(key));
-
-	if (number == profile->stream_count)
-		*APPEND(profile->streams, profile->stream_count) =
-			(struct stream){ .path = key[0], .stack = key[1] };
-	profile->streams[number].samples++;
-	profile->streams[number].hits += sample.hits;
-	profile->samples++;
+	if (streams_have_room(&folder->streams, profile))
+		entry.stack = profile->branches ?
+			      branches_stack(resolver, process, sample, frames, &entry.cycles) :
+			      calls_stack(resolver, process, sample, frames);
+	entry.process = process_name(folder, process, sample);
+	folder->outsiders += !sample->pid && sample->mode == PERF_RECORD_MISC_USER;
+	streams_add(&folder->streams, profile, &entry);
 }
 
-static void fold_mmap(struct folder *folder, const struct mmap_record *record)
+static void fold_sample(struct folder *folder, const struct perf_event_header *record)
+{
+	struct sample sample = record_sample(record, folder->sample_type);
+	struct cgroup *cgroup = cgroup_follower_find(&folder->cgroups, sample.cgroup, sample.time);
+
+	if (!cgroup)
+		folder->profile.unnamed++;
+	else if (path_in_tree(cgroup->path, folder->profile.tree))
+		add_sample(folder, &sample, cgroup);
+}
+
+static void fold_mmap(struct processes *processes, const struct mmap_record *record)
 {
 	if (record->pid > 0)
-		processes_map(&folder->processes, record->pid, &(struct mapping){
+		mappings_add(&processes_get(processes, record->pid)->mappings, &(struct mapping){
 			.start = record->start,
 			.end = record->start + record->length,
 			.offset = record->offset,
 			.device = makedev(record->major, record->minor),
 			.inode = record->inode,
+			.generation = record->generation,
+			.time = record_time(&record->header),
 			.path = (char *)record->path,
 		});
 }
 
-static void fold_task(struct folder *folder, const struct task_record *record)
+static void fold_fork(struct processes *processes, const struct fork_record *record)
 {
-	if (record->pid <= 0)
+	if (record->pid > 0 && record->pid == record->tid)
+		processes_fork(processes, record->pid, record->parent);
+}
+
+static void fold_comm(struct processes *processes, const struct comm_record *record)
+{
+	if (record->pid <= 0 || record->pid != record->tid)
 		return;
-	if (record->header.type == PERF_RECORD_FORK && record->pid == record->tid)
-		processes_fork(&folder->processes, record->pid, record->parent);
-	if (record->header.type == PERF_RECORD_COMM &&
-	    record->header.misc & PERF_RECORD_MISC_COMM_EXEC)
-		processes_exec(&folder->processes, record->pid);
+	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC)
+		processes_exec(processes, record->pid);
+	processes_rename(processes, record->pid, record->name);
 }
 
 static void fold_cgroup(struct folder *folder, const struct cgroup_record *record)
@@ -123,24 +100,27 @@ static void fold_ksymbol(struct folder *folder, const struct ksymbol_record *rec
 	bool freed = record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
 
 	if (record->type == PERF_RECORD_KSYMBOL_TYPE_BPF)
-		kernel_symbols_announce(&folder->kernel, freed ? NULL : record->name, record->start,
-					record->length);
+		kernel_symbols_announce(&folder->resolver.kernel, freed ? NULL : record->name,
+					record->start, record->length);
 }
 
 void fold_record(const struct perf_event_header *record, void *data)
 {
 	struct folder *folder = data;
+	struct processes *processes = &folder->resolver.processes;
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		fold_sample(folder, (const void *)record);
+		fold_sample(folder, record);
 		break;
 	case PERF_RECORD_MMAP2:
-		fold_mmap(folder, (const void *)record);
+		fold_mmap(processes, (const void *)record);
 		break;
 	case PERF_RECORD_FORK:
+		fold_fork(processes, (const void *)record);
+		break;
 	case PERF_RECORD_COMM:
-		fold_task(folder, (const void *)record);
+		fold_comm(processes, (const void *)record);
 		break;
 	case PERF_RECORD_CGROUP:
 		fold_cgroup(folder, (const void *)record);
@@ -152,17 +132,26 @@ void fold_record(const struct perf_event_header *record, void *data)
 		folder->profile.throttled++;
 		break;
 	case PERF_RECORD_LOST:
-		processes_distrust(&folder->processes);
+		processes_distrust(processes);
 		break;
 	}
 }
 
+void folder_name_cgroups(struct folder *folder)
+{
+	struct profile *profile = &folder->profile;
+
+	for (size_t i = 0; i < profile->cgroup_count; i++)
+		names_update(&profile->cgroups[i].names, folder->namer, intern_key(&profile->paths, i));
+	namer_warn(folder->namer);
+	namer_tidy(folder->namer);
+}
+
 void folder_free(struct folder *folder)
 {
-	kernel_symbols_free(&folder->kernel);
-	processes_free(&folder->processes);
+	namer_free(folder->namer);
+	resolver_free(&folder->resolver);
 	cgroup_follower_close(&folder->cgroups);
-	intern_free(&folder->streams);
+	streams_free(&folder->streams);
 	profile_free(&folder->profile);
-	stacks_free(&folder->stacks);
 }

@@ -3,24 +3,28 @@
 #ifndef CGPERF_SAMPLE_FOLD_H
 #define CGPERF_SAMPLE_FOLD_H
 
-#include "profile/profile.h"
 #include "sample/cgroups.h"
-#include "sample/sampler.h"
-#include "symbols/kernel.h"
-#include "symbols/process.h"
+#include "sample/records.h"
+#include "sample/streams.h"
+#include "symbols/resolver.h"
 
 struct folder {
-	const struct sampler *sampler;
+	u64 sample_type;	/* as in struct perf_event_attr */
 	struct profile profile;
-	struct stacks stacks;
-	struct intern streams;	/* path and stack; numbered as in profile.streams */
+	struct stream_index streams;
 	struct cgroup_follower cgroups;
-	struct processes processes;
-	struct kernel_symbols kernel;
+	struct namer *namer;
+	struct resolver resolver;
+	u64 outsiders;		/* samples of user code outside our pid namespace */
+	bool has_outside;	/* our pid namespace is not the machine's first */
 };
 
+/* The folder starts zeroed. @attr is that of the event. */
+void folder_init(struct folder *folder, const struct perf_event_attr *attr, u64 max_streams);
 /* This is a record_handler, and @data is the struct folder. */
 void fold_record(const struct perf_event_header *record, void *data);
+/* Gives the sampled cgroups their names. Call it often, since names come late and do not last. */
+void folder_name_cgroups(struct folder *folder);
 void folder_free(struct folder *folder);
 
 #endif

@@ -1,82 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
+#include "sample/open.h"
 #include "sample/sampler.h"
 #include "util/parse.h"
 
-struct ring_totals {
-	u64 count;
-	u64 time_enabled;
-	u64 time_running;
-	u64 lost;
-};
+/* The queue takes up to this many bytes for each CPU. Then its ring fills, and loses records. */
+#define QUEUE_BYTES	(32 << 20)
 
 struct ring {
 	u32 cpu;
 	int fd;
+	bool samples;		/* false on a CPU that lacks the event */
 	struct perf_event_mmap_page *page;
-	struct ring_totals totals;	/* at the last look */
+	struct sampler_totals totals;	/* at the last look */
 };
-
-struct pending {
-	u64 time;
-	u64 serial;
-	struct perf_event_header *record;
-};
-
-static int open_event(struct perf_event_attr *attr, int cpu)
-{
-	attr->size = sizeof(*attr);
-	return syscall(SYS_perf_event_open, attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-}
-
-bool sampler_has_event(u32 type, u64 config)
-{
-	struct perf_event_attr attr = {
-		.type = type,
-		.config = config,
-		.disabled = 1,
-		.sample_period = 1000000,
-	};
-	int fd = open_event(&attr, sched_getcpu());
-
-	if (fd < 0)
-		return false;
-	close(fd);
-	return true;
-}
 
 static size_t mapped_size(const struct sampler *sampler)
 {
 	return (sampler->pages + 1) * getpagesize();
 }
 
-static const char *open_hint(int error)
+/* A CPU that lacks the event must still tell of the code that is mapped there. */
+static int open_stand_in(const struct sampler *sampler, u32 cpu)
 {
-	switch (error) {
-	case EACCES:
-	case EPERM:
-		return "sampling every CPU takes root, or CAP_PERFMON";
-	case ENOENT:
-		return "this machine does not have the event";
-	case EOPNOTSUPP:
-		return "its PMU cannot sample it, or not with these modifiers";
-	case EINVAL:
-		return "the kernel refuses the event or its period, or lacks CONFIG_CGROUP_PERF";
-	case EMFILE:
-		return "it takes a descriptor for each CPU; raise 'ulimit -n'";
-	default:
-		return strerror(error);
-	}
+	struct perf_event_attr attr = sampler->attr;
+
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.config = PERF_COUNT_SW_DUMMY;
+	attr.config1 = 0;
+	attr.config2 = 0;
+	attr.precise_ip = 0;
+	attr.sample_type = SAMPLE_ALWAYS;
+	attr.branch_sample_type = 0;
+	return open_event(&attr, cpu);
 }
 
 static int add_ring(struct sampler *sampler, u32 cpu)
@@ -84,13 +50,15 @@ static int add_ring(struct sampler *sampler, u32 cpu)
 	/* On an edge, since newer kernels poll a pinned event with no counter as a lasting error. */
 	struct epoll_event readable = { .events = EPOLLIN | EPOLLET };
 	int fd = open_event(&sampler->attr, cpu);
+	bool samples = fd >= 0;
 
+	if (fd < 0 && errno == ENOENT)
+		fd = open_stand_in(sampler, cpu);
 	/* The CPU has just gone offline. */
 	if (fd < 0 && errno == ENODEV && sampler->ring_count)
 		return 0;
 	if (fd < 0)
-		return pr_err("cannot sample %s on CPU %u: %s", sampler->label, cpu,
-			      open_hint(errno));
+		return explain_refusal(&sampler->attr, sampler->label, cpu, errno);
 
 	void *page = mmap(NULL, mapped_size(sampler), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
@@ -102,7 +70,7 @@ static int add_ring(struct sampler *sampler, u32 cpu)
 		close(fd);
 		return -1;
 	}
-	*APPEND(sampler->rings, sampler->ring_count) = (struct ring){ cpu, fd, page, {} };
+	*APPEND(sampler->rings, sampler->ring_count) = (struct ring){ cpu, fd, samples, page, {} };
 	return 0;
 }
 
@@ -121,32 +89,76 @@ static bool has_ring(const struct sampler *sampler, u32 cpu)
 	return false;
 }
 
+/* Returns the CPUs of the rings from @first on that take no samples, as "2-5,8". */
+static char *list_left_out(const struct sampler *sampler, size_t first)
+{
+	const struct ring *end = sampler->rings + sampler->ring_count;
+	char *text = NULL;
+	size_t size = 0;
+	FILE *list = xcheck(open_memstream(&text, &size));
+
+	for (const struct ring *ring = sampler->rings + first; ring < end; ring++) {
+		u32 lowest = ring->cpu;
+
+		if (ring->samples)
+			continue;
+		while (ring + 1 < end && !ring[1].samples && ring[1].cpu == ring->cpu + 1)
+			ring++;
+		fprintf(list, "%s%u", ftell(list) ? "," : "", lowest);
+		if (ring->cpu > lowest)
+			fprintf(list, "-%u", ring->cpu);
+	}
+	fclose(list);
+	return text;
+}
+
+static bool samples_anywhere(const struct sampler *sampler)
+{
+	for (size_t i = 0; i < sampler->ring_count; i++)
+		if (sampler->rings[i].samples)
+			return true;
+	return false;
+}
+
 static int add_rings(struct sampler *sampler)
 {
 	struct cpu_list online = {};
+	size_t first = sampler->ring_count;
 	int err = system_cpus("online", &online);
 
 	for (size_t i = 0; !err && i < online.count; i++)
 		if (!has_ring(sampler, online.cpus[i]))
 			err = add_ring(sampler, online.cpus[i]);
 	free(online.cpus);
-	return err;
+	if (err || sampler->ring_count == first)
+		return err;
+	if (!sampler->started && !samples_anywhere(sampler))
+		return explain_refusal(&sampler->attr, sampler->label, sampler->rings->cpu, ENOENT);
+
+	char *left_out = list_left_out(sampler, first);
+
+	sampler->left_out |= *left_out;
+	if (*left_out)
+		pr_warn("these CPUs do not have %s, so what runs there is left out: %s",
+			sampler->label, left_out);
+	free(left_out);
+	return 0;
 }
 
 /* The kernel turns a clock's frequency into a fixed period. */
 static bool period_varies(const struct perf_event_attr *attr)
 {
-	return attr->freq && (attr->type != PERF_TYPE_SOFTWARE ||
-			      (attr->config != PERF_COUNT_SW_CPU_CLOCK &&
-			       attr->config != PERF_COUNT_SW_TASK_CLOCK));
+	return attr->freq && !is_clock(attr);
 }
 
 int sampler_open(struct sampler *sampler)
 {
+	struct epoll_event stopping = { .events = EPOLLIN, .data.u32 = true };
 	struct perf_event_attr *attr = &sampler->attr;
 
-	attr->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN |
-			    PERF_SAMPLE_CGROUP;
+	attr->sample_type = SAMPLE_ALWAYS;
+	attr->sample_type |= attr->branch_sample_type ? PERF_SAMPLE_BRANCH_STACK :
+							PERF_SAMPLE_CALLCHAIN;
 	/* Asked for with a fixed period, this would make a software event sample every time. */
 	if (period_varies(attr))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
@@ -170,17 +182,45 @@ int sampler_open(struct sampler *sampler)
 	attr->watermark = 1;
 	attr->wakeup_watermark = sampler->pages * getpagesize() / 4;
 
+	pthread_mutex_init(&sampler->lock, NULL);
 	sampler->epoll = epoll_create1(EPOLL_CLOEXEC);
-	if (sampler->epoll < 0)
+	sampler->stop = eventfd(0, EFD_CLOEXEC);
+	if (sampler->epoll < 0 || sampler->stop < 0 ||
+	    epoll_ctl(sampler->epoll, EPOLL_CTL_ADD, sampler->stop, &stopping))
 		return pr_err("cannot wait for samples: %s", strerror(errno));
 	return add_rings(sampler);
 }
 
-void sampler_start(struct sampler *sampler)
+static void drain_all(struct sampler *sampler)
 {
 	for (size_t i = 0; i < sampler->ring_count; i++)
+		queue_drain(&sampler->queue, sampler->rings[i].page);
+}
+
+/* Reading a large program's symbols, or writing a profile, takes longer than a ring lasts. */
+static void *keep_rings_empty(void *data)
+{
+	struct sampler *sampler = data;
+	struct epoll_event ready = {};
+
+	while (epoll_wait(sampler->epoll, &ready, 1, -1) < 1 || !ready.data.u32) {
+		pthread_mutex_lock(&sampler->lock);
+		if (sampler->queue.bytes < sampler->ring_count * QUEUE_BYTES)
+			drain_all(sampler);
+		pthread_mutex_unlock(&sampler->lock);
+	}
+	return NULL;
+}
+
+void sampler_start(struct sampler *sampler)
+{
+	int error = pthread_create(&sampler->keeper, NULL, keep_rings_empty, sampler);
+
+	for (size_t i = 0; !error && i < sampler->ring_count; i++)
 		if (ioctl(sampler->rings[i].fd, PERF_EVENT_IOC_ENABLE, 0))
-			die("cannot start sampling: %s", strerror(errno));
+			error = errno;
+	if (error)
+		die("cannot start sampling: %s", strerror(error));
 	sampler->attr.disabled = 0;
 	sampler->started = true;
 }
@@ -188,70 +228,43 @@ void sampler_start(struct sampler *sampler)
 /* Returns whether the event's clock has run since the last look. */
 static bool update_totals(struct sampler *sampler, struct ring *ring)
 {
-	struct ring_totals old = ring->totals;
-	ssize_t size = read(ring->fd, &ring->totals, sizeof(old));
+	struct sampler_totals old = ring->totals, now;
+	ssize_t size = read(ring->fd, &now, sizeof(now));
 
 	/* A pinned event that finds no counter stops, and reads as the end of a file. */
 	sampler->evicted |= !size;
-	if (size != sizeof(old))
+	if (size != sizeof(now))
 		return false;
-	sampler->lost += ring->totals.lost - old.lost;
-	sampler->time_enabled += ring->totals.time_enabled - old.time_enabled;
-	sampler->time_running += ring->totals.time_running - old.time_running;
-	return ring->totals.time_enabled != old.time_enabled;
+	ring->totals = now;
+	sampler->totals.lost += now.lost - old.lost;
+	if (ring->samples) {
+		sampler->totals.count += now.count - old.count;
+		sampler->totals.time_enabled += now.time_enabled - old.time_enabled;
+		sampler->totals.time_running += now.time_running - old.time_running;
+	}
+	return now.time_enabled != old.time_enabled;
 }
 
 void sampler_stop(struct sampler *sampler)
 {
+	if (!sampler->started)
+		return;
 	for (size_t i = 0; i < sampler->ring_count; i++) {
 		ioctl(sampler->rings[i].fd, PERF_EVENT_IOC_DISABLE, 0);
 		update_totals(sampler, &sampler->rings[i]);
 	}
+	eventfd_write(sampler->stop, 1);
+	pthread_join(sampler->keeper, NULL);
 	sampler->started = false;
-}
-
-static u64 record_time(const struct perf_event_header *record)
-{
-	if (record->type == PERF_RECORD_SAMPLE)
-		return ((const struct sample_record *)record)->time;
-	return ((const u64 *)record)[record->size / sizeof(u64) - 1];
-}
-
-/* Moves a ring's records to the queue, and raises @latest to the last of their times. */
-static void drain(struct sampler *sampler, struct ring *ring, u64 *latest)
-{
-	const char *data = (char *)ring->page + ring->page->data_offset;
-	u64 head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
-	u64 tail = ring->page->data_tail;
-
-	while (tail != head) {
-		size_t at = tail & (ring->page->data_size - 1);
-		size_t size = ((const struct perf_event_header *)(data + at))->size;
-		size_t room = ring->page->data_size - at;
-		size_t first = size < room ? size : room;
-		struct perf_event_header *record = xmalloc(size);
-
-		memcpy(mempcpy(record, data + at, first), data, size - first);
-		tail += size;
-
-		u64 time = record_time(record);
-
-		*APPEND(sampler->queue, sampler->queued) =
-			(struct pending){ time, sampler->serial++, record };
-		if (time > *latest)
-			*latest = time;
-	}
-	__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
 }
 
 bool sampler_follow_cpus(struct sampler *sampler)
 {
-	u64 unused = 0;
-
+	pthread_mutex_lock(&sampler->lock);
 	/* An event does not come back with its CPU, and the only sign is that its clock stands. */
 	for (size_t i = sampler->ring_count; i--;) {
 		if (!update_totals(sampler, &sampler->rings[i])) {
-			drain(sampler, &sampler->rings[i], &unused);
+			queue_drain(&sampler->queue, sampler->rings[i].page);
 			remove_ring(sampler, &sampler->rings[i]);
 		}
 	}
@@ -259,15 +272,8 @@ bool sampler_follow_cpus(struct sampler *sampler)
 	size_t before = sampler->ring_count;
 
 	add_rings(sampler);
+	pthread_mutex_unlock(&sampler->lock);
 	return sampler->ring_count > before;
-}
-
-static int by_time(const void *left, const void *right)
-{
-	const struct pending *a = left;
-	const struct pending *b = right;
-
-	return COMPARE(a->time, b->time) ?: COMPARE(a->serial, b->serial);
 }
 
 /*
@@ -278,46 +284,28 @@ static int by_time(const void *left, const void *right)
  */
 void sampler_read(struct sampler *sampler, record_handler *handle, void *data)
 {
-	u64 settled = 0;
-	u64 unused = 0;
-	size_t done = 0;
+	pthread_mutex_lock(&sampler->lock);
+	drain_all(sampler);
 
-	for (size_t i = 0; i < sampler->queued; i++)
-		if (sampler->queue[i].time > settled)
-			settled = sampler->queue[i].time;
-	for (size_t i = 0; i < sampler->ring_count; i++)
-		drain(sampler, &sampler->rings[i], &settled);
-	for (size_t i = 0; i < sampler->ring_count; i++)
-		drain(sampler, &sampler->rings[i], sampler->started ? &unused : &settled);
-	if (!sampler->queued)
-		return;
+	u64 settled = sampler->started ? sampler->queue.latest : ~0ULL;
 
-	qsort(sampler->queue, sampler->queued, sizeof(*sampler->queue), by_time);
-	for (; done < sampler->queued && sampler->queue[done].time <= settled; done++) {
-		handle(sampler->queue[done].record, data);
-		free(sampler->queue[done].record);
-	}
-	sampler->queued -= done;
-	memmove(sampler->queue, sampler->queue + done, sampler->queued * sizeof(*sampler->queue));
-}
+	drain_all(sampler);
 
-struct sample sampler_decode(const struct sampler *sampler, const struct sample_record *record)
-{
-	const u64 *field = record->rest;
-	u64 period = sampler->attr.sample_type & PERF_SAMPLE_PERIOD ? *field++ : 0;
-	u64 depth = *field++;
+	struct record_queue ready = queue_take(&sampler->queue, settled);
 
-	return (struct sample){ period ?: 1, depth, field, field[depth] };
+	pthread_mutex_unlock(&sampler->lock);
+	queue_handle(&ready, handle, data);
 }
 
 void sampler_close(struct sampler *sampler)
 {
+	sampler_stop(sampler);
 	while (sampler->ring_count)
 		remove_ring(sampler, sampler->rings);
-	for (size_t i = 0; i < sampler->queued; i++)
-		free(sampler->queue[i].record);
-	free(sampler->queue);
+	queue_free(&sampler->queue);
 	free(sampler->rings);
 	if (sampler->epoll >= 0)
 		close(sampler->epoll);
+	if (sampler->stop >= 0)
+		close(sampler->stop);
 }

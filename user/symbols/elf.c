@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <elfutils/libdwelf.h>
-#include <elfutils/libdwfl.h>
 #include <linux/openat2.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -17,13 +17,50 @@
 
 #define DEBUG_DIR	"/usr/lib/debug"
 #define BUILD_ID_MAX	64
+/* Linkers make one or two. */
+#define MAX_SEGMENTS	64
+
+struct segment {
+	u64 offset;
+	u64 address;
+	u64 size;
+};
 
 /* What marks a debug file as the right one: the build id, or without one the CRC. */
 struct debug_mark {
-	const unsigned char *build_id;
-	int build_id_size;
-	u32 crc;
+	const void *build_id;
+	ssize_t build_id_size;
+	GElf_Word crc;
 };
+
+bool segments_offset(const struct segments *segments, u64 address, u64 *offset)
+{
+	for (size_t i = 0; i < segments->count; i++) {
+		*offset = address - segments->all[i].address + segments->all[i].offset;
+		if (address - segments->all[i].address < segments->all[i].size)
+			return true;
+	}
+	return false;
+}
+
+bool segments_address(const struct segments *segments, u64 offset, u64 *address)
+{
+	for (size_t i = 0; i < segments->count; i++) {
+		*address = offset - segments->all[i].offset + segments->all[i].address;
+		if (offset - segments->all[i].offset < segments->all[i].size)
+			return true;
+	}
+	return false;
+}
+
+struct segments segments_copy(const struct segments *segments)
+{
+	struct segments copy = {};
+
+	for (size_t i = 0; i < segments->count; i++)
+		*APPEND(copy.all, copy.count) = segments->all[i];
+	return copy;
+}
 
 int open_regular(int root, const char *path)
 {
@@ -37,6 +74,7 @@ int open_regular(int root, const char *path)
 
 	if (place < 0)
 		return -1;
+	errno = ENOEXEC;
 	if (!fstat(place, &info) && S_ISREG(info.st_mode) && info.st_size) {
 		char *link = xasprintf("/proc/self/fd/%d", place);
 
@@ -47,141 +85,231 @@ int open_regular(int root, const char *path)
 	return fd;
 }
 
-static bool has_mark(Elf *elf, const struct debug_mark *mark)
+/* libelf makes room for every header at once, and a file with holes can claim billions. */
+static bool has_few_headers(int fd)
 {
-	if (mark->build_id_size > 0) {
-		const void *id = NULL;
+	union {
+		Elf32_Ehdr narrow;
+		Elf64_Ehdr wide;
+	} start;
 
-		return dwelf_elf_gnu_build_id(elf, &id) == mark->build_id_size &&
-		       !memcmp(id, mark->build_id, mark->build_id_size);
+	if (pread(fd, &start, sizeof(start), 0) != sizeof(start))
+		return false;
+	if (start.wide.e_ident[EI_CLASS] == ELFCLASS32)
+		return start.narrow.e_phnum != PN_XNUM &&
+		       (start.narrow.e_shnum || !start.narrow.e_shoff);
+	return start.wide.e_phnum != PN_XNUM && (start.wide.e_shnum || !start.wide.e_shoff);
+}
+
+/* The libraries read these whole, unasked. */
+static bool has_small_tables(Elf *elf)
+{
+	u64 room = ELF_MAX_READ;
+	GElf_Phdr segment;
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(elf, section))) {
+		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_PROGBITS ||
+		    header.sh_type == SHT_NOBITS)
+			continue;
+		if (__builtin_sub_overflow(room, header.sh_size, &room))
+			return false;
 	}
-
-	size_t size = 0;
-	const char *bytes = elf_rawfile(elf, &size);
-
-	return bytes && crc32_z(0, (const u8 *)bytes, size) == mark->crc;
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type != PT_LOAD && __builtin_sub_overflow(room, segment.p_filesz, &room))
+			return false;
+	return true;
 }
 
-static int open_debug_file(int root, const char *path, const struct debug_mark *mark)
+Elf *elf_read(int fd)
 {
-	int fd = open_regular(root, path);
+	elf_version(EV_CURRENT);
 
-	if (fd < 0)
-		return -1;
+	Elf *elf = has_few_headers(fd) ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
 
-	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	bool right = elf_kind(elf) == ELF_K_ELF && has_mark(elf, mark);
-
+	if (elf_kind(elf) == ELF_K_ELF && has_small_tables(elf))
+		return elf;
 	elf_end(elf);
-	if (right)
-		return fd;
-	close(fd);
-	return -1;
+	return NULL;
 }
 
-static char *build_id_path(const struct debug_mark *mark)
+const char *elf_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 {
-	char hex[2 * BUILD_ID_MAX + 1];
+	size_t names = 0;
 
-	for (size_t i = 0; i < (size_t)mark->build_id_size; i++)
-		snprintf(hex + 2 * i, 3, "%02x", mark->build_id[i]);
-	return xasprintf(DEBUG_DIR "/.build-id/%.2s/%s.debug", hex, hex + 2);
+	*header = (GElf_Shdr){};
+	if (!gelf_getshdr(section, header) || elf_getshdrstrndx(elf, &names))
+		return "";
+	return elf_strptr(elf, names, header->sh_name) ?: "";
 }
 
-/* libdw's own search knows only our root, and may ask a debuginfod server. */
-static int find_debug_file(Dwfl_Module *module, void **root, const char *path, Dwarf_Addr base,
-			   const char *file, const char *link, GElf_Word crc, char **found)
+Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
-	struct debug_mark mark = { .crc = crc };
-	const char *slash = strrchr(path, '/');
-	GElf_Addr unused = 0;
-	char *paths[4];
-	size_t count = 0;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (!strcmp(elf_section_name(elf, section, header), name))
+			return section;
+	return NULL;
+}
+
+Elf_Data *elf_section_bytes(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = elf_find_section(elf, name, header);
+	Elf_Data *data = section && header->sh_size <= ELF_MAX_READ ? elf_rawdata(section, NULL) :
+								      NULL;
+
+	return data && data->d_buf ? data : NULL;
+}
+
+static bool has_crc(int fd, u32 wanted)
+{
+	u8 block[1 << 16];
+	ssize_t size = 0;
+	u64 at = 0;
+	u32 crc = 0;
+
+	for (; at <= ELF_MAX_READ && (size = pread(fd, block, sizeof(block), at)) > 0; at += size)
+		crc = crc32_z(crc, block, size);
+	return !size && crc == wanted;
+}
+
+static bool has_mark(int fd, const struct debug_mark *mark)
+{
+	Elf *elf = elf_read(fd);
+	const void *id = NULL;
+	bool right = false;
+
+	if (elf && mark->build_id_size > 0)
+		right = dwelf_elf_gnu_build_id(elf, &id) == mark->build_id_size &&
+			!memcmp(id, mark->build_id, mark->build_id_size);
+	else if (elf)
+		right = has_crc(fd, mark->crc);
+	elf_end(elf);
+	return right;
+}
+
+/* libdw's own search knows only our root, and may ask a debuginfod server. This frees @path. */
+static int open_marked(const struct elf_file *file, char *path, const struct debug_mark *mark)
+{
+	const int roots[] = { file->root, AT_FDCWD };
 	int fd = -1;
 
-	mark.build_id_size = dwfl_module_build_id(module, &mark.build_id, &unused);
-	if (mark.build_id_size > 1 && mark.build_id_size <= BUILD_ID_MAX)
-		paths[count++] = build_id_path(&mark);
-	if (link && slash) {
-		int dir = slash - path;
-
-		paths[count++] = xasprintf("%.*s/%s", dir, path, link);
-		paths[count++] = xasprintf("%.*s/.debug/%s", dir, path, link);
-		paths[count++] = xasprintf(DEBUG_DIR "%.*s/%s", dir, path, link);
-	}
-	for (size_t i = 0; i < count; i++) {
-		/* A debug link often names a file just like the program. */
-		if (fd < 0 && strcmp(paths[i], path)) {
-			fd = open_debug_file(*(int *)*root, paths[i], &mark);
-			if (fd < 0)
-				fd = open_debug_file(AT_FDCWD, paths[i], &mark);
+	/* A debug link often names a file just like the program. */
+	for (size_t i = 0; i < ARRAY_SIZE(roots) && fd < 0 && strcmp(path, file->path); i++) {
+		fd = open_regular(roots[i], path);
+		if (fd >= 0 && !has_mark(fd, mark)) {
+			close(fd);
+			fd = -1;
 		}
-		free(paths[i]);
 	}
+	free(path);
 	return fd;
 }
 
-static void add_functions(struct symtab *table, Dwfl_Module *module, const char *path,
-			  const GElf_Phdr *segment, Dwarf_Addr bias)
+/* Returns NULL if there is no id, or none that a linker would make. */
+static char *build_id_text(const struct debug_mark *mark)
 {
-	int count = dwfl_module_getsymtab(module);
+	if (mark->build_id_size < 2 || mark->build_id_size > BUILD_ID_MAX)
+		return NULL;
 
-	for (int i = 1; i < count; i++) {
-		GElf_Addr address = 0;
-		GElf_Sym sym = {};
-		const char *name = dwfl_module_getsym_info(module, i, &sym, &address,
-							   NULL, NULL, NULL);
-		u64 within = address - bias - segment->p_vaddr;
-		u64 start = segment->p_offset + within;
-		int type = GELF_ST_TYPE(sym.st_info);
+	char *hex = xmalloc(2 * mark->build_id_size + 1);
 
-		if (name && *name && sym.st_size && within < segment->p_filesz &&
-		    (type == STT_FUNC || type == STT_GNU_IFUNC))
-			symtab_add(table, path, name, start, start + sym.st_size,
-				   GELF_ST_BIND(sym.st_info) != STB_LOCAL);
-	}
+	for (ssize_t i = 0; i < mark->build_id_size; i++)
+		snprintf(hex + 2 * i, 3, "%02x", ((const u8 *)mark->build_id)[i]);
+	return hex;
 }
 
-static void read_module(struct symtab *table, Dwfl_Module *module, int root, const char *path)
+static int open_by_build_id(const struct elf_file *file, const struct debug_mark *mark)
 {
-	Dwarf_Addr bias = 0;
-	Elf *elf = dwfl_module_getelf(module, &bias);
-	void **user_data = NULL;
+	char *hex = build_id_text(mark);
+	int fd = -1;
+
+	if (hex)
+		fd = open_marked(file, xasprintf(DEBUG_DIR "/.build-id/%.2s/%s.debug", hex, hex + 2),
+				 mark);
+	free(hex);
+	return fd;
+}
+
+static int open_by_link(const struct elf_file *file, struct debug_mark *mark)
+{
+	static const char *const places[][2] = { { "", "" }, { "", "/.debug" }, { DEBUG_DIR, "" } };
+	const char *slash = strrchr(file->path, '/');
+	GElf_Shdr header;
+	int fd = -1;
+
+	if (!slash || !elf_section_bytes(file->elf, ".gnu_debuglink", &header))
+		return -1;
+
+	const char *link = dwelf_elf_gnu_debuglink(file->elf, &mark->crc);
+
+	for (size_t i = 0; link && i < ARRAY_SIZE(places) && fd < 0; i++)
+		fd = open_marked(file, xasprintf("%s%.*s%s/%s", places[i][0],
+						 (int)(slash - file->path), file->path,
+						 places[i][1], link), mark);
+	return fd;
+}
+
+int elf_open_debug_file(const struct elf_file *file, const void *build_id, size_t size,
+			const char *path)
+{
+	struct debug_mark mark = { .build_id = build_id, .build_id_size = size };
+	int fd = open_by_build_id(file, &mark);
+
+	return fd >= 0 ? fd : open_marked(file, xstrdup(path), &mark);
+}
+
+static void read_segments(struct elf_file *file)
+{
+	struct segments *segments = &file->segments;
 	GElf_Phdr segment;
+	GElf_Ehdr header;
 
-	dwfl_module_info(module, &user_data, NULL, NULL, NULL, NULL, NULL, NULL);
-	*user_data = &root;
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+	/* A compiler's output has no addresses yet, so its offsets serve. */
+	if (gelf_getehdr(file->elf, &header) && header.e_type == ET_REL) {
+		*APPEND(segments->all, segments->count) = (struct segment){ .size = ~0ULL };
+		return;
+	}
+	for (int i = 0; segments->count < MAX_SEGMENTS && gelf_getphdr(file->elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
-			add_functions(table, module, path, &segment, bias);
-	symtab_sort(table);
+			*APPEND(segments->all, segments->count) =
+				(struct segment){ segment.p_offset, segment.p_vaddr, segment.p_filesz };
 }
 
-void elf_read_symbols(struct symtab *table, int fd, int root, const char *path)
+bool elf_file_open(struct elf_file *file, int fd, int root, const char *path)
 {
-	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_debug_file };
-	Dwfl *dwfl = xcheck(dwfl_begin(&callbacks));
-	int copy = dup(fd);
-	Dwfl_Module *module = copy < 0 ? NULL : dwfl_report_elf(dwfl, path, path, copy, 0, true);
+	struct debug_mark mark = {};
 
-	dwfl_report_end(dwfl, NULL, NULL);
-	/* libdw owns the copy only if it took the file. */
-	if (module)
-		read_module(table, module, root, path);
-	else if (copy >= 0)
-		close(copy);
-	dwfl_end(dwfl);
+	*file = (struct elf_file){ fd, root, path, elf_read(fd), .debug_fd = -1 };
+	if (!file->elf)
+		return false;
+	read_segments(file);
+	mark.build_id_size = dwelf_elf_gnu_build_id(file->elf, &mark.build_id);
+	file->build_id = build_id_text(&mark);
+	file->debug_fd = open_by_build_id(file, &mark);
+	if (file->debug_fd < 0)
+		file->debug_fd = open_by_link(file, &mark);
+	return true;
 }
 
-void elf_read_vdso(struct symtab *table)
+void elf_file_close(struct elf_file *file)
+{
+	elf_end(file->elf);
+	if (file->debug_fd >= 0)
+		close(file->debug_fd);
+	free(file->build_id);
+	free(file->segments.all);
+}
+
+int elf_open_vdso(void)
 {
 	const Elf64_Ehdr *image = (void *)getauxval(AT_SYSINFO_EHDR);
 	int fd = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
 
-	if (fd < 0)
-		return;
 	/* The section headers end the image. */
-	if (write(fd, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize) > 0)
-		elf_read_symbols(table, fd, AT_FDCWD, "[vdso]");
+	if (fd < 0 ||
+	    write(fd, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize) > 0)
+		return fd;
 	close(fd);
+	return -1;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "symbols/demangle.h"
 #include "symbols/kernel.h"
 
 #define KERNEL_OBJECT	"[kernel]"
@@ -39,7 +40,7 @@ static u32 modules_checksum(void)
 }
 
 /* "ADDRESS TYPE NAME", and for a module "\t[MODULE]". */
-static void add_line(struct symtab *table, char *line)
+static void add_line(struct kernel_symbols *kernel, char *line)
 {
 	u64 address = strtoull(strsep(&line, " "), NULL, 16);
 	const char *type = strsep(&line, " ");
@@ -50,9 +51,15 @@ static void add_line(struct symtab *table, char *line)
 		return;
 
 	char *module = *line == '[' ? xasprintf("[kernel:%s", strsep(&line, "\n") + 1) : NULL;
+	u32 count = kernel->modules.count;
+	u32 number = intern_add_text(&kernel->modules, module ?: KERNEL_OBJECT);
 
-	symtab_add(table, module ?: KERNEL_OBJECT, name, address, (address | PAGE_MASK) + 1,
-		   isupper((u8)*type));
+	if (number == count)
+		*APPEND(kernel->bases, count) = address;
+	if (address < kernel->bases[number])
+		kernel->bases[number] = address;
+	symtab_add(&kernel->table, name, address, (address | PAGE_MASK) + 1,
+		   isupper((u8)*type) ? SYMBOL_GLOBAL : SYMBOL_LOCAL)->module = number;
 	free(module);
 }
 
@@ -65,12 +72,12 @@ static void extend_to_next(struct symtab *table)
 		struct symbol *symbol = &table->symbols[i - 1];
 		const struct symbol *next = &table->symbols[i];
 
-		if (next->object == symbol->object && next->start - symbol->start < largest_function)
+		if (next->module == symbol->module && next->start - symbol->start < largest_function)
 			symbol->end = next->start;
 	}
 }
 
-static void read_kallsyms(struct symtab *table)
+static void read_kallsyms(struct kernel_symbols *kernel)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
 	char *line = NULL;
@@ -79,24 +86,32 @@ static void read_kallsyms(struct symtab *table)
 	if (!file)
 		return;
 	while (getline(&line, &room, file) > 0)
-		add_line(table, line);
+		add_line(kernel, line);
 	free(line);
 	fclose(file);
-	symtab_sort(table);
-	extend_to_next(table);
+	symtab_sort(&kernel->table);
+	extend_to_next(&kernel->table);
+}
+
+static void forget_kallsyms(struct kernel_symbols *kernel)
+{
+	symtab_free(&kernel->table);
+	intern_free(&kernel->modules);
+	free(kernel->bases);
+	kernel->bases = NULL;
 }
 
 void kernel_symbols_update(struct kernel_symbols *kernel)
 {
-	u32 modules = modules_checksum();
+	u32 checksum = modules_checksum();
 
-	if (modules == kernel->modules)
+	if (checksum == kernel->checksum)
 		return;
-	symtab_free(&kernel->table);
-	read_kallsyms(&kernel->table);
-	if (!kernel->table.count && !kernel->modules)
+	forget_kallsyms(kernel);
+	read_kallsyms(kernel);
+	if (!kernel->table.count && !kernel->checksum)
 		pr_warn("kernel frames will have no symbols: /proc/kallsyms shows no addresses (see kernel.kptr_restrict)");
-	kernel->modules = modules;
+	kernel->checksum = checksum;
 }
 
 void kernel_symbols_announce(struct kernel_symbols *kernel, const char *name, u64 start, u32 size)
@@ -115,7 +130,9 @@ void kernel_symbols_announce(struct kernel_symbols *kernel, const char *name, u6
 	}
 }
 
-u32 kernel_symbols_frame(struct kernel_symbols *kernel, u64 address, struct stacks *stacks)
+/* A frame never holds an address, which would give away where the kernel was loaded. */
+static u32 add_frame(struct kernel_symbols *kernel, u64 address, bool is_branch_end,
+		     struct stacks *stacks)
 {
 	/* New code may lie where kallsyms showed other code. */
 	for (size_t i = 0; i < kernel->code_count; i++)
@@ -123,14 +140,36 @@ u32 kernel_symbols_frame(struct kernel_symbols *kernel, u64 address, struct stac
 			return stacks_add_frame(stacks, (struct frame){
 				.object = "[kernel:bpf]",
 				.symbol = kernel->code[i].name,
+				.step = is_branch_end ? address - kernel->code[i].start : 0,
 			});
 
-	u32 frame = symtab_frame(&kernel->table, address, stacks);
+	struct symbol *symbol = symtab_find(&kernel->table, address);
 
-	/* Without the address: it would give away where the kernel was loaded. */
-	if (frame == INTERN_NONE)
-		return stacks_add_frame(stacks, (struct frame){ KERNEL_OBJECT, "", 0 });
+	if (!symbol)
+		return stacks_add_placeholder(stacks, KERNEL_OBJECT);
+	if (!is_branch_end && symbol->frame != INTERN_NONE)
+		return symbol->frame;
+
+	u32 frame = add_demangled_frame(stacks, (struct frame){
+		.object = intern_key(&kernel->modules, symbol->module),
+		.symbol = symtab_name(&kernel->table, symbol),
+		.offset = symbol->start - kernel->bases[symbol->module],
+		.step = is_branch_end ? address - symbol->start : 0,
+	});
+
+	if (!is_branch_end)
+		symbol->frame = frame;
 	return frame;
+}
+
+u32 kernel_symbols_frame(struct kernel_symbols *kernel, u64 address, struct stacks *stacks)
+{
+	return add_frame(kernel, address, false, stacks);
+}
+
+u32 kernel_symbols_branch_end(struct kernel_symbols *kernel, u64 address, struct stacks *stacks)
+{
+	return add_frame(kernel, address, true, stacks);
 }
 
 void kernel_symbols_free(struct kernel_symbols *kernel)
@@ -138,5 +177,5 @@ void kernel_symbols_free(struct kernel_symbols *kernel)
 	for (size_t i = 0; i < kernel->code_count; i++)
 		free(kernel->code[i].name);
 	free(kernel->code);
-	symtab_free(&kernel->table);
+	forget_kallsyms(kernel);
 }

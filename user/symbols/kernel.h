@@ -3,12 +3,15 @@
 #ifndef CGPERF_SYMBOLS_KERNEL_H
 #define CGPERF_SYMBOLS_KERNEL_H
 
+#include "profile/stacks.h"
 #include "symbols/symtab.h"
 
 /* When this is zeroed, no symbol is known yet. */
 struct kernel_symbols {
 	struct symtab table;		/* from /proc/kallsyms */
-	u32 modules;			/* a checksum of the modules that it covers */
+	struct intern modules;		/* as frames name them; the kernel itself is one */
+	u64 *bases;			/* by module, its lowest address */
+	u32 checksum;			/* of the modules that the table covers */
 	struct kernel_code *code;	/* made since then */
 	size_t code_count;
 };
@@ -18,6 +21,7 @@ void kernel_symbols_update(struct kernel_symbols *kernel);
 /* The kernel has made code at @start, such as a BPF program; or freed it, if @name is NULL. */
 void kernel_symbols_announce(struct kernel_symbols *kernel, const char *name, u64 start, u32 size);
 u32 kernel_symbols_frame(struct kernel_symbols *kernel, u64 address, struct stacks *stacks);
+u32 kernel_symbols_branch_end(struct kernel_symbols *kernel, u64 address, struct stacks *stacks);
 void kernel_symbols_free(struct kernel_symbols *kernel);
 
 #endif

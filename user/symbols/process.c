@@ -6,22 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sysmacros.h>
+#include <unistd.h>
 
+#include "symbols/proc.h"
 #include "symbols/process.h"
 #include "util/parse.h"
 
 /* How far up to look for a living process that can see an ended one's files. */
 #define MAX_LINEAGE	8
-
-struct process {
-	pid_t pid;
-	pid_t parent;		/* 0 if it is older than the recording */
-	bool known;		/* the mappings can be trusted */
-	bool ended;
-	struct mapping *mappings;	/* by address; they do not overlap */
-	size_t count;
-};
 
 static int by_pid(const void *a, const void *b)
 {
@@ -47,129 +39,72 @@ static struct process *find_or_add(struct processes *table, pid_t pid)
 	return process;
 }
 
-static void unmap_all(struct process *process)
-{
-	for (size_t i = 0; i < process->count; i++)
-		free(process->mappings[i].path);
-	process->count = 0;
-}
-
 static void free_process(void *pointer)
 {
 	struct process *process = pointer;
 
-	unmap_all(process);
-	free(process->mappings);
+	mappings_free(&process->mappings);
 	free(process);
 }
 
-/* The index of the first mapping that ends above @address. */
-static size_t index_at(const struct process *process, u64 address)
+static void set_name(struct process *process, const char *name)
 {
-	size_t first = 0;
-
-	for (size_t left = process->count; left;) {
-		size_t half = left / 2;
-
-		if (process->mappings[first + half].end > address) {
-			left = half;
-		} else {
-			first += half + 1;
-			left -= half + 1;
-		}
-	}
-	return first;
+	snprintf(process->name, sizeof(process->name), "%s", name);
 }
 
-/* Puts a copy of the part of @from between @start and @end, if there is one, at @index. */
-static void insert_part(struct process *process, size_t index, struct mapping from,
-			u64 start, u64 end)
+static void read_name(struct process *process)
 {
-	if (start >= end)
+	int dir = proc_open(process->pid);
+
+	if (dir < 0)
 		return;
-	process->mappings = xgrow(process->mappings, process->count, sizeof(from));
 
-	struct mapping *slot = &process->mappings[index];
+	char *name = proc_field(dir, "comm", "");
 
-	memmove(slot + 1, slot, (process->count++ - index) * sizeof(*slot));
-	*slot = from;
-	slot->start = start;
-	slot->end = end;
-	slot->offset += start - from.start;
-	slot->path = xstrdup(from.path);
-}
-
-static void map(struct process *process, const struct mapping *new)
-{
-	size_t i = index_at(process, new->start);
-
-	while (i < process->count && process->mappings[i].start < new->end) {
-		struct mapping *slot = &process->mappings[i];
-		struct mapping old = *slot;
-
-		memmove(slot, slot + 1, (--process->count - i) * sizeof(*slot));
-		insert_part(process, i, old, new->end, old.end);
-		insert_part(process, i, old, old.start, new->start);
-		free(old.path);
-		i = index_at(process, new->start);
-	}
-	insert_part(process, i, *new, new->start, new->end);
-}
-
-static void map_line(struct process *process, char *line)
-{
-	struct mapping mapping = {};
-	unsigned int major = 0;
-	unsigned int minor = 0;
-	int path = 0;
-
-	line[strcspn(line, "\n")] = '\0';
-	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote the numbers */
-	if (sscanf(line, "%llx-%llx %*c%*cx%*c %llx %x:%x %llu %n", &mapping.start, &mapping.end,
-		   &mapping.offset, &major, &minor, &mapping.inode, &path) != 6)
-		return;
-	mapping.device = makedev(major, minor);
-	mapping.path = line + path;
-	map(process, &mapping);
+	if (name)
+		set_name(process, name);
+	free(name);
+	close(dir);
 }
 
 /* If the process has ended, whatever we knew of it stands. */
-static void read_mappings(struct process *process)
+static void read_process(struct process *process)
 {
-	char *path = xasprintf("/proc/%d/maps", process->pid);
-	FILE *file = fopen(path, "re");
-	char *line = NULL;
-	size_t room = 0;
+	int dir = proc_open_living(process->pid);
+	FILE *maps = dir < 0 ? NULL : proc_file(dir, "maps");
 
+	process->error = maps ? 0 : errno;
 	process->known = true;
-	free(path);
-	if (!file)
-		return;
-	while (getline(&line, &room, file) > 0)
-		map_line(process, line);
-	free(line);
-	fclose(file);
+	process->read_lately = true;
+	if (maps) {
+		mappings_read(&process->mappings, maps);
+		fclose(maps);
+	}
+	if (dir >= 0)
+		close(dir);
+	read_name(process);
 }
 
-static struct process *get(struct processes *table, pid_t pid)
+struct process *processes_get(struct processes *table, pid_t pid)
 {
 	struct process *process = find_or_add(table, pid);
 
 	if (!process->known)
-		read_mappings(process);
+		read_process(process);
 	return process;
 }
 
+/* Another namespace's /proc does not list our pids. Each is then read when it is sampled. */
 void processes_scan(struct processes *table)
 {
-	DIR *dir = opendir("/proc");
+	DIR *dir = proc_is_ours() ? opendir("/proc") : NULL;
 	u64 pid = 0;
 
 	if (!dir)
 		return;
 	for (struct dirent *entry; (entry = readdir(dir));)
 		if (parse_u64(entry->d_name, 10, &pid))
-			get(table, pid);
+			processes_get(table, pid);
 	closedir(dir);
 }
 
@@ -196,10 +131,15 @@ static void check_ended(const void *node, VISIT visit, void *data)
 
 	if (visit != postorder && visit != leaf)
 		return;
-	if (process->ended)
+	if (process->ended) {
 		*APPEND(sweep->ended, sweep->count) = process;
-	else
-		process->ended = kill(process->pid, 0) && errno == ESRCH;
+		return;
+	}
+	process->ended = kill(process->pid, 0) && errno == ESRCH;
+	process->read_lately = false;
+	for (size_t i = 0; i < process->mappings.count; i++)
+		if (process->mappings.all[i].object)
+			objects_keep(process->mappings.all[i].object);
 }
 
 void processes_sweep(struct processes *table)
@@ -212,37 +152,54 @@ void processes_sweep(struct processes *table)
 		free_process(sweep.ended[i]);
 	}
 	free(sweep.ended);
+	objects_sweep(&table->objects);
 }
 
 void processes_fork(struct processes *table, pid_t pid, pid_t parent)
 {
 	struct process *child = find_or_add(table, pid);
 
-	unmap_all(child);
-	child->parent = parent;
-	child->ended = false;
+	mappings_free(&child->mappings);
 	/* A parent outside our pid namespace is 0. */
-	child->known = parent > 0;
+	*child = (struct process){ .pid = pid, .parent = parent, .known = parent > 0 };
 	if (!child->known)
 		return;
 
-	const struct process *from = get(table, parent);
+	const struct process *from = processes_get(table, parent);
 
-	for (size_t i = 0; i < from->count; i++)
-		map(child, &from->mappings[i]);
+	set_name(child, from->name);
+	child->error = from->error;
+	for (size_t i = 0; i < from->mappings.count; i++)
+		mappings_add(&child->mappings, &from->mappings.all[i]);
 }
 
 void processes_exec(struct processes *table, pid_t pid)
 {
 	struct process *process = find_or_add(table, pid);
 
-	unmap_all(process);
+	mappings_free(&process->mappings);
 	process->known = true;
+	process->error = 0;
 }
 
-void processes_map(struct processes *table, pid_t pid, const struct mapping *mapping)
+void processes_rename(struct processes *table, pid_t pid, const char *name)
 {
-	map(get(table, pid), mapping);
+	set_name(processes_get(table, pid), name);
+}
+
+/* The kernel does not announce code that mremap() has moved. */
+void processes_ran(struct processes *table, struct process *process, u64 address)
+{
+	if (!process->read_lately && !mappings_find(&process->mappings, address))
+		read_process(process);
+	if (mappings_find(&process->mappings, address) || table->unplaced++)
+		return;
+
+	bool refused = process->error && process->error != ENOENT && process->error != ESRCH;
+
+	table->first_unplaced = xasprintf("%s (%d): %s", process->name, process->pid,
+					  refused ? strerror(process->error) :
+						    "it had ended, or the code had gone");
 }
 
 static struct object *find_object(struct processes *table, const struct process *process,
@@ -258,28 +215,38 @@ static struct object *find_object(struct processes *table, const struct process 
 	return objects_get(&table->objects, mapping, lineage, count);
 }
 
-u32 processes_frame(struct processes *table, pid_t pid, u64 address, struct stacks *stacks)
+bool processes_locate(struct processes *table, struct process *process, u64 address,
+		      struct code *code)
 {
-	struct process *process = get(table, pid);
-	size_t index = index_at(process, address);
+	struct mapping *mapping = mappings_find(&process->mappings, address);
 
-	if (index == process->count || process->mappings[index].start > address)
-		return INTERN_NONE;
-
-	struct mapping *mapping = &process->mappings[index];
-
+	if (!mapping)
+		return false;
 	if (!mapping->object)
 		mapping->object = find_object(table, process, mapping);
 
 	/* Memory without a file has no offsets, so its addresses serve; but not the vDSO's. */
 	bool anonymous = !mapping->inode && strcmp(mapping->path, "[vdso]");
 
-	return object_frame(mapping->object,
-			    anonymous ? address : address - mapping->start + mapping->offset, stacks);
+	code->object = mapping->object;
+	code->offset = anonymous ? address : address - mapping->start + mapping->offset;
+	return true;
+}
+
+void processes_warn(struct processes *table)
+{
+	if (table->unplaced)
+		pr_warn("%llu samples have unknown frames, since /proc did not show the mappings of their process, such as %s",
+			table->unplaced, table->first_unplaced);
+	free(table->first_unplaced);
+	table->first_unplaced = NULL;
+	table->unplaced = 0;
+	objects_warn(&table->objects);
 }
 
 void processes_free(struct processes *table)
 {
 	tdestroy(table->by_pid, free_process);
 	objects_free(&table->objects);
+	free(table->first_unplaced);
 }

@@ -3,29 +3,55 @@
 #ifndef CGPERF_SYMBOLS_PROCESS_H
 #define CGPERF_SYMBOLS_PROCESS_H
 
-#include "symbols/object.h"
+#include "symbols/mappings.h"
+#include "symbols/objects.h"
+
+struct process {
+	pid_t pid;
+	pid_t parent;		/* 0 if it is older than the recording */
+	char name[64];		/* its first thread's; empty if unknown */
+	struct mappings mappings;
+	bool known;		/* the name and the mappings can be trusted */
+	bool read_lately;	/* from /proc, since the last sweep */
+	bool ended;
+	int error;		/* why /proc did not show its mappings, or 0 */
+};
 
 /* A zeroed table is empty. */
 struct processes {
 	void *by_pid;		/* for tsearch() */
 	struct objects objects;
+	u64 unplaced;		/* samples in no known mapping, since the last warning */
+	char *first_unplaced;	/* the process of one of them, and why */
+};
+
+/* Where an address lies. */
+struct code {
+	struct object *object;
+	u64 offset;		/* in its file; the address itself, if it has none */
 };
 
 /* Learns of the processes that exist already. */
 void processes_scan(struct processes *table);
 /* Call this when records were lost. Each process is then read again from /proc when needed. */
 void processes_distrust(struct processes *table);
-/* Forgets the processes that had already ended at the last call. */
+/* Forgets the processes that had already ended at the last call, and unused objects. */
 void processes_sweep(struct processes *table);
 
 void processes_fork(struct processes *table, pid_t pid, pid_t parent);
 void processes_exec(struct processes *table, pid_t pid);
-/* Copies @mapping, which replaces whatever it overlaps. */
-void processes_map(struct processes *table, pid_t pid, const struct mapping *mapping);
+void processes_rename(struct processes *table, pid_t pid, const char *name);
+/* The result lasts until the next sweep. */
+struct process *processes_get(struct processes *table, pid_t pid);
 
-/* Returns the frame for an address in @pid, or INTERN_NONE if it has no code there. */
-u32 processes_frame(struct processes *table, pid_t pid, u64 address, struct stacks *stacks);
+/* Says that @process has run at @address. If no mapping is known there, it looks again. */
+void processes_ran(struct processes *table, struct process *process, u64 address);
+/* Returns false if @process has no code at @address. */
+bool processes_locate(struct processes *table, struct process *process, u64 address,
+		      struct code *code);
 
+/* Warns of code that could not be named, and starts to count anew. */
+void processes_warn(struct processes *table);
 void processes_free(struct processes *table);
 
 #endif

@@ -1,85 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <libiberty/demangle.h>
-#undef ARRAY_SIZE
 
+#include "profile/stacks.h"
 #include "symbols/symtab.h"
 
-void symtab_add(struct symtab *table, const char *object, const char *name, u64 start, u64 end,
-		bool global)
+/* In a damaged file, each of millions of names can be as long as the file. */
+#define MAX_NAME_BYTES	(1 << 30)
+/* Assembly can have a few functions inside another. */
+#define MAX_NESTED	8
+
+struct symbol *symtab_add(struct symtab *table, const char *name, u64 start, u64 end,
+			  enum symbol_kind kind)
 {
-	*APPEND(table->symbols, table->count) = (struct symbol){
+	size_t length = table->names.bytes_used < MAX_NAME_BYTES ? strnlen(name, STACK_MAX_NAME) : 0;
+	char *cut = name[length] ? xstrndup(name, length) : NULL;
+	struct symbol *symbol = APPEND(table->symbols, table->count);
+
+	*symbol = (struct symbol){
 		.start = start,
 		.end = end,
-		.name = intern_add_text(&table->names, name),
-		.object = intern_add_text(&table->names, object),
+		.name = intern_add(&table->names, cut ?: name, length + 1),
 		.frame = INTERN_NONE,
-		/* So "write" wins over "__write" and "__GI___libc_write". */
-		.rank = !global << 16 | strspn(name, "_"),
+		.kind = kind,
+		.underscores = strspn(cut ?: name, "_"),
 	};
+	free(cut);
+	return symbol;
 }
 
-static int by_start(const void *left, const void *right, void *names)
+const char *symtab_name(const struct symtab *table, const struct symbol *symbol)
+{
+	return intern_key(&table->names, symbol->name);
+}
+
+/* So "write" wins over "__write" and "__GI___libc_write". */
+static int by_start(const void *left, const void *right, void *table)
 {
 	const struct symbol *a = left;
 	const struct symbol *b = right;
 
-	return COMPARE(a->start, b->start) ?: COMPARE(a->rank, b->rank) ?:
-	       strcmp(intern_key(names, a->name), intern_key(names, b->name));
+	return COMPARE(a->start, b->start) ?: COMPARE(a->kind, b->kind) ?:
+	       COMPARE(a->underscores, b->underscores) ?:
+	       strcmp(symtab_name(table, a), symtab_name(table, b));
 }
 
 void symtab_sort(struct symtab *table)
 {
-	size_t kept = 1;
+	struct symbol *last = NULL;
+	u64 covered = 0;
+	size_t kept = 0;
 
 	if (!table->count)
 		return;
-	qsort_r(table->symbols, table->count, sizeof(*table->symbols), by_start, &table->names);
-	for (size_t i = 1; i < table->count; i++)
-		if (table->symbols[i].start != table->symbols[kept - 1].start)
-			table->symbols[kept++] = table->symbols[i];
+	qsort_r(table->symbols, table->count, sizeof(*table->symbols), by_start, table);
+	for (size_t i = 0; i < table->count; i++) {
+		struct symbol symbol = table->symbols[i];
+		bool sized = symbol.kind < SYMBOL_UNSIZED;
+
+		if ((last && symbol.start == last->start) || (!sized && symbol.start < covered))
+			continue;
+		if (last && last->kind == SYMBOL_UNSIZED && last->end > symbol.start)
+			last->end = symbol.start;
+		if (sized && symbol.end > covered)
+			covered = symbol.end;
+		last = &table->symbols[kept++];
+		*last = symbol;
+	}
 	table->count = kept;
 }
 
-/* Drops what a compiler or linker appends, since that differs from build to build. */
-static void cut_suffixes(char *name)
-{
-	static const char *const numbered[] = { ".isra.", ".constprop.", ".llvm.", ".lto_priv." };
-
-	name[strcspn(name + 1, "@") + 1] = '\0';
-	for (size_t i = 0; i < ARRAY_SIZE(numbered); i++) {
-		char *suffix = strstr(name + 1, numbered[i]);
-
-		if (suffix && isdigit((u8)suffix[strlen(numbered[i])]))
-			*suffix = '\0';
-	}
-}
-
-static u32 add_frame(const struct symtab *table, const struct symbol *symbol, struct stacks *stacks)
-{
-	char *name = xstrndup(intern_key(&table->names, symbol->name), STACK_MAX_NAME);
-
-	cut_suffixes(name);
-
-	/* Older Rust names are also valid C++ ones, with a hash that changes at each build. */
-	char *demangled = rust_demangle(name, DMGL_NO_OPTS) ?: cplus_demangle_v3(name, DMGL_NO_OPTS);
-
-	if (demangled)
-		demangled[strnlen(demangled, STACK_MAX_NAME)] = '\0';
-
-	u32 frame = stacks_add_frame(stacks, (struct frame){
-		.object = intern_key(&table->names, symbol->object),
-		.symbol = demangled ?: name,
-	});
-
-	free(demangled);
-	free(name);
-	return frame;
-}
-
-u32 symtab_frame(struct symtab *table, u64 address, struct stacks *stacks)
+struct symbol *symtab_find(const struct symtab *table, u64 address)
 {
 	size_t low = 0;
 
@@ -91,14 +82,16 @@ u32 symtab_frame(struct symtab *table, u64 address, struct stacks *stacks)
 		else
 			high = middle;
 	}
-	if (!low || address >= table->symbols[low - 1].end)
-		return INTERN_NONE;
+	for (size_t back = 1; back <= low && back <= MAX_NESTED; back++)
+		if (address < table->symbols[low - back].end)
+			return &table->symbols[low - back];
+	return NULL;
+}
 
-	struct symbol *symbol = &table->symbols[low - 1];
-
-	if (symbol->frame == INTERN_NONE)
-		symbol->frame = add_frame(table, symbol, stacks);
-	return symbol->frame;
+void symtab_forget_frames(struct symtab *table)
+{
+	for (size_t i = 0; i < table->count; i++)
+		table->symbols[i].frame = INTERN_NONE;
 }
 
 void symtab_free(struct symtab *table)

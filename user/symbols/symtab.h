@@ -1,17 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A symbol table holds the functions of one object by address, and turns them into frames. */
+/* A symbol table holds the functions of one object by address. */
 #ifndef CGPERF_SYMBOLS_SYMTAB_H
 #define CGPERF_SYMBOLS_SYMTAB_H
 
-#include "profile/stacks.h"
+#include "util/intern.h"
+
+/* Of the symbols at one address, the kind that comes first here names the function. */
+enum symbol_kind {
+	SYMBOL_GLOBAL,
+	SYMBOL_LOCAL,
+	/* These two count only outside the others. */
+	SYMBOL_UNSIZED,		/* it ends where the next begins, at the latest */
+	SYMBOL_NAMELESS,	/* only its bounds are known */
+};
 
 struct symbol {
 	u64 start;
 	u64 end;
 	u32 name;	/* in symtab.names */
-	u32 object;	/* likewise */
-	u32 frame;	/* INTERN_NONE until it is first sampled */
-	u32 rank;	/* among aliases, the lowest names the function */
+	u32 frame;	/* for the table's owner; INTERN_NONE at first */
+	u32 module;	/* likewise; 0 at first */
+	u16 kind;
+	u16 underscores;
 };
 
 /* A zeroed table is empty. */
@@ -21,12 +31,15 @@ struct symtab {
 	struct intern names;
 };
 
-void symtab_add(struct symtab *table, const char *object, const char *name, u64 start, u64 end,
-		bool global);
+/* The result lasts until the next is added. */
+struct symbol *symtab_add(struct symtab *table, const char *name, u64 start, u64 end,
+			  enum symbol_kind kind);
 /* Call this after adding and before finding. It leaves one symbol for each start address. */
 void symtab_sort(struct symtab *table);
-/* Returns the frame of the function that holds @address, or INTERN_NONE. */
-u32 symtab_frame(struct symtab *table, u64 address, struct stacks *stacks);
+/* Returns the function that holds @address, or NULL. */
+struct symbol *symtab_find(const struct symtab *table, u64 address);
+const char *symtab_name(const struct symtab *table, const struct symbol *symbol);
+void symtab_forget_frames(struct symtab *table);
 void symtab_free(struct symtab *table);
 
 #endif

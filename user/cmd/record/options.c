@@ -2,9 +2,11 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "cmd/record/filter.h"
 #include "cmd/record/options.h"
 #include "event/parse.h"
 #include "profile/profile.h"
+#include "sample/open.h"
 #include "util/options.h"
 #include "util/parse.h"
 
@@ -13,16 +15,21 @@
 /* As much as a user may lock for each CPU, by default, with 4 KiB pages. */
 #define DEFAULT_PAGES		128
 #define MAX_PAGES		(1 << 18)
+#define DEFAULT_STREAMS		1000000
+#define MAX_STREAMS		100000000
 
-enum { OPT_TREE = OPTION_LONG };
+enum { OPT_TREE = OPTION_LONG, OPT_MAX_STREAMS };
 
 static const struct option_def option_defs[] = {
 	{ 'e', "event", "EVENT", "what to sample (default: cycles, or else cpu-clock)" },
 	{ 'F', "freq", "HZ", "samples a second on each CPU (default: 997)" },
 	{ 'c', "count", "PERIOD", "one sample every PERIOD events, instead" },
+	{ 'b', "branch-any", NULL, "sample taken branches, and not call stacks" },
+	{ 'j', "branch-filter", "FILTER", "sample only these branches, such as any_call,u" },
 	{ OPT_TREE, "tree", "PATH", "keep only this cgroup and its descendants" },
 	{ 'o', "output", "FILE", "the profile (default: " PROFILE_DEFAULT_FILE ")" },
 	{ 'm', "mmap-pages", "N", "pages in each CPU's buffer (default: 128)" },
+	{ OPT_MAX_STREAMS, "max-streams", "N", "distinct streams to keep (default: 1000000)" },
 	{}
 };
 
@@ -45,6 +52,13 @@ static int take_option(void *ctx, int option)
 		return option_number("--freq", optarg, 1, INT_MAX, &options->frequency);
 	case 'c':
 		return option_number("--count", optarg, 1, LLONG_MAX, &options->period);
+	case 'b':
+	case 'j':
+		if (options->branch_filter)
+			return pr_err("give only one -b or -j; a filter can be a list");
+		return branch_filter_parse(option == 'j' ? optarg : "any", &options->branch_filter);
+	case OPT_MAX_STREAMS:
+		return option_number("--max-streams", optarg, 1, MAX_STREAMS, &options->max_streams);
 	case OPT_TREE:
 		return take_once(&options->tree, "tree");
 	case 'o':
@@ -58,7 +72,7 @@ static int take_option(void *ctx, int option)
 
 static const struct syntax syntax = {
 	.usage = "Usage: cgperf record [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
-		 "Sample every cgroup's call stacks, until COMMAND ends or a signal comes.\n",
+		 "Sample every cgroup's call stacks or branches, until COMMAND ends or a signal comes.\n",
 	.options = option_defs,
 	.take = take_option,
 	.runs_command = true,
@@ -66,7 +80,11 @@ static const struct syntax syntax = {
 
 int record_parse_options(struct record_options *options, int argc, char **argv)
 {
-	*options = (struct record_options){ .output = PROFILE_DEFAULT_FILE, .pages = DEFAULT_PAGES };
+	*options = (struct record_options){
+		.output = PROFILE_DEFAULT_FILE,
+		.pages = DEFAULT_PAGES,
+		.max_streams = DEFAULT_STREAMS,
+	};
 
 	int ret = options_parse(&syntax, options, argc, argv);
 
@@ -120,21 +138,22 @@ static int parse_one_event(struct event_list *list, const char *text)
 	return 0;
 }
 
-static const char *default_event(void)
+/* A clock has no branch records. */
+static const char *default_event(const struct record_options *options)
 {
-	return sampler_has_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES) ? "cycles" :
-										 "cpu-clock";
+	return options->branch_filter || can_sample_cycles() ? "cycles" : "cpu-clock";
 }
 
 int record_choose_event(const struct record_options *options, struct sampler *sampler)
 {
 	struct event_list list = {};
-	int err = parse_one_event(&list, options->event ?: default_event());
+	int err = parse_one_event(&list, options->event ?: default_event(options));
 
 	if (!err) {
 		sampler->label = text_safe(list.events->label);
 		sampler->pages = options->pages;
 		sampler->attr = event_attr(list.events);
+		sampler->attr.branch_sample_type = options->branch_filter;
 		set_rate(&sampler->attr, options);
 	}
 	event_list_free(&list);

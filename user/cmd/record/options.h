@@ -12,6 +12,8 @@ struct record_options {
 	u64 frequency;		/* 0 if it was not given, like the next */
 	u64 period;
 	u64 pages;
+	u64 max_streams;
+	u64 branch_filter;	/* PERF_SAMPLE_BRANCH_* bits; 0 for call stacks */
 	char **command;		/* NULL if there is none */
 };
 

@@ -1,39 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf record */
-#include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-#include <sys/epoll.h>
-#include <sys/signalfd.h>
 
 #include "cmd/commands.h"
-#include "cmd/record/options.h"
+#include "cmd/record/recording.h"
 #include "sample/controller.h"
-#include "sample/fold.h"
 #include "util/file.h"
-#include "util/workload.h"
 
 /* A short-lived container's files can be read only while it is there, so read often. */
-#define READ_EVERY_MS	20
+#define READ_EVERY_NS	(20 * NSEC_PER_MSEC)
 #define TIDY_EVERY_NS	NSEC_PER_SEC
-
-struct recording {
-	struct record_options options;
-	struct sampler sampler;
-	struct folder folder;
-	struct workload workload;
-	int signals;	/* readable when the workload has news */
-};
 
 static int choose_tree(struct folder *folder, const char *typed)
 {
 	char *path = NULL;
 	u64 id = 0;
 
-	if (cgroup_follower_open(&folder->cgroups, &folder->profile.cgroups) ||
+	if (cgroup_follower_open(&folder->cgroups) ||
 	    cgroup_resolve(&folder->cgroups.mount, typed ?: "/", &id, &path))
 		return -1;
 	folder->profile.tree = text_safe(path);
@@ -42,9 +26,8 @@ static int choose_tree(struct folder *folder, const char *typed)
 }
 
 /* They stay blocked to the end, so a second Ctrl-C cannot cost the profile. */
-static int catch_signals(struct recording *recording)
+static void catch_signals(struct recording *recording)
 {
-	struct epoll_event readable = { .events = EPOLLIN };
 	sigset_t *awaited = &recording->workload.awaited;
 	struct sigaction hangup;
 
@@ -53,17 +36,14 @@ static int catch_signals(struct recording *recording)
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(awaited, SIGHUP);
 	sigprocmask(SIG_BLOCK, awaited, NULL);
-	recording->signals = signalfd(-1, awaited, SFD_CLOEXEC);
-	if (recording->signals < 0 ||
-	    epoll_ctl(recording->sampler.epoll, EPOLL_CTL_ADD, recording->signals, &readable))
-		return pr_err("cannot wait for signals: %s", strerror(errno));
-	return 0;
 }
 
 static void update_kernel_symbols(struct recording *recording)
 {
-	if (!recording->sampler.attr.exclude_kernel)
-		kernel_symbols_update(&recording->folder.kernel);
+	const struct perf_event_attr *attr = &recording->sampler.attr;
+
+	if (!attr->exclude_kernel || attr->branch_sample_type & PERF_SAMPLE_BRANCH_KERNEL)
+		kernel_symbols_update(&recording->folder.resolver.kernel);
 }
 
 static void tidy(struct recording *recording)
@@ -72,8 +52,9 @@ static void tidy(struct recording *recording)
 
 	/* What happened on a CPU before it had a buffer is unknown. */
 	if (sampler_follow_cpus(&recording->sampler))
-		processes_distrust(&folder->processes);
-	processes_sweep(&folder->processes);
+		processes_distrust(&folder->resolver.processes);
+	processes_sweep(&folder->resolver.processes);
+	folder_name_cgroups(folder);
 	cgroup_follower_sweep(&folder->cgroups);
 	update_kernel_symbols(recording);
 }
@@ -81,84 +62,45 @@ static void tidy(struct recording *recording)
 static void sample_until_stopped(struct recording *recording)
 {
 	u64 tidied = monotonic_ns();
-	struct epoll_event ready;
+	u64 next = tidied;
 
-	while (workload_wait(&recording->workload, 0) == WAKEUP_DEADLINE) {
+	while (workload_wait(&recording->workload, next) == WAKEUP_DEADLINE) {
+		next = monotonic_ns() + READ_EVERY_NS;
 		sampler_read(&recording->sampler, fold_record, &recording->folder);
 		if (monotonic_ns() - tidied >= TIDY_EVERY_NS) {
 			tidy(recording);
 			tidied = monotonic_ns();
 		}
-		epoll_wait(recording->sampler.epoll, &ready, 1, READ_EVERY_MS);
 	}
 }
 
-static int sample(struct recording *recording)
+static int record(struct recording *recording)
 {
 	struct sampler *sampler = &recording->sampler;
 	struct folder *folder = &recording->folder;
 
+	folder_init(folder, &sampler->attr, recording->options.max_streams);
+	catch_signals(recording);
 	update_kernel_symbols(recording);
-
-	u64 start = monotonic_ns();
-
+	recording_begin(recording);
 	/* Whatever changes during the scans is then in the buffers. */
 	sampler_start(sampler);
 	cgroup_follower_scan(&folder->cgroups);
-	processes_scan(&folder->processes);
+	processes_scan(&folder->resolver.processes);
 	if (workload_fork(&recording->workload) || workload_exec(&recording->workload))
 		return -1;
 	sample_until_stopped(recording);
 	sampler_stop(sampler);
-	folder->profile.duration = monotonic_ns() - start;
+
+	u64 ended = monotonic_ns();
+
 	sampler_read(sampler, fold_record, folder);
-	return 0;
-}
-
-static void warn_of_gaps(const struct recording *recording)
-{
-	const struct sampler *sampler = &recording->sampler;
-	const struct profile *profile = &recording->folder.profile;
-
-	if (profile->lost)
-		pr_warn("%llu records found a buffer full and were lost; sample less often, or raise --mmap-pages",
-			profile->lost);
-	if (profile->throttled)
-		pr_warn("the kernel throttled sampling, so the busiest code has too few samples; sample less often");
-	if (sampler->time_running < sampler->time_enabled * 0.99)
-		pr_warn("%s had a counter for only %.1f%% of the time", sampler->label,
-			100.0 * sampler->time_running / sampler->time_enabled);
-	if (sampler->evicted)
-		pr_warn("%s is pinned, and found no counter for some or all of the time; other users hold them",
-			sampler->label);
-	objects_warn(&recording->folder.processes.objects);
-}
-
-static int save(struct recording *recording)
-{
-	const struct sampler *sampler = &recording->sampler;
-	struct profile *profile = &recording->folder.profile;
-
-	profile->event = xstrdup(sampler->label);
-	profile->frequency = sampler->attr.freq ? sampler->attr.sample_freq : 0;
-	profile->period = sampler->attr.freq ? 0 : sampler->attr.sample_period;
-	profile->lost = sampler->lost;
-	warn_of_gaps(recording);
-	if (profile_write(profile, recording->options.output))
-		return -1;
-
-	char *summary = profile_summary(profile);
-	char *file = text_safe(recording->options.output);
-
-	fprintf(stderr, "cgperf: wrote %s: %s\n", file, summary);
-	free(file);
-	free(summary);
-	return 0;
+	return recording_save(recording, ended, recording->options.output);
 }
 
 int cmd_record(int argc, char **argv)
 {
-	struct recording recording = { .sampler.epoll = -1, .signals = -1 };
+	struct recording recording = { .sampler = { .epoll = -1, .stop = -1 }, .workload.channel = -1 };
 	const struct record_options *options = &recording.options;
 	struct folder *folder = &recording.folder;
 	int ret = record_parse_options(&recording.options, argc, argv);
@@ -167,19 +109,14 @@ int cmd_record(int argc, char **argv)
 		return EXIT_PARSED(ret);
 	if (record_choose_event(options, &recording.sampler))
 		return EXIT_USAGE;
-	folder->sampler = &recording.sampler;
-	folder->profile.stacks = &folder->stacks;
 
 	int err = file_check(options->output) ?: choose_tree(folder, options->tree) ?:
 		  sampler_open(&recording.sampler) ?: controller_prepare(&folder->cgroups.mount) ?:
-		  catch_signals(&recording) ?: sample(&recording) ?: save(&recording);
+		  record(&recording);
 	int status = recording.workload.status;
 
 	sampler_close(&recording.sampler);
-	if (recording.signals >= 0) {
-		workload_terminate(&recording.workload);
-		close(recording.signals);
-	}
+	workload_terminate(&recording.workload);
 	free(recording.sampler.label);
 	folder_free(folder);
 	return err ? EXIT_FAILURE : status;

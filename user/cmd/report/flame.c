@@ -182,8 +182,9 @@ static void draw(FILE *out, const struct flame *flame, const struct box *box)
 	if (box->cgroup) {
 		const char *path = box->cgroup->path;
 		const char *slash = box->row ? strrchr(path, '/') : NULL;
+		const char *container = box->cgroup->names[NAME_CONTAINER];
 
-		draw_box(out, flame, box, slash ? slash + 1 : path, path);
+		draw_box(out, flame, box, container ?: slash ? slash + 1 : path, path);
 		return;
 	}
 
@@ -217,7 +218,7 @@ static void draw_heading(FILE *out, const struct report *report, size_t height)
 void report_svg(FILE *out, const struct report *report)
 {
 	const struct profile *profile = &report->view->profile;
-	struct flame flame = { .stacks = profile->stacks, .streams = profile->streams };
+	struct flame flame = { .stacks = report->view->stacks, .streams = profile->streams };
 
 	flame.total = sum_hits(&flame, report->cgroup->first, report->cgroup->end);
 	flame.scale = (double)(WIDTH - 2 * MARGIN) / (flame.total ?: 1);

@@ -69,7 +69,7 @@ static int take_option(void *ctx, int option)
 
 static const struct syntax syntax = {
 	.usage = "Usage: cgperf report [OPTION]...\n"
-		 "Show each cgroup's hottest call stacks, its descendants' included.\n",
+		 "Show each cgroup's hottest call stacks or branch streams, its descendants' included.\n",
 	.options = option_defs,
 	.take = take_option,
 };
@@ -100,7 +100,7 @@ static int write_svg(FILE *file, const void *report)
 /* Folded lines have no room for this. */
 static void warn_of_gaps(const struct profile *profile)
 {
-	if (profile->lost || profile->throttled || profile->unnamed) {
+	if (profile->lost || profile->throttled || profile->unnamed || profile->merged) {
 		char *summary = profile_summary(profile);
 
 		pr_warn("%s", summary);
@@ -114,6 +114,8 @@ static int show(const struct view *view, const struct report_options *options)
 
 	if (!report.cgroup)
 		return -1;
+	if (view->profile.branches && options->svg)
+		return pr_err("a flame graph needs call stacks, and %s holds branches", view->file);
 	report.end = options->cgroup ? report.cgroup + 1 : report.cgroup->next;
 
 	switch (options->format) {
@@ -135,7 +137,6 @@ static int show(const struct view *view, const struct report_options *options)
 int cmd_report(int argc, char **argv)
 {
 	struct report_options options = { .input = PROFILE_DEFAULT_FILE };
-	struct stacks stacks = {};
 	struct view view;
 	int ret = parse_options(&options, argc, argv);
 
@@ -144,9 +145,8 @@ int cmd_report(int argc, char **argv)
 	/* There is nothing to clean up, and "| head" is no error. */
 	signal(SIGPIPE, SIG_DFL);
 
-	int err = view_open(&view, options.input, &stacks) ?: show(&view, &options);
+	int err = view_open(&view, options.input) ?: show(&view, &options);
 
 	view_close(&view);
-	stacks_free(&stacks);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+# The names that version 2 of the profile added: of containers, overloads and builds.
+
+# shellcheck source=selftests/lib/make-profile.sh
+. "$TOP/selftests/lib/make-profile.sh"
+
+pods() {
+	make_newer cgperf.data calls <<-'EOF'
+		k/p1/c1,nginx,web-0,shop,nginx:1.27,c1.scope|nginx|60|main|f
+		k/p1/c2,envoy,web-0,shop|envoy|30|main|g
+		k/p2/c3,nginx,web-1,shop|nginx|9|main|f
+		k/p2/c4,<"odd">,web-1|odd|1|main|f
+	EOF
+}
+
+test_names_are_shown() {
+	pods
+	check_eq "$(cgperf report --cgroup k/p1/c1 | sed -n 5p)" \
+		'  container: nginx, pod: web-0, namespace: shop, image: nginx:1.27, unit: c1.scope'
+	check_eq "$(cgperf report --json --cgroup k/p2/c4 |
+		jq -c '.cgroups[0] | [.container, .pod, .image]')" '["<\"odd\">","web-1",null]'
+}
+
+test_a_cgroup_can_be_given_by_name() {
+	pods
+	check_match "$(cgperf report --cgroup envoy)" '^\[ k/p1/c2 \]  samples: 30,'
+	check_match "$(cgperf report --cgroup web-0)" '^\[ k/p1 \]  samples: 90,'
+	check_error "called 'nginx', such as k/p1/c1 and k/p2/c3" cgperf report --cgroup nginx
+	check_error "no samples in cgroup 'shop'" cgperf report --cgroup shop
+}
+
+test_functions_that_would_look_alike() {
+	make_newer cgperf.data calls <<-'EOF'
+		a|app|5|add@@16@(int)
+		a|app|4|add@@32@(long)
+		a|app|3|helper@@48
+		a|app|2|helper@@64
+		a|app|1|alone@@80@(int)
+	EOF
+	check_eq "$(cgperf report --folded | xargs)" \
+		'add(int) 5 add(long) 4 helper@0x30 3 helper@0x40 2 alone 1'
+}
+
+pairs() { cgperf diff --top 0 "$@" | grep -c 'hot chain pair'; }
+
+test_version_1_compares_with_version_2() {
+	printf '%s\n' 'a|9|main|add' 'a|1|main|@/lib/libc.so.6@100' | make_profile old
+	printf '%s\n' 'a|app|5|main@@8|add@@16@(int)' 'a|app|3|main@@8|add@@32@(long)' \
+		'a|app|2|main@@8|@/lib/libc.so.6#0a0b@96' | make_newer new calls
+	check_eq "$(pairs old new)" 2
+	check_contains "$(cgperf diff old new)" 'hits: 80.00%, change: -10.00%'
+	check_eq "$(pairs new new)" 3
+}
+
+test_offsets_count_only_within_one_build() {
+	printf '%s\n' 'a|xz|1|@/lib/z.so#0a0b@16' 'a|xz|1|@/lib/z.so#0a0b@32' | make_newer old calls
+	printf '%s\n' 'a|xz|1|@/lib/z.so#0c0d@48' | make_newer new calls
+	check_eq "$(pairs old old)" 2
+	check_eq "$(pairs old new)" 1
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <sys/utsname.h>
+
+#include "cmd/record/filter.h"
+#include "cmd/record/recording.h"
+#include "sample/open.h"
+#include "util/parse.h"
+
+#define PSEC_PER_NSEC	1000
+
+/* Returns the time that all CPUs have spent in the modes that the event counts. */
+static u64 busy_time(const struct perf_event_attr *attr)
+{
+	/* The columns are user, nice, system, idle, waiting, interrupts and softirqs. */
+	static const char modes[] = "uuk--kk";
+	char *line = read_line("/proc/stat");
+	char *rest = line ? strchr(line, ' ') : NULL;
+	u64 ticks = 0;
+
+	for (const char *mode = modes; rest && *mode; mode++) {
+		u64 column = strtoull(rest, &rest, 10);
+
+		if ((*mode == 'u' && !attr->exclude_user) || (*mode == 'k' && !attr->exclude_kernel))
+			ticks += column;
+	}
+	free(line);
+	return ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+}
+
+void recording_begin(struct recording *recording)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	recording->folder.profile.start = now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+	recording->began = monotonic_ns();
+	recording->totals = recording->sampler.totals;
+	recording->busy = busy_time(&recording->sampler.attr);
+}
+
+/* A cycle's length is the mean over the machine. Other events say nothing of time. */
+static u64 hit_time(const struct recording *recording)
+{
+	const struct sampler *sampler = &recording->sampler;
+	const struct perf_event_attr *attr = &sampler->attr;
+	u64 cycles = sampler->totals.count - recording->totals.count;
+
+	if (is_clock(attr))
+		return (attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period) *
+		       PSEC_PER_NSEC;
+	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES ||
+	    !cycles || sampler->left_out)
+		return 0;
+	return (double)(busy_time(attr) - recording->busy) * PSEC_PER_NSEC / cycles *
+	       (attr->freq ? 1 : attr->sample_period);
+}
+
+static void complete(struct recording *recording, u64 ended)
+{
+	const struct perf_event_attr *attr = &recording->sampler.attr;
+	struct profile *profile = &recording->folder.profile;
+	struct utsname machine;
+
+	uname(&machine);
+	folder_name_cgroups(&recording->folder);
+	profile->event = xstrdup(recording->sampler.label);
+	profile->frequency = attr->freq ? attr->sample_freq : 0;
+	profile->period = attr->freq ? 0 : attr->sample_period;
+	profile->duration = ended - recording->began;
+	profile->lost = recording->sampler.totals.lost - recording->totals.lost;
+	profile->method = profile->branches ? branch_filter_text(attr->branch_sample_type) :
+					      xstrdup("fp");
+	profile->host = text_safe(*machine.nodename ? machine.nodename : PROFILE_UNKNOWN);
+	profile->hit_time = hit_time(recording);
+}
+
+static void warn_of_gaps(struct recording *recording)
+{
+	const struct sampler *sampler = &recording->sampler;
+	struct folder *folder = &recording->folder;
+	const struct profile *profile = &folder->profile;
+	u64 enabled = sampler->totals.time_enabled - recording->totals.time_enabled;
+	u64 running = sampler->totals.time_running - recording->totals.time_running;
+
+	if (profile->lost)
+		pr_warn("%llu records found a buffer full and were lost; sample less often, or raise --mmap-pages",
+			profile->lost);
+	if (profile->throttled)
+		pr_warn("the kernel throttled sampling, so the busiest code has too few samples; sample less often");
+	if (profile->merged)
+		pr_warn("the limit of %llu streams was reached, so %llu samples count as '[other]' in their cgroups; raise --max-streams",
+			folder->streams.limit, profile->merged);
+	if (running < enabled * 0.99)
+		pr_warn("%s had a counter for only %.1f%% of the time", sampler->label,
+			100.0 * running / enabled);
+	if (sampler->evicted)
+		pr_warn("%s is pinned, and found no counter for some or all of the time; other users hold them",
+			sampler->label);
+	if (folder->outsiders)
+		pr_warn("%llu samples have unknown frames, since their tasks are outside this pid namespace",
+			folder->outsiders);
+	processes_warn(&folder->resolver.processes);
+}
+
+int recording_save(struct recording *recording, u64 ended, const char *file)
+{
+	const struct profile *profile = &recording->folder.profile;
+
+	complete(recording, ended);
+	warn_of_gaps(recording);
+	if (profile_write(profile, file))
+		return -1;
+
+	char *summary = profile_summary(profile);
+	char *safe = text_safe(file);
+
+	fprintf(stderr, "cgperf: wrote %s: %s\n", safe, summary);
+	free(safe);
+	free(summary);
+	return 0;
+}

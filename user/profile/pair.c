@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Decides which streams of two profiles are the same. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/view.h"
+
+struct pairing {
+	struct stacks *shared;
+	struct intern objects;	/* by their portable names */
+	const char **builds;	/* by object: its build id if it has only one, or else NULL */
+	bool has_parameters;	/* both profiles do */
+};
+
+/* An object is known by its file name, without a directory or a library's version. */
+static u32 add_object(struct pairing *pairing, struct frame frame)
+{
+	const char *name = basename(frame.object);
+	const char *version = strstr(name, ".so.");
+	char *portable = xstrndup(name, version ? version - name + strlen(".so") : strlen(name));
+	u32 count = pairing->objects.count;
+	u32 number = intern_add_text(&pairing->objects, portable);
+
+	free(portable);
+	if (number == count)
+		*APPEND(pairing->builds, count) = frame.build_id;
+
+	const char **build = &pairing->builds[number];
+
+	if (*build && (!**build || strcmp(*build, frame.build_id)))
+		*build = NULL;
+	return number;
+}
+
+/* Returns each object's number in the pairing. The caller frees the array. */
+static u32 *add_objects(struct pairing *pairing, const struct stacks *own)
+{
+	u32 *numbers = xcalloc(own->objects.count, sizeof(*numbers));
+
+	for (u32 i = 0; i < own->objects.count; i++)
+		numbers[i] = add_object(pairing, stacks_object(own, i));
+	return numbers;
+}
+
+/* Line numbers never count, and offsets only within one build. */
+static u32 add_frame(struct pairing *pairing, struct frame frame, u32 object)
+{
+	return stacks_add_frame(pairing->shared, (struct frame){
+		.object = intern_key(&pairing->objects, object),
+		.symbol = frame.symbol,
+		.parameters = pairing->has_parameters ? frame.parameters : NULL,
+		.offset = pairing->builds[object] ? frame.offset : 0,
+		.file = basename(frame.file),
+		.step = frame.step,
+	});
+}
+
+static void move_streams(struct pairing *pairing, struct view *view, const u32 *objects)
+{
+	struct profile *profile = &view->profile;
+	const struct stacks *own = &profile->stacks;
+	u32 *frames = xcalloc(own->frames.count, sizeof(*frames));
+	u32 moved[STACK_MAX_DEPTH];
+
+	for (u32 i = 0; i < own->frames.count; i++) {
+		struct frame frame = stacks_frame(own, i);
+
+		frames[i] = add_frame(pairing, frame, objects[frame.object_number]);
+	}
+	view->stacks = pairing->shared;
+	view->own_stacks = xcalloc(profile->stream_count, sizeof(*view->own_stacks));
+	for (size_t i = 0; i < profile->stream_count; i++) {
+		struct stream *stream = &profile->streams[i];
+		struct stack stack = stacks_get(own, stream->stack);
+
+		for (size_t level = 0; level < stack.depth; level++)
+			moved[level] = frames[stack.frames[level]];
+		view->own_stacks[i] = stream->stack;
+		stream->stack = stacks_add(pairing->shared, (struct stack){ moved, stack.depth });
+	}
+	free(frames);
+}
+
+void views_pair(struct view *old, struct view *new, struct stacks *shared)
+{
+	struct pairing pairing = {
+		.shared = shared,
+		.has_parameters = old->profile.version > 1 && new->profile.version > 1,
+	};
+	u32 *old_objects = add_objects(&pairing, &old->profile.stacks);
+	u32 *new_objects = add_objects(&pairing, &new->profile.stacks);
+
+	move_streams(&pairing, old, old_objects);
+	if (new != old)
+		move_streams(&pairing, new, new_objects);
+	free(old_objects);
+	free(new_objects);
+	free(pairing.builds);
+	intern_free(&pairing.objects);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns a sample's branch records into a stack of frames. */
+#ifndef CGPERF_SAMPLE_BRANCHES_H
+#define CGPERF_SAMPLE_BRANCHES_H
+
+#include "sample/records.h"
+#include "symbols/resolver.h"
+
+/*
+ * @frames has room for STACK_MAX_DEPTH. @cycles gets those of one pass through the branches,
+ * or 0 if the hardware gave none.
+ */
+struct stack branches_stack(struct resolver *resolver, struct process *process,
+			    const struct sample *sample, u32 *frames, u64 *cycles);
+
+#endif

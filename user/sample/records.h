@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* These are the layouts of the kernel's records, given what the sampler asks for. */
+#ifndef CGPERF_SAMPLE_RECORDS_H
+#define CGPERF_SAMPLE_RECORDS_H
+
+#include <linux/perf_event.h>
+
+#include "util/util.h"
+
+/* Every sample has these fields. It may also have a period, and calls or branches. */
+#define SAMPLE_ALWAYS	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CGROUP)
+
+/* A sample's layout varies, so it is decoded to this, which points into the record. */
+struct sample {
+	int mode;		/* PERF_RECORD_MISC_USER, or the like */
+	__s32 pid;		/* 0 outside our pid namespace, and -1 once it has been reaped */
+	u64 time;
+	u64 hits;		/* its period if that varies, and otherwise 1 */
+	u64 cgroup;
+	u64 depth;
+	const u64 *addresses;	/* innermost first */
+	u64 branch_count;
+	const struct perf_branch_entry *branches;	/* newest first */
+};
+
+struct mmap_record {
+	struct perf_event_header header;
+	__s32 pid;
+	__s32 tid;
+	u64 start;
+	u64 length;
+	u64 offset;
+	u32 major;
+	u32 minor;
+	u64 inode;
+	u64 generation;
+	u32 protection;
+	u32 flags;
+	char path[];
+};
+
+struct fork_record {
+	struct perf_event_header header;
+	__s32 pid;
+	__s32 parent;
+	__s32 tid;
+};
+
+struct comm_record {
+	struct perf_event_header header;
+	__s32 pid;
+	__s32 tid;
+	char name[];
+};
+
+struct cgroup_record {
+	struct perf_event_header header;
+	u64 id;
+	char path[];
+};
+
+struct ksymbol_record {
+	struct perf_event_header header;
+	u64 start;
+	u32 length;
+	u16 type;
+	u16 flags;
+	char name[];
+};
+
+/* Returns when any record was written, by monotonic_ns(). */
+u64 record_time(const struct perf_event_header *record);
+/* @sample_type is as in struct perf_event_attr. */
+struct sample record_sample(const struct perf_event_header *record, u64 sample_type);
+
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A resolver turns the addresses in a sample into frames. */
+#ifndef CGPERF_SYMBOLS_RESOLVER_H
+#define CGPERF_SYMBOLS_RESOLVER_H
+
+#include "symbols/kernel.h"
+#include "symbols/process.h"
+
+/* It starts zeroed, except for @stacks, which gets the frames. */
+struct resolver {
+	struct stacks *stacks;
+	struct processes processes;
+	struct kernel_symbols kernel;
+};
+
+/* Both return INTERN_NONE if there is no code there. @process is NULL if it is unknown. */
+u32 resolve_user_frame(struct resolver *resolver, struct process *process, u64 address);
+/* Here @address may also be the kernel's. */
+u32 resolve_branch_end(struct resolver *resolver, struct process *process, u64 address);
+
+void resolver_free(struct resolver *resolver);
+
+#endif
