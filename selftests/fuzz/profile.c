@@ -9,34 +9,53 @@
 
 #include "cmd/commands.h"
 #include "cmd/report/print.h"
+#include "profile/flame.h"
+#include "profile/pprof.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static char *show(void (*print)(FILE *, const struct report *), const struct view *view)
+static char *show(void (*print)(FILE *, const struct report *), const struct report *report)
 {
-	struct report report = { view, view->cgroups, view->cgroups->next, { .top = 3 } };
 	char *text = NULL;
 	size_t size = 0;
 	FILE *out = xcheck(open_memstream(&text, &size));
 
-	print(out, &report);
+	print(out, report);
 	fclose(out);
 	return text;
 }
 
-static void show_all(const struct view *view)
+static void show_text_and_json(const struct report *report)
 {
-	char *text = show(report_json, view);
+	char *text = show(report_json, report);
 	json_t *json = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
 
 	if (!json)
 		abort();
 	json_decref(json);
 	free(text);
-	free(show(report_text, view));
-	free(show(report_folded, view));
-	if (!view->profile.branches)
-		free(show(report_svg, view));
+	free(show(report_text, report));
+}
+
+static void show_all(const struct view *view)
+{
+	struct report report = { view, view->cgroups, view->cgroups->next, .limits.top = 3 };
+	FILE *nowhere = xcheck(fopen("/dev/null", "w"));
+
+	show_text_and_json(&report);
+	report_folded(nowhere, &report);
+	report.has_key = true;
+	for (report.key = BY_FUNCTION; report.key <= BY_PROCESS; report.key++)
+		show_text_and_json(&report);
+	flame_draw(nowhere, view, view->cgroups);
+	pprof_write(nowhere, view, view->cgroups);
+	fclose(nowhere);
+}
+
+static void compare(char *file, char *option)
+{
+	optind = 0;
+	cmd_diff(7, (char *[]){ "diff", "--cgroup", "a", "--against", "b", option, file, NULL });
 }
 
 /* Whatever could be read can be written, and that can be read. */
@@ -69,8 +88,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!view_open(&view, file)) {
 		show_all(&view);
 		write_again(file);
-		optind = 0;
-		cmd_diff(6, (char *[]){ "diff", "--cgroup", "a", "--against", "b", file, NULL });
+		compare(file, "--top=5");
+		compare(file, "--by=function");
+		compare(file, "--svg=/dev/null");
 	}
 	view_close(&view);
 	free(file);

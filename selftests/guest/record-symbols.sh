@@ -5,17 +5,6 @@
 # shellcheck source=selftests/lib/profile.sh
 . /selftests/lib/profile.sh
 
-# profile COMMAND...: record it, in the cgroup a.
-profile() {
-	cg_make a
-	start rec record
-	cg_run a "$@"
-	stop rec
-}
-
-# Ten million instructions are 100 samples.
-check_stack() { check_ge "$(hits a "$1")" 90 "hits of $1 in: $(folded a)"; }
-
 test_programs_and_libraries() {
 	for program in hot fixed; do
 		profile $program f 10 library 10 mangled 10

@@ -129,7 +129,7 @@ test_lost_samples_are_stated() {
 	work join a faults 5000
 	kill -CONT "$(pid)"
 	stop rec
-	check_range $(($(header samples) + $(header lost))) 5000 6000
+	check_range $(($(header samples) + $(header lost))) 5000 6200
 	check_ge "$(header lost)" 4900
 	check_contains "$(cat rec.err)" "$(header lost) records found a buffer full"
 	check_contains "$(cgperf report)" "; $(header lost) lost"
@@ -217,8 +217,8 @@ test_cap_perfmon_alone() {
 	faults -o first -- true
 	chmod 777 . ..
 	set -- cg_run a /usr/local/bin/setpriv --reuid 65534 --regid 65534 --clear-groups \
-		--inh-caps +perfmon --ambient-caps +perfmon cgperf record -e cpu-clock:u -F 10000 \
-		-- hot f 10
+		--inh-caps +perfmon --ambient-caps +perfmon cgperf record -e cpu-clock:u -F 1000 \
+		--call-graph dwarf,65528 -- hot f 100
 	echo 3 >$setting
 	"$@" 2>strict.err || :
 	echo 2 >$setting

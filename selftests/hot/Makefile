@@ -7,7 +7,7 @@ FLAGS := -D_GNU_SOURCE -O0 -g -Wall -Werror -fno-omit-frame-pointer
 PROGRAM = $(CC) $(FLAGS) -o $@ $< -L$(O) -lhot -Wl,-rpath,/usr/hot
 
 all: $(addprefix $(O)/,hot fixed new/hot stripped hot.debug linked paths new/paths moved/paths \
-	bare/paths hybrid.so)
+	bare/paths hybrid.so odd bare/odd loop.o)
 
 $(O)/libhot.so: library.c hot.h
 	@mkdir -p $(O)/new
@@ -53,3 +53,12 @@ $(O)/bare/paths: $(O)/paths
 
 $(O)/hybrid.so: hybrid.c $(O)/libhot.so
 	$(CC) $(FLAGS) -shared -fPIC -o $@ $<
+
+$(O)/odd: odd.c $(O)/libhot.so
+	$(CC) $(FLAGS) -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -fno-builtin -o $@ $<
+
+$(O)/bare/odd: $(O)/odd $(O)/bare/paths
+	$(OBJCOPY) --strip-all $< $@
+
+$(O)/loop.o: loop.c $(O)/libhot.so
+	$(CC) $(FLAGS) -c -o $@ $<

@@ -13,6 +13,18 @@ record() {
 	cgperf record -e cpu-clock:u -F 10000 "$@"
 }
 
+# profile COMMAND...: record it, in the cgroup a, with the options in $RECORD.
+profile() {
+	cg_make a
+	# shellcheck disable=SC2086 # they are several
+	start rec record ${RECORD-}
+	cg_run a "$@"
+	stop rec
+}
+
+# check_stack REGEX: ten million instructions are 100 samples.
+check_stack() { check_ge "$(hits a "$1")" 90 "hits of $1 in: $(folded a)"; }
+
 # folded CGROUP
 folded() {
 	cgperf report --folded --cgroup "$1"

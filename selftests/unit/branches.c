@@ -26,7 +26,7 @@ static int set_up(void **state)
 	folder->profile.tree = xstrdup("/");
 	cgroup_env_add(&folder->cgroups.env, CGROUP, "a");
 	cgroup_env_add(&folder->cgroups.env, CGROUP + 1, "b");
-	processes_exec(processes, PID);
+	processes_exec(processes, PID, 0);
 	mappings_add(&processes_get(processes, PID)->mappings,
 		     &(struct mapping){ .start = 1, .end = 1000, .path = "//anon" });
 	*state = folder;

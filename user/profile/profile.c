@@ -56,6 +56,12 @@ char *profile_summary(const struct profile *profile)
 			 profile->lost, profile->unnamed, profile->throttled, merged);
 }
 
+bool profile_is_of_clock(const struct profile *profile)
+{
+	return !strncmp(profile->event, "cpu-clock", strlen("cpu-clock")) ||
+	       !strncmp(profile->event, "task-clock", strlen("task-clock"));
+}
+
 bool path_in_tree(const char *path, const char *tree)
 {
 	size_t length = strlen(tree);

@@ -14,8 +14,12 @@
 #define PROFILE_MAX_LINE	(1 << 20)
 #define PROFILE_MAX_PATH	32768
 
+#define PSEC_PER_NSEC		1000
+
 /* This stands for an object or a process that has no known name. */
 #define PROFILE_UNKNOWN		"[unknown]"
+/* This is the outermost frame of a stack that could not be unwound to its end. */
+#define PROFILE_TRUNCATED	"[truncated]"
 
 struct profile_cgroup {
 	u64 id;			/* of the first cgroup that had its path */
@@ -75,6 +79,8 @@ void profile_free(struct profile *profile);
 
 /* Returns one line on what was sampled and what was missed, which the caller frees. */
 char *profile_summary(const struct profile *profile);
+
+bool profile_is_of_clock(const struct profile *profile);
 
 /* Whether the canonical @path is @tree or below it. */
 bool path_in_tree(const char *path, const char *tree);

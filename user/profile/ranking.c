@@ -92,18 +92,32 @@ static void select_hot(struct ranking *ranking, struct heat_limits limits)
 	sort_hot(ranking, limits.top);
 }
 
+static void make_room(struct ranking *ranking, const struct view *view)
+{
+	u32 count = view->stacks->chains.count;
+
+	if (ranking->hits)
+		return;
+	ranking->hits = xcalloc(count, sizeof(*ranking->hits));
+	ranking->stacks = xcalloc(count, sizeof(*ranking->stacks));
+	if (view->profile.branches)
+		ranking->timings = xcalloc(count, sizeof(*ranking->timings));
+}
+
 void rank_streams(struct ranking *ranking, const struct view *view,
 		  const struct view_cgroup *cgroup, struct heat_limits limits)
 {
-	if (!ranking->hits) {
-		u32 count = view->stacks->chains.count;
-
-		ranking->hits = xcalloc(count, sizeof(*ranking->hits));
-		ranking->stacks = xcalloc(count, sizeof(*ranking->stacks));
-		if (view->profile.branches)
-			ranking->timings = xcalloc(count, sizeof(*ranking->timings));
-	}
+	make_room(ranking, view);
 	sum_streams(ranking, view->profile.streams + cgroup->first, cgroup->end - cgroup->first);
+	select_hot(ranking, limits);
+}
+
+void rank_own_streams(struct ranking *ranking, const struct view *view,
+		      const struct view_cgroup *cgroup, struct heat_limits limits)
+{
+	make_room(ranking, view);
+	sum_streams(ranking, view->profile.streams + cgroup->first, cgroup->below - cgroup->first);
+	ranking->total += view_hits(view, cgroup->below, cgroup->end);
 	select_hot(ranking, limits);
 }
 

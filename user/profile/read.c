@@ -197,6 +197,9 @@ static int read_newer_header(struct reader *reader)
 
 	if (profile->version == 1) {
 		profile->method = xstrdup("fp");
+		if (profile_is_of_clock(profile))
+			profile->hit_time = PSEC_PER_NSEC * (profile->frequency ?
+					    NSEC_PER_SEC / profile->frequency : profile->period);
 		return 0;
 	}
 	return read_number(reader, "merged", &profile->merged) ?:

@@ -27,6 +27,7 @@ struct family {
 struct membership {
 	u32 overloads;	/* the family with the frame's object and symbol */
 	u32 namesakes;	/* the one with its parameters as well */
+	u32 real;	/* the frame that it stands for: itself, unless it is provisional */
 };
 
 static u32 add_name(struct stacks *stacks, const char *name)
@@ -72,6 +73,7 @@ u32 stacks_add_frame(struct stacks *stacks, struct frame frame)
 	if (number == count) {
 		struct membership *membership = APPEND(stacks->memberships, count);
 
+		membership->real = number;
 		membership->overloads = join_family(stacks, &key, INTERN_NONE, key.parameters);
 		membership->namesakes = join_family(stacks, &key, key.parameters, key.offset);
 	}
@@ -81,6 +83,21 @@ u32 stacks_add_frame(struct stacks *stacks, struct frame frame)
 u32 stacks_add_placeholder(struct stacks *stacks, const char *name)
 {
 	return stacks_add_frame(stacks, (struct frame){ .object = name });
+}
+
+/* Its key is its number, which no real frame's can be. */
+u32 stacks_add_provisional(struct stacks *stacks, u32 like)
+{
+	u32 count = stacks->frames.count;
+	u32 number = intern_add(&stacks->frames, &count, sizeof(count));
+
+	APPEND(stacks->memberships, count)->real = like;
+	return number;
+}
+
+void stacks_settle(struct stacks *stacks, u32 provisional, u32 real)
+{
+	stacks->memberships[provisional].real = real;
 }
 
 u32 stacks_add(struct stacks *stacks, struct stack stack)
@@ -101,8 +118,9 @@ struct frame stacks_object(const struct stacks *stacks, u32 number)
 
 struct frame stacks_frame(const struct stacks *stacks, u32 number)
 {
-	const struct frame_key *key = intern_key(&stacks->frames, number);
-	const struct membership *membership = &stacks->memberships[number];
+	u32 real = stacks->memberships[number].real;
+	const struct frame_key *key = intern_key(&stacks->frames, real);
+	const struct membership *membership = &stacks->memberships[real];
 	struct frame frame = stacks_object(stacks, key->object);
 
 	frame.symbol = intern_key(&stacks->names, key->symbol);

@@ -66,6 +66,9 @@ struct stack {
 u32 stacks_add_frame(struct stacks *stacks, struct frame frame);
 /* Adds a frame that has only a name, such as "[unknown]". */
 u32 stacks_add_placeholder(struct stacks *stacks, const char *name);
+/* Adds a frame that is the same as @like, until a later call says what it really is. */
+u32 stacks_add_provisional(struct stacks *stacks, u32 like);
+void stacks_settle(struct stacks *stacks, u32 provisional, u32 real);
 u32 stacks_add(struct stacks *stacks, struct stack stack);
 
 /* Returns a frame that has only the object's fields. */

@@ -113,6 +113,15 @@ void view_close(struct view *view)
 	free(view->cgroups);
 }
 
+u64 view_hits(const struct view *view, size_t first, size_t end)
+{
+	u64 hits = 0;
+
+	while (first < end)
+		hits += view->profile.streams[first++].hits;
+	return hits;
+}
+
 static bool has_name(const struct view_cgroup *cgroup, const char *name)
 {
 	static const enum name_field fields[] = { NAME_CONTAINER, NAME_POD, NAME_UNIT };

@@ -36,6 +36,9 @@ void view_close(struct view *view);
  */
 const struct view_cgroup *view_find(const struct view *view, const char *typed);
 
+/* Returns the hits of the streams from @first up to the one before @end. */
+u64 view_hits(const struct view *view, size_t first, size_t end);
+
 /*
  * Moves the streams of two views, which may be one, to the table @shared. It holds only
  * what two builds of a program have in common, so streams that match get one stack.
@@ -70,6 +73,9 @@ struct ranking {
 /* The view's stack table must not have grown since @ranking was first used. */
 void rank_streams(struct ranking *ranking, const struct view *view,
 		  const struct view_cgroup *cgroup, struct heat_limits limits);
+/* This ranks only the streams of the cgroup's own tasks, but the total has its descendants'. */
+void rank_own_streams(struct ranking *ranking, const struct view *view,
+		      const struct view_cgroup *cgroup, struct heat_limits limits);
 /* Returns the stack's share of the hits of all the streams, hot or not. */
 double ranking_percent(const struct ranking *ranking, u32 stack);
 /* Returns the mean cycles of one pass through the stack's branches, or 0 if that is unknown. */

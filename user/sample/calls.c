@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/profile.h"
 #include "sample/calls.h"
+#include "symbols/unwind.h"
 
 /* A stack as it is built, from its innermost frame outwards. */
 struct climb {
@@ -34,7 +35,7 @@ static u32 resolve(struct climb *climb, u64 context, u64 address)
 	return INTERN_NONE;
 }
 
-static void push_chain(struct climb *climb, const struct sample *sample)
+static void push_chain(struct climb *climb, const struct sample *sample, bool will_unwind)
 {
 	u64 context = 0;
 	bool is_caller = false;
@@ -47,6 +48,8 @@ static void push_chain(struct climb *climb, const struct sample *sample)
 			is_caller = false;
 			continue;
 		}
+		if (context == PERF_CONTEXT_USER && will_unwind)
+			break;
 		/* A chain of frame pointers may end in a zero. */
 		if (!address)
 			continue;
@@ -58,6 +61,34 @@ static void push_chain(struct climb *climb, const struct sample *sample)
 	}
 }
 
+static void push_unwound(struct climb *climb, const struct sample *sample)
+{
+	struct resolver *resolver = climb->resolver;
+	enum unwind_result result = UNWIND_CALLER;
+	struct unwinder unwinder;
+	struct code code;
+
+	unwind_start(&unwinder, sample->registers, sample->stack, sample->stack_size);
+	/* The kernel's workers for io_uring belong to a process, but run none of its code. */
+	if (!unwind_address(&unwinder))
+		return;
+	if (sample->mode == PERF_RECORD_MISC_USER)
+		processes_ran(&resolver->processes, climb->process, unwind_address(&unwinder));
+	while (result == UNWIND_CALLER && climb->outermost > climb->limit + 1) {
+		u64 address = unwind_address(&unwinder);
+
+		if (!processes_locate(&resolver->processes, climb->process, address, &code))
+			break;
+		push(climb, resolve_code(resolver, climb->process, address, &code));
+		result = unwind_step(&unwinder, code.object, code.offset);
+	}
+	if (result == UNWIND_ENTRY)
+		return;
+	if (!unwinder.has_called && result == UNWIND_CALLER)
+		push(climb, INTERN_NONE);
+	push(climb, stacks_add_placeholder(resolver->stacks, PROFILE_TRUNCATED));
+}
+
 struct stack calls_stack(struct resolver *resolver, struct process *process,
 			 const struct sample *sample, u32 *frames)
 {
@@ -65,8 +96,12 @@ struct stack calls_stack(struct resolver *resolver, struct process *process,
 	struct climb climb = { resolver, process, frames, end, end };
 	bool in_guest = sample->mode == PERF_RECORD_MISC_GUEST_KERNEL ||
 			sample->mode == PERF_RECORD_MISC_GUEST_USER;
+	/* A 32-bit task has other registers, so its frame pointers are followed. */
+	bool will_unwind = sample->registers && process && !in_guest;
 
-	push_chain(&climb, sample);
+	push_chain(&climb, sample, will_unwind);
+	if (will_unwind)
+		push_unwound(&climb, sample);
 	if (climb.outermost == end)
 		push(&climb, in_guest ? stacks_add_placeholder(resolver->stacks, "[guest]") :
 					INTERN_NONE);

@@ -105,6 +105,12 @@ void cgroup_follower_sweep(struct cgroup_follower *follower)
 	follower->sweep_at = follower->count + live;
 }
 
+void cgroup_follower_clear(struct cgroup_follower *follower)
+{
+	for (size_t i = 0; i < follower->count; i++)
+		follower->known[i]->data = NULL;
+}
+
 void cgroup_follower_close(struct cgroup_follower *follower)
 {
 	cgroup_mount_close(&follower->mount);

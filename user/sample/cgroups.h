@@ -33,6 +33,8 @@ void cgroup_follower_add(struct cgroup_follower *follower, u64 id, const char *k
 struct cgroup *cgroup_follower_find(struct cgroup_follower *follower, u64 id, u64 time);
 /* Forgets cgroups that were removed a while ago. Most calls do nothing. */
 void cgroup_follower_sweep(struct cgroup_follower *follower);
+/* Clears each cgroup's data. */
+void cgroup_follower_clear(struct cgroup_follower *follower);
 void cgroup_follower_close(struct cgroup_follower *follower);
 
 #endif

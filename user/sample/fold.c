@@ -13,13 +13,15 @@ void folder_init(struct folder *folder, const struct perf_event_attr *attr, u64 
 {
 	struct stat info;
 
-	folder->sample_type = attr->sample_type;
+	folder->attr = *attr;
 	folder->profile.branches = attr->branch_sample_type;
 	folder->streams.limit = max_streams;
 	folder->namer = namer_new(true);
 	folder->resolver.stacks = &folder->profile.stacks;
 	if (folder->profile.branches)
 		folder->resolver.processes.objects.detail = DETAIL_LINES;
+	if (attr->sample_stack_user)
+		folder->resolver.processes.objects.detail = DETAIL_CFI;
 	folder->has_outside = !stat("/proc/self/ns/pid", &info) && info.st_ino != FIRST_PID_NAMESPACE;
 }
 
@@ -40,6 +42,7 @@ static void add_sample(struct folder *folder, const struct sample *sample, struc
 	struct named_sample entry = { .path = profile_path(profile, cgroup), .hits = sample->hits };
 	u32 frames[STACK_MAX_DEPTH];
 
+	resolver->time = sample->time;
 	if (streams_have_room(&folder->streams, profile))
 		entry.stack = profile->branches ?
 			      branches_stack(resolver, process, sample, frames, &entry.cycles) :
@@ -51,7 +54,7 @@ static void add_sample(struct folder *folder, const struct sample *sample, struc
 
 static void fold_sample(struct folder *folder, const struct perf_event_header *record)
 {
-	struct sample sample = record_sample(record, folder->sample_type);
+	struct sample sample = record_sample(record, &folder->attr);
 	struct cgroup *cgroup = cgroup_follower_find(&folder->cgroups, sample.cgroup, sample.time);
 
 	if (!cgroup)
@@ -78,7 +81,7 @@ static void fold_mmap(struct processes *processes, const struct mmap_record *rec
 static void fold_fork(struct processes *processes, const struct fork_record *record)
 {
 	if (record->pid > 0 && record->pid == record->tid)
-		processes_fork(processes, record->pid, record->parent);
+		processes_fork(processes, record->pid, record->parent, record_time(&record->header));
 }
 
 static void fold_comm(struct processes *processes, const struct comm_record *record)
@@ -86,7 +89,7 @@ static void fold_comm(struct processes *processes, const struct comm_record *rec
 	if (record->pid <= 0 || record->pid != record->tid)
 		return;
 	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC)
-		processes_exec(processes, record->pid);
+		processes_exec(processes, record->pid, record_time(&record->header));
 	processes_rename(processes, record->pid, record->name);
 }
 
@@ -145,6 +148,21 @@ void folder_name_cgroups(struct folder *folder)
 		names_update(&profile->cgroups[i].names, folder->namer, intern_key(&profile->paths, i));
 	namer_warn(folder->namer);
 	namer_tidy(folder->namer);
+}
+
+void folder_restart(struct folder *folder)
+{
+	struct profile next = {
+		.tree = xstrdup(folder->profile.tree),
+		.branches = folder->profile.branches,
+	};
+
+	profile_free(&folder->profile);
+	folder->profile = next;
+	folder->outsiders = 0;
+	streams_free(&folder->streams);
+	cgroup_follower_clear(&folder->cgroups);
+	resolver_forget_frames(&folder->resolver);
 }
 
 void folder_free(struct folder *folder)

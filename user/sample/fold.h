@@ -9,7 +9,7 @@
 #include "symbols/resolver.h"
 
 struct folder {
-	u64 sample_type;	/* as in struct perf_event_attr */
+	struct perf_event_attr attr;
 	struct profile profile;
 	struct stream_index streams;
 	struct cgroup_follower cgroups;
@@ -25,6 +25,8 @@ void folder_init(struct folder *folder, const struct perf_event_attr *attr, u64 
 void fold_record(const struct perf_event_header *record, void *data);
 /* Gives the sampled cgroups their names. Call it often, since names come late and do not last. */
 void folder_name_cgroups(struct folder *folder);
+/* Drops the profile, and begins an empty one. */
+void folder_restart(struct folder *folder);
 void folder_free(struct folder *folder);
 
 #endif

@@ -1,21 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "sample/queue.h"
 
+#define MIN_ROOM	(1 << 20)
+
 struct pending {
 	u64 time;
-	u64 serial;
-	struct perf_event_header *record;
+	size_t at;	/* in the queue's bytes */
 };
 
-static void add(struct record_queue *queue, struct pending pending)
+/* The pages come without faults. Each fault could be a sample, which would need more pages. */
+static void resize(struct record_queue *queue, size_t room)
 {
-	*APPEND(queue->records, queue->count) = pending;
-	queue->bytes += pending.record->size;
-	if (pending.time > queue->latest)
-		queue->latest = pending.time;
+	char *bytes = mmap(NULL, room, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	xcheck(bytes == MAP_FAILED ? NULL : bytes);
+	if (queue->bytes) {
+		memcpy(bytes, queue->bytes, queue->used);
+		munmap(queue->bytes, queue->room);
+	}
+	queue->bytes = bytes;
+	queue->room = room;
+}
+
+static struct perf_event_header *record_at(const struct record_queue *queue, size_t at)
+{
+	return (void *)(queue->bytes + at);
+}
+
+/* The record's first @first bytes are at @start, and the others at @rest. */
+static void add(struct record_queue *queue, const void *start, size_t first, const void *rest)
+{
+	size_t size = ((const struct perf_event_header *)start)->size;
+
+	if (queue->room - queue->used < size)
+		resize(queue, 2 * queue->room ?: MIN_ROOM);
+	first = first < size ? first : size;
+	memcpy(mempcpy(queue->bytes + queue->used, start, first), rest, size - first);
+
+	u64 time = record_time(record_at(queue, queue->used));
+
+	*APPEND(queue->records, queue->count) = (struct pending){ time, queue->used };
+	queue->used += size;
+	if (time > queue->latest)
+		queue->latest = time;
 }
 
 void queue_drain(struct record_queue *queue, struct perf_event_mmap_page *ring)
@@ -26,30 +58,30 @@ void queue_drain(struct record_queue *queue, struct perf_event_mmap_page *ring)
 
 	while (tail != head) {
 		size_t at = tail & (ring->data_size - 1);
-		size_t size = ((const struct perf_event_header *)(data + at))->size;
-		size_t room = ring->data_size - at;
-		size_t first = size < room ? size : room;
-		struct perf_event_header *record = xmalloc(size);
 
-		memcpy(mempcpy(record, data + at, first), data, size - first);
-		tail += size;
-		add(queue, (struct pending){ record_time(record), queue->serial++, record });
+		add(queue, data + at, ring->data_size - at, data);
+		tail += ((const struct perf_event_header *)(data + at))->size;
 	}
 	__atomic_store_n(&ring->data_tail, tail, __ATOMIC_RELEASE);
 }
 
-struct record_queue queue_take(struct record_queue *queue, u64 time)
+/* The two trade their memory, and the few newer records are copied back. */
+void queue_take(struct record_queue *queue, u64 time, struct record_queue *ready)
 {
-	struct record_queue taken = *queue;
+	struct record_queue all = *queue;
 
-	*queue = (struct record_queue){ .latest = taken.latest, .serial = taken.serial };
-	for (size_t i = taken.count; i--;) {
-		if (taken.records[i].time > time) {
-			add(queue, taken.records[i]);
-			taken.records[i] = taken.records[--taken.count];
-		}
+	*queue = *ready;
+	queue->latest = all.latest;
+	*ready = all;
+	ready->count = 0;
+	for (size_t i = 0; i < all.count; i++) {
+		const struct perf_event_header *record = record_at(&all, all.records[i].at);
+
+		if (all.records[i].time > time)
+			add(queue, record, record->size, record);
+		else
+			ready->records[ready->count++] = all.records[i];
 	}
-	return taken;
 }
 
 static int by_time(const void *left, const void *right)
@@ -57,21 +89,28 @@ static int by_time(const void *left, const void *right)
 	const struct pending *a = left;
 	const struct pending *b = right;
 
-	return COMPARE(a->time, b->time) ?: COMPARE(a->serial, b->serial);
+	return COMPARE(a->time, b->time) ?: COMPARE(a->at, b->at);
 }
 
 void queue_handle(struct record_queue *queue, record_handler *handle, void *data)
 {
+	bool is_too_large = queue->room > MIN_ROOM && queue->used < queue->room / 8;
+
 	if (queue->count)
 		qsort(queue->records, queue->count, sizeof(*queue->records), by_time);
 	for (size_t i = 0; i < queue->count; i++)
-		handle(queue->records[i].record, data);
-	queue_free(queue);
+		handle(record_at(queue, queue->records[i].at), data);
+	queue->count = 0;
+	queue->used = 0;
+	if (is_too_large) {
+		queue->room /= 2;
+		munmap(queue->bytes + queue->room, queue->room);
+	}
 }
 
 void queue_free(struct record_queue *queue)
 {
-	for (size_t i = 0; i < queue->count; i++)
-		free(queue->records[i].record);
+	if (queue->bytes)
+		munmap(queue->bytes, queue->room);
 	free(queue->records);
 }

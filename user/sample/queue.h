@@ -7,20 +7,21 @@
 
 /* A zeroed queue is empty. */
 struct record_queue {
+	char *bytes;
+	size_t used;
+	size_t room;
 	struct pending *records;
 	size_t count;
-	size_t bytes;
 	u64 latest;	/* the time of the newest record that it ever held */
-	u64 serial;
 };
 
 typedef void record_handler(const struct perf_event_header *record, void *data);
 
 /* Moves all the records of a ring to the queue. */
 void queue_drain(struct record_queue *queue, struct perf_event_mmap_page *ring);
-/* Moves the records that are no newer than @time to a queue of their own. */
-struct record_queue queue_take(struct record_queue *queue, u64 time);
-/* Handles all the records, oldest first, and frees the queue. */
+/* Moves the records that are no newer than @time to @ready, which must be empty. */
+void queue_take(struct record_queue *queue, u64 time, struct record_queue *ready);
+/* Handles all the records, oldest first, and leaves the queue empty. */
 void queue_handle(struct record_queue *queue, record_handler *handle, void *data);
 void queue_free(struct record_queue *queue);
 

@@ -16,7 +16,30 @@ u64 record_time(const struct perf_event_header *record)
 	return ((const u64 *)record)[record->size / sizeof(u64) - 1];
 }
 
-struct sample record_sample(const struct perf_event_header *record, u64 sample_type)
+static const u64 *take_registers(struct sample *sample, const u64 *field, u64 mask)
+{
+	u64 abi = *field++;
+
+	if (abi == PERF_SAMPLE_REGS_ABI_64)
+		sample->registers = field;
+	return abi == PERF_SAMPLE_REGS_ABI_NONE ? field : field + __builtin_popcountll(mask);
+}
+
+/* The room for the stack is followed by how much of it the kernel could fill. */
+static const u64 *take_stack(struct sample *sample, const u64 *field)
+{
+	u64 room = *field++;
+
+	if (!room)
+		return field;
+	sample->stack = field;
+	field += room / sizeof(*field);
+	sample->stack_size = *field++;
+	return field;
+}
+
+struct sample record_sample(const struct perf_event_header *record,
+			    const struct perf_event_attr *attr)
 {
 	const struct sample_record *start = (const void *)record;
 	const u64 *field = start->rest;
@@ -27,18 +50,22 @@ struct sample record_sample(const struct perf_event_header *record, u64 sample_t
 		.hits = 1,
 	};
 
-	if (sample_type & PERF_SAMPLE_PERIOD)
+	if (attr->sample_type & PERF_SAMPLE_PERIOD)
 		sample.hits = *field++ ?: 1;
-	if (sample_type & PERF_SAMPLE_CALLCHAIN) {
+	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN) {
 		sample.depth = *field++;
 		sample.addresses = field;
 		field += sample.depth;
 	}
-	if (sample_type & PERF_SAMPLE_BRANCH_STACK) {
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) {
 		sample.branch_count = *field++;
 		sample.branches = (const void *)field;
 		field = (const void *)(sample.branches + sample.branch_count);
 	}
+	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
+		field = take_registers(&sample, field, attr->sample_regs_user);
+	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
+		field = take_stack(&sample, field);
 	sample.cgroup = *field;
 	return sample;
 }

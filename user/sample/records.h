@@ -7,7 +7,7 @@
 
 #include "util/util.h"
 
-/* Every sample has these fields. It may also have a period, and calls or branches. */
+/* Every sample has these fields. It may also have a period, calls, branches or a stack. */
 #define SAMPLE_ALWAYS	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CGROUP)
 
 /* A sample's layout varies, so it is decoded to this, which points into the record. */
@@ -21,6 +21,9 @@ struct sample {
 	const u64 *addresses;	/* innermost first */
 	u64 branch_count;
 	const struct perf_branch_entry *branches;	/* newest first */
+	const u64 *registers;	/* of the user task; NULL unless it has one, of 64 bits */
+	const void *stack;
+	u64 stack_size;
 };
 
 struct mmap_record {
@@ -70,7 +73,7 @@ struct ksymbol_record {
 
 /* Returns when any record was written, by monotonic_ns(). */
 u64 record_time(const struct perf_event_header *record);
-/* @sample_type is as in struct perf_event_attr. */
-struct sample record_sample(const struct perf_event_header *record, u64 sample_type);
+struct sample record_sample(const struct perf_event_header *record,
+			    const struct perf_event_attr *attr);
 
 #endif

@@ -12,6 +12,7 @@
 
 #include "sample/open.h"
 #include "sample/sampler.h"
+#include "symbols/unwind.h"
 #include "util/parse.h"
 
 /* The queue takes up to this many bytes for each CPU. Then its ring fills, and loses records. */
@@ -45,6 +46,7 @@ static int open_stand_in(const struct sampler *sampler, u32 cpu)
 	return open_event(&attr, cpu);
 }
 
+/* Returns -1 after a message, or -ENOMEM without one if smaller rings are worth a try. */
 static int add_ring(struct sampler *sampler, u32 cpu)
 {
 	/* On an edge, since newer kernels poll a pinned event with no counter as a lasting error. */
@@ -62,6 +64,10 @@ static int add_ring(struct sampler *sampler, u32 cpu)
 
 	void *page = mmap(NULL, mapped_size(sampler), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
+	if (page == MAP_FAILED && !sampler->started && sampler->pages > sampler->least_pages) {
+		close(fd);
+		return -ENOMEM;
+	}
 	if (page == MAP_FAILED || epoll_ctl(sampler->epoll, EPOLL_CTL_ADD, fd, &readable)) {
 		pr_err("cannot set up a buffer of %zu pages for CPU %u: %s; lower --mmap-pages, or raise 'ulimit -l'",
 		       sampler->pages, cpu, strerror(errno));
@@ -159,6 +165,10 @@ int sampler_open(struct sampler *sampler)
 	attr->sample_type = SAMPLE_ALWAYS;
 	attr->sample_type |= attr->branch_sample_type ? PERF_SAMPLE_BRANCH_STACK :
 							PERF_SAMPLE_CALLCHAIN;
+	if (attr->sample_stack_user) {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		attr->sample_regs_user = unwind_register_mask();
+	}
 	/* Asked for with a fixed period, this would make a software event sample every time. */
 	if (period_varies(attr))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
@@ -180,7 +190,7 @@ int sampler_open(struct sampler *sampler)
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
 	attr->watermark = 1;
-	attr->wakeup_watermark = sampler->pages * getpagesize() / 4;
+	attr->wakeup_watermark = sampler->least_pages * getpagesize() / 4;
 
 	pthread_mutex_init(&sampler->lock, NULL);
 	sampler->epoll = epoll_create1(EPOLL_CLOEXEC);
@@ -188,7 +198,16 @@ int sampler_open(struct sampler *sampler)
 	if (sampler->epoll < 0 || sampler->stop < 0 ||
 	    epoll_ctl(sampler->epoll, EPOLL_CTL_ADD, sampler->stop, &stopping))
 		return pr_err("cannot wait for samples: %s", strerror(errno));
-	return add_rings(sampler);
+
+	int err = add_rings(sampler);
+
+	while (err == -ENOMEM) {
+		while (sampler->ring_count)
+			remove_ring(sampler, sampler->rings);
+		sampler->pages /= 2;
+		err = add_rings(sampler);
+	}
+	return err;
 }
 
 static void drain_all(struct sampler *sampler)
@@ -205,7 +224,7 @@ static void *keep_rings_empty(void *data)
 
 	while (epoll_wait(sampler->epoll, &ready, 1, -1) < 1 || !ready.data.u32) {
 		pthread_mutex_lock(&sampler->lock);
-		if (sampler->queue.bytes < sampler->ring_count * QUEUE_BYTES)
+		if (sampler->queue.used < sampler->ring_count * QUEUE_BYTES)
 			drain_all(sampler);
 		pthread_mutex_unlock(&sampler->lock);
 	}
@@ -290,11 +309,9 @@ void sampler_read(struct sampler *sampler, record_handler *handle, void *data)
 	u64 settled = sampler->started ? sampler->queue.latest : ~0ULL;
 
 	drain_all(sampler);
-
-	struct record_queue ready = queue_take(&sampler->queue, settled);
-
+	queue_take(&sampler->queue, settled, &sampler->ready);
 	pthread_mutex_unlock(&sampler->lock);
-	queue_handle(&ready, handle, data);
+	queue_handle(&sampler->ready, handle, data);
 }
 
 void sampler_close(struct sampler *sampler)
@@ -303,6 +320,7 @@ void sampler_close(struct sampler *sampler)
 	while (sampler->ring_count)
 		remove_ring(sampler, sampler->rings);
 	queue_free(&sampler->queue);
+	queue_free(&sampler->ready);
 	free(sampler->rings);
 	if (sampler->epoll >= 0)
 		close(sampler->epoll);

@@ -16,10 +16,11 @@ struct sampler_totals {
 };
 
 struct sampler {
-	/* The owner sets the event, its rate and any branch filter. The sampler does the rest. */
+	/* The owner sets the event, its rate, and a branch filter or a stack size if it wants. */
 	struct perf_event_attr attr;
 	char *label;
 	size_t pages;		/* in each ring; a power of two */
+	size_t least_pages;	/* to make do with, if so many may not be locked */
 
 	/* These grow when the sampler follows the CPUs, and when it stops. */
 	struct sampler_totals totals;
@@ -30,11 +31,12 @@ struct sampler {
 	struct ring *rings;
 	size_t ring_count;
 	struct record_queue queue;
+	struct record_queue ready;	/* the records that are being handled */
 
 	/* A thread empties the rings into the queue while the owner is busy. */
 	pthread_t keeper;
 	pthread_mutex_t lock;	/* of the rings and the queue */
-	int epoll;		/* wakes it when a ring is a quarter full */
+	int epoll;		/* wakes it long before a ring is full */
 	int stop;		/* an eventfd, which ends it */
 };
 

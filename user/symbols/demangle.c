@@ -7,6 +7,7 @@
 #undef ARRAY_SIZE
 
 #include "symbols/demangle.h"
+#include "symbols/plt.h"
 
 typedef int demangler(const char *name, int options, demangle_callbackref put, void *data);
 
@@ -22,7 +23,7 @@ static void cut_suffixes(char *name)
 	static const char *const numbered[] = { ".isra.", ".constprop.", ".llvm.", ".lto_priv." };
 	char *version = strchr(name + 1, '@');
 
-	if (version && strcmp(version, "@plt"))
+	if (version && strcmp(version, PLT_SUFFIX))
 		*version = '\0';
 	for (size_t i = 0; i < ARRAY_SIZE(numbered); i++) {
 		char *suffix = strstr(name + 1, numbered[i]);
@@ -79,7 +80,7 @@ u32 add_demangled_frame(struct stacks *stacks, struct frame frame)
 			frame.parameters = whole.bytes + brief.length;
 	}
 
-	char *stub = is_stub ? xasprintf("%s@plt", frame.symbol) : NULL;
+	char *stub = is_stub ? xasprintf("%s" PLT_SUFFIX, frame.symbol) : NULL;
 
 	frame.symbol = stub ?: frame.symbol;
 

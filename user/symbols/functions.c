@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elfutils/libdwfl.h>
 
+#include "symbols/cfi.h"
 #include "symbols/functions.h"
+#include "symbols/go.h"
+#include "symbols/plt.h"
 
 /* libdw would map the file, so it gets a handle that reads. */
 static int give_file(Dwfl_Module *module, void **fd, const char *name, Dwarf_Addr base,
@@ -57,11 +60,12 @@ static void add_symbol(struct symtab *table, const struct elf_file *file, Dwfl_M
 		return;
 
 	u64 size = sym.st_size ?: room_in_section(elf, section, address - bias);
+	int binding = GELF_ST_BIND(sym.st_info);
+	enum symbol_kind kind = binding == STB_LOCAL ? SYMBOL_LOCAL : SYMBOL_GLOBAL;
 
 	if (size)
 		symtab_add(table, name, start, start + size,
-			   !sym.st_size ? SYMBOL_UNSIZED :
-			   GELF_ST_BIND(sym.st_info) == STB_LOCAL ? SYMBOL_LOCAL : SYMBOL_GLOBAL);
+			   sym.st_size ? kind : SYMBOL_UNSIZED)->is_weak = binding == STB_WEAK;
 }
 
 /* libdw also finds the table of a file that has no sections, and a compressed one. */
@@ -90,9 +94,16 @@ static void add_symbols(struct symtab *table, const struct elf_file *file, int f
 
 void read_functions(struct symtab *table, const struct elf_file *file)
 {
+	GElf_Shdr header;
+
 	if (file->debug_fd >= 0)
 		add_symbols(table, file, file->debug_fd);
 	if (!table->count)
 		add_symbols(table, file, file->fd);
+	if (file->debug_fd < 0 && !elf_find_section(file->elf, ".symtab", &header))
+		go_add_functions(table, file);
+	cfi_add_bounds(table, file);
+	symtab_sort(table);
+	plt_add_stubs(table, file);
 	symtab_sort(table);
 }

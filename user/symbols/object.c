@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "symbols/cfi.h"
 #include "symbols/demangle.h"
 #include "symbols/functions.h"
 #include "symbols/lines.h"
@@ -17,6 +18,8 @@ void object_read(struct object *object, const char *name, const struct elf_file 
 	read_functions(&object->symbols, file);
 	if (detail == DETAIL_LINES)
 		object->lines = lines_read(file);
+	if (detail == DETAIL_CFI)
+		object->cfi = cfi_read(file);
 }
 
 static struct frame function_frame(const struct object *object, const struct symbol *symbol,
@@ -89,6 +92,7 @@ void object_forget_frames(struct object *object)
 void object_free(struct object *object)
 {
 	object_forget_frames(object);
+	cfi_free(object->cfi);
 	lines_free(object->lines);
 	symtab_free(&object->symbols);
 	free(object->segments.all);

@@ -11,6 +11,7 @@
 enum object_detail {
 	DETAIL_NONE,
 	DETAIL_LINES,
+	DETAIL_CFI,
 };
 
 struct object {
@@ -19,6 +20,7 @@ struct object {
 	struct segments segments;
 	struct symtab symbols;
 	struct lines *lines;
+	struct cfi *cfi;
 	/* The frames of the branch ends so far, by their offsets. */
 	struct intern ends;
 	u32 *end_frames;

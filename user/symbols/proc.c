@@ -118,6 +118,28 @@ int proc_open_living(pid_t pid)
 	return living;
 }
 
+u64 proc_start_time(int dir)
+{
+	/* It is the 22nd field, and the second ends with the last parenthesis. */
+	char *line = proc_field(dir, "stat", "");
+	const char *field = line ? strrchr(line, ')') : NULL;
+	struct timespec boot;
+
+	for (int number = 2; field && number < 22; number++)
+		field = strchr(field + 1, ' ');
+
+	u64 start = field ? strtoull(field, NULL, 10) * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)) : 0;
+	u64 now = monotonic_ns();
+
+	free(line);
+	/* That clock runs on while the machine is suspended. */
+	clock_gettime(CLOCK_BOOTTIME, &boot);
+
+	u64 suspended = boot.tv_sec * NSEC_PER_SEC + boot.tv_nsec - now;
+
+	return start > suspended ? start - suspended : 0;
+}
+
 u64 written_at(const struct stat *info)
 {
 	struct timespec now;

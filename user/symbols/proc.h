@@ -21,6 +21,8 @@ FILE *proc_file(int dir, const char *name);
 /* Returns what follows @key on the first line that starts with it, to be freed; or NULL. */
 char *proc_field(int dir, const char *name, const char *key);
 
+/* Returns a time, by monotonic_ns(), before which the process did not exist; or 0. */
+u64 proc_start_time(int dir);
 /* Returns when a file was last written, by monotonic_ns(). It is 0 if that was before boot. */
 u64 written_at(const struct stat *info);
 

@@ -34,6 +34,7 @@ static struct process *find_or_add(struct processes *table, pid_t pid)
 	if (!process) {
 		process = xcalloc(1, sizeof(*process));
 		process->pid = pid;
+		process->jit.pid = pid;
 		xcheck(tsearch(process, &table->by_pid, by_pid));
 	}
 	return process;
@@ -44,6 +45,7 @@ static void free_process(void *pointer)
 	struct process *process = pointer;
 
 	mappings_free(&process->mappings);
+	jit_map_free(&process->jit);
 	free(process);
 }
 
@@ -52,7 +54,7 @@ static void set_name(struct process *process, const char *name)
 	snprintf(process->name, sizeof(process->name), "%s", name);
 }
 
-static void read_name(struct process *process)
+static void read_name_and_age(struct process *process)
 {
 	int dir = proc_open(process->pid);
 
@@ -63,6 +65,7 @@ static void read_name(struct process *process)
 
 	if (name)
 		set_name(process, name);
+	process->jit.born = process->jit.born ?: proc_start_time(dir);
 	free(name);
 	close(dir);
 }
@@ -82,7 +85,7 @@ static void read_process(struct process *process)
 	}
 	if (dir >= 0)
 		close(dir);
-	read_name(process);
+	read_name_and_age(process);
 }
 
 struct process *processes_get(struct processes *table, pid_t pid)
@@ -118,6 +121,39 @@ void processes_distrust(struct processes *table)
 	twalk(table->by_pid, distrust);
 }
 
+static void catch_up(struct processes *table, struct process *process)
+{
+	struct jit_map *jit = &process->jit;
+
+	jit_map_catch_up(jit);
+	if (jit->trouble && !table->refused_map)
+		table->refused_map = xasprintf("%s (%d): %s", process->name, process->pid, jit->trouble);
+	jit->trouble = NULL;
+}
+
+static void visit_to_catch_up(const void *node, VISIT visit, void *table)
+{
+	if (visit == postorder || visit == leaf)
+		catch_up(table, *(struct process *const *)node);
+}
+
+void processes_catch_up(struct processes *table)
+{
+	twalk_r(table->by_pid, visit_to_catch_up, table);
+}
+
+static void forget_frames(const void *node, VISIT visit, int depth)
+{
+	if (visit == postorder || visit == leaf)
+		jit_map_forget_frames(&(*(struct process *const *)node)->jit);
+}
+
+void processes_forget_frames(struct processes *table)
+{
+	twalk(table->by_pid, forget_frames);
+	objects_forget_frames(&table->objects);
+}
+
 struct sweep {
 	struct process **ended;
 	size_t count;
@@ -146,6 +182,7 @@ void processes_sweep(struct processes *table)
 {
 	struct sweep sweep = {};
 
+	processes_catch_up(table);
 	twalk_r(table->by_pid, check_ended, &sweep);
 	for (size_t i = 0; i < sweep.count; i++) {
 		tdelete(sweep.ended[i], &table->by_pid, by_pid);
@@ -155,13 +192,21 @@ void processes_sweep(struct processes *table)
 	objects_sweep(&table->objects);
 }
 
-void processes_fork(struct processes *table, pid_t pid, pid_t parent)
+static void forget_code(struct processes *table, struct process *process)
+{
+	catch_up(table, process);
+	jit_map_free(&process->jit);
+	mappings_free(&process->mappings);
+}
+
+void processes_fork(struct processes *table, pid_t pid, pid_t parent, u64 time)
 {
 	struct process *child = find_or_add(table, pid);
 
-	mappings_free(&child->mappings);
+	forget_code(table, child);
 	/* A parent outside our pid namespace is 0. */
 	*child = (struct process){ .pid = pid, .parent = parent, .known = parent > 0 };
+	child->jit = (struct jit_map){ .pid = pid, .born = time };
 	if (!child->known)
 		return;
 
@@ -173,11 +218,12 @@ void processes_fork(struct processes *table, pid_t pid, pid_t parent)
 		mappings_add(&child->mappings, &from->mappings.all[i]);
 }
 
-void processes_exec(struct processes *table, pid_t pid)
+void processes_exec(struct processes *table, pid_t pid, u64 time)
 {
 	struct process *process = find_or_add(table, pid);
 
-	mappings_free(&process->mappings);
+	forget_code(table, process);
+	process->jit = (struct jit_map){ .pid = pid, .born = time };
 	process->known = true;
 	process->error = 0;
 }
@@ -185,21 +231,6 @@ void processes_exec(struct processes *table, pid_t pid)
 void processes_rename(struct processes *table, pid_t pid, const char *name)
 {
 	set_name(processes_get(table, pid), name);
-}
-
-/* The kernel does not announce code that mremap() has moved. */
-void processes_ran(struct processes *table, struct process *process, u64 address)
-{
-	if (!process->read_lately && !mappings_find(&process->mappings, address))
-		read_process(process);
-	if (mappings_find(&process->mappings, address) || table->unplaced++)
-		return;
-
-	bool refused = process->error && process->error != ENOENT && process->error != ESRCH;
-
-	table->first_unplaced = xasprintf("%s (%d): %s", process->name, process->pid,
-					  refused ? strerror(process->error) :
-						    "it had ended, or the code had gone");
 }
 
 static struct object *find_object(struct processes *table, const struct process *process,
@@ -213,6 +244,17 @@ static struct object *find_object(struct processes *table, const struct process 
 		process = find(table, process->parent);
 	}
 	return objects_get(&table->objects, mapping, lineage, count);
+}
+
+/* Shared memory and huge pages have files that the kernel makes up. */
+static bool is_made_up(const char *path)
+{
+	static const char *const starts[] = { "/memfd:", "/dev/zero", "/SYSV", "/anon_hugepage" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
+		if (!strncmp(path, starts[i], strlen(starts[i])))
+			return true;
+	return false;
 }
 
 bool processes_locate(struct processes *table, struct process *process, u64 address,
@@ -230,7 +272,33 @@ bool processes_locate(struct processes *table, struct process *process, u64 addr
 
 	code->object = mapping->object;
 	code->offset = anonymous ? address : address - mapping->start + mapping->offset;
+	code->is_generated = !code->object->segments.count && (anonymous || is_made_up(mapping->path));
 	return true;
+}
+
+static bool is_code(struct processes *table, struct process *process, u64 address)
+{
+	struct code code;
+	u64 linked = 0;
+
+	return processes_locate(table, process, address, &code) &&
+	       (!code.object->segments.count ||
+		segments_address(&code.object->segments, code.offset, &linked));
+}
+
+/* The kernel announces neither what is unmapped, nor code that mremap() has moved there. */
+void processes_ran(struct processes *table, struct process *process, u64 address)
+{
+	if (!process->read_lately && !is_code(table, process, address))
+		read_process(process);
+	if (mappings_find(&process->mappings, address) || table->unplaced++)
+		return;
+
+	bool refused = process->error && process->error != ENOENT && process->error != ESRCH;
+
+	table->first_unplaced = xasprintf("%s (%d): %s", process->name, process->pid,
+					  refused ? strerror(process->error) :
+						    "it had ended, or the code had gone");
 }
 
 void processes_warn(struct processes *table)
@@ -238,6 +306,11 @@ void processes_warn(struct processes *table)
 	if (table->unplaced)
 		pr_warn("%llu samples have unknown frames, since /proc did not show the mappings of their process, such as %s",
 			table->unplaced, table->first_unplaced);
+	if (table->refused_map)
+		pr_warn("some generated code has no names, since a JIT map was not read, such as that of %s",
+			table->refused_map);
+	free(table->refused_map);
+	table->refused_map = NULL;
 	free(table->first_unplaced);
 	table->first_unplaced = NULL;
 	table->unplaced = 0;
@@ -249,4 +322,5 @@ void processes_free(struct processes *table)
 	tdestroy(table->by_pid, free_process);
 	objects_free(&table->objects);
 	free(table->first_unplaced);
+	free(table->refused_map);
 }

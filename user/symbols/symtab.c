@@ -34,14 +34,14 @@ const char *symtab_name(const struct symtab *table, const struct symbol *symbol)
 	return intern_key(&table->names, symbol->name);
 }
 
-/* So "write" wins over "__write" and "__GI___libc_write". */
+/* So "write" wins over "__write" and "__GI___libc_write", and "memcmp" over "bcmp". */
 static int by_start(const void *left, const void *right, void *table)
 {
 	const struct symbol *a = left;
 	const struct symbol *b = right;
 
 	return COMPARE(a->start, b->start) ?: COMPARE(a->kind, b->kind) ?:
-	       COMPARE(a->underscores, b->underscores) ?:
+	       COMPARE(a->underscores, b->underscores) ?: COMPARE(a->is_weak, b->is_weak) ?:
 	       strcmp(symtab_name(table, a), symtab_name(table, b));
 }
 

@@ -20,7 +20,8 @@ struct symbol {
 	u32 name;	/* in symtab.names */
 	u32 frame;	/* for the table's owner; INTERN_NONE at first */
 	u32 module;	/* likewise; 0 at first */
-	u16 kind;
+	u8 kind;
+	bool is_weak;	/* false at first */
 	u16 underscores;
 };
 

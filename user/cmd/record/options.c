@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "cmd/record/filter.h"
 #include "cmd/record/options.h"
@@ -17,17 +19,25 @@
 #define MAX_PAGES		(1 << 18)
 #define DEFAULT_STREAMS		1000000
 #define MAX_STREAMS		100000000
+/* These two are perf's, and the second is the kernel's limit too. */
+#define DEFAULT_STACK		8192
+#define MAX_STACK		65528
+#define MAX_SWITCH_SECONDS	(365 * 24 * 3600)
 
-enum { OPT_TREE = OPTION_LONG, OPT_MAX_STREAMS };
+enum { OPT_TREE = OPTION_LONG, OPT_CALL_GRAPH, OPT_MAX_STREAMS, OPT_SWITCH, OPT_MAX_FILES };
 
 static const struct option_def option_defs[] = {
 	{ 'e', "event", "EVENT", "what to sample (default: cycles, or else cpu-clock)" },
 	{ 'F', "freq", "HZ", "samples a second on each CPU (default: 997)" },
 	{ 'c', "count", "PERIOD", "one sample every PERIOD events, instead" },
+	{ 'g', "stacks", NULL, "sample call stacks, which is the default" },
+	{ OPT_CALL_GRAPH, "call-graph", "MODE", "find callers by fp (the default) or dwarf[,SIZE]" },
 	{ 'b', "branch-any", NULL, "sample taken branches, and not call stacks" },
 	{ 'j', "branch-filter", "FILTER", "sample only these branches, such as any_call,u" },
 	{ OPT_TREE, "tree", "PATH", "keep only this cgroup and its descendants" },
 	{ 'o', "output", "FILE", "the profile (default: " PROFILE_DEFAULT_FILE ")" },
+	{ OPT_SWITCH, "switch-output", "TIME", "write FILE.TIMESTAMP every TIME, such as 30s or 5m" },
+	{ OPT_MAX_FILES, "switch-max-files", "N", "keep only the newest N of those files" },
 	{ 'm', "mmap-pages", "N", "pages in each CPU's buffer (default: 128)" },
 	{ OPT_MAX_STREAMS, "max-streams", "N", "distinct streams to keep (default: 1000000)" },
 	{}
@@ -38,6 +48,37 @@ static int take_once(const char **value, const char *what)
 	if (*value)
 		return pr_err("a profile has one %s; record again for another", what);
 	*value = optarg;
+	return 0;
+}
+
+static int take_call_graph(struct record_options *options, const char *text)
+{
+	options->has_call_graph = true;
+	options->stack_size = strcmp(text, "dwarf") ? 0 : DEFAULT_STACK;
+	if (options->stack_size || !strcmp(text, "fp"))
+		return 0;
+	if (strncmp(text, "dwarf,", strlen("dwarf,")))
+		return pr_err("--call-graph takes fp, dwarf or dwarf,SIZE, not '%s'", text);
+	if (!parse_u64(text + strlen("dwarf,"), 0, &options->stack_size) || !options->stack_size ||
+	    options->stack_size > MAX_STACK)
+		return pr_err("--call-graph takes a SIZE from 1 to %d bytes, not '%s'", MAX_STACK,
+			      text + strlen("dwarf,"));
+	options->stack_size = (options->stack_size + 7) & ~7ULL;
+	return 0;
+}
+
+static int take_switch_time(struct record_options *options, const char *text)
+{
+	static const char units[] = "smhd";
+	static const u64 seconds[] = { 1, 60, 3600, 24 * 3600 };
+	size_t digits = strspn(text, "0123456789");
+	const char *unit = text[digits] && !text[digits + 1] ? strchr(units, text[digits]) : NULL;
+	u64 count = strtoull(text, NULL, 10);
+
+	if (!digits || !unit || !count || count > MAX_SWITCH_SECONDS / seconds[unit - units])
+		return pr_err("--switch-output takes a time from 1s to 365d, in whole s, m, h or d, not '%s'",
+			      text);
+	options->switch_time = count * seconds[unit - units] * NSEC_PER_SEC;
 	return 0;
 }
 
@@ -52,6 +93,15 @@ static int take_option(void *ctx, int option)
 		return option_number("--freq", optarg, 1, INT_MAX, &options->frequency);
 	case 'c':
 		return option_number("--count", optarg, 1, LLONG_MAX, &options->period);
+	case 'g':
+		options->has_call_graph = true;
+		return 0;
+	case OPT_CALL_GRAPH:
+		return take_call_graph(options, optarg);
+	case OPT_SWITCH:
+		return take_switch_time(options, optarg);
+	case OPT_MAX_FILES:
+		return option_number("--switch-max-files", optarg, 1, INT_MAX, &options->max_files);
 	case 'b':
 	case 'j':
 		if (options->branch_filter)
@@ -82,7 +132,6 @@ int record_parse_options(struct record_options *options, int argc, char **argv)
 {
 	*options = (struct record_options){
 		.output = PROFILE_DEFAULT_FILE,
-		.pages = DEFAULT_PAGES,
 		.max_streams = DEFAULT_STREAMS,
 	};
 
@@ -92,6 +141,10 @@ int record_parse_options(struct record_options *options, int argc, char **argv)
 		return ret;
 	if (options->frequency && options->period)
 		return pr_err("give only one of --freq and --count");
+	if (options->has_call_graph && options->branch_filter)
+		return pr_err("a profile has call stacks or branches, not both; record again for the other");
+	if (options->max_files && !options->switch_time)
+		return pr_err("--switch-max-files needs --switch-output");
 	/* The kernel takes a power of two, and perf rounds up. */
 	while (options->pages & (options->pages - 1))
 		options->pages++;
@@ -125,6 +178,15 @@ static void set_rate(struct perf_event_attr *attr, const struct record_options *
 	}
 }
 
+/* By default a buffer holds some 250 stacks, if so much may be locked. */
+static void set_pages(struct sampler *sampler, const struct record_options *options)
+{
+	sampler->least_pages = options->pages ?: DEFAULT_PAGES;
+	sampler->pages = sampler->least_pages;
+	while (!options->pages && sampler->pages * getpagesize() < 256 * options->stack_size)
+		sampler->pages *= 2;
+}
+
 static int parse_one_event(struct event_list *list, const char *text)
 {
 	struct event_error error;
@@ -151,9 +213,10 @@ int record_choose_event(const struct record_options *options, struct sampler *sa
 
 	if (!err) {
 		sampler->label = text_safe(list.events->label);
-		sampler->pages = options->pages;
+		set_pages(sampler, options);
 		sampler->attr = event_attr(list.events);
 		sampler->attr.branch_sample_type = options->branch_filter;
+		sampler->attr.sample_stack_user = options->stack_size;
 		set_rate(&sampler->attr, options);
 	}
 	event_list_free(&list);

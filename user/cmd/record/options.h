@@ -9,11 +9,15 @@ struct record_options {
 	const char *event;	/* NULL for the default */
 	const char *tree;
 	const char *output;
-	u64 frequency;		/* 0 if it was not given, like the next */
+	u64 frequency;		/* 0 if it was not given, like the next two */
 	u64 period;
 	u64 pages;
 	u64 max_streams;
 	u64 branch_filter;	/* PERF_SAMPLE_BRANCH_* bits; 0 for call stacks */
+	bool has_call_graph;
+	u64 stack_size;		/* to copy and unwind; 0 to follow frame pointers */
+	u64 switch_time;	/* in ns; 0 for one file */
+	u64 max_files;		/* 0 for no limit */
 	char **command;		/* NULL if there is none */
 };
 

@@ -59,19 +59,62 @@ static void tidy(struct recording *recording)
 	update_kernel_symbols(recording);
 }
 
+static int save(struct recording *recording, u64 ended)
+{
+	if (!recording->options.switch_time)
+		return recording_save(recording, ended, recording->options.output);
+
+	char *file = file_series_next(&recording->series, recording->options.output);
+	int err = recording_save(recording, ended, file);
+
+	if (!err)
+		file_series_add(&recording->series, file, recording->options.max_files);
+	free(file);
+	return err;
+}
+
+/* Sampling goes on meanwhile. What cannot be written now stays, for the next file. */
+static void switch_output(struct recording *recording, u64 ended)
+{
+	if (save(recording, ended))
+		return;
+	folder_restart(&recording->folder);
+	recording_begin(recording, ended);
+}
+
 static void sample_until_stopped(struct recording *recording)
 {
+	u64 every = recording->options.switch_time;
+	u64 switch_at = every ? recording->began + every : NO_DEADLINE;
 	u64 tidied = monotonic_ns();
 	u64 next = tidied;
 
 	while (workload_wait(&recording->workload, next) == WAKEUP_DEADLINE) {
-		next = monotonic_ns() + READ_EVERY_NS;
+		u64 now = monotonic_ns();
+
 		sampler_read(&recording->sampler, fold_record, &recording->folder);
-		if (monotonic_ns() - tidied >= TIDY_EVERY_NS) {
+		if (now >= switch_at || now - tidied >= TIDY_EVERY_NS) {
 			tidy(recording);
-			tidied = monotonic_ns();
+			tidied = now;
 		}
+		if (now >= switch_at) {
+			switch_output(recording, now);
+			switch_at += ((now - switch_at) / every + 1) * every;
+		}
+		next = now + READ_EVERY_NS < switch_at ? now + READ_EVERY_NS : switch_at;
 	}
+}
+
+static int check_output(struct recording *recording)
+{
+	if (!recording->options.switch_time)
+		return file_check(recording->options.output);
+
+	char *file = file_series_next(&recording->series, recording->options.output);
+	int err = file_check(file);
+
+	free(file);
+	return err;
 }
 
 static int record(struct recording *recording)
@@ -82,7 +125,7 @@ static int record(struct recording *recording)
 	folder_init(folder, &sampler->attr, recording->options.max_streams);
 	catch_signals(recording);
 	update_kernel_symbols(recording);
-	recording_begin(recording);
+	recording_begin(recording, monotonic_ns());
 	/* Whatever changes during the scans is then in the buffers. */
 	sampler_start(sampler);
 	cgroup_follower_scan(&folder->cgroups);
@@ -95,7 +138,7 @@ static int record(struct recording *recording)
 	u64 ended = monotonic_ns();
 
 	sampler_read(sampler, fold_record, folder);
-	return recording_save(recording, ended, recording->options.output);
+	return save(recording, ended);
 }
 
 int cmd_record(int argc, char **argv)
@@ -110,7 +153,7 @@ int cmd_record(int argc, char **argv)
 	if (record_choose_event(options, &recording.sampler))
 		return EXIT_USAGE;
 
-	int err = file_check(options->output) ?: choose_tree(folder, options->tree) ?:
+	int err = check_output(&recording) ?: choose_tree(folder, options->tree) ?:
 		  sampler_open(&recording.sampler) ?: controller_prepare(&folder->cgroups.mount) ?:
 		  record(&recording);
 	int status = recording.workload.status;
@@ -118,6 +161,7 @@ int cmd_record(int argc, char **argv)
 	sampler_close(&recording.sampler);
 	workload_terminate(&recording.workload);
 	free(recording.sampler.label);
+	file_series_free(&recording.series);
 	folder_free(folder);
 	return err ? EXIT_FAILURE : status;
 }

@@ -5,12 +5,11 @@
 #include <unistd.h>
 #include <sys/utsname.h>
 
+#include "cmd/record/advice.h"
 #include "cmd/record/filter.h"
 #include "cmd/record/recording.h"
 #include "sample/open.h"
 #include "util/parse.h"
-
-#define PSEC_PER_NSEC	1000
 
 /* Returns the time that all CPUs have spent in the modes that the event counts. */
 static u64 busy_time(const struct perf_event_attr *attr)
@@ -31,13 +30,14 @@ static u64 busy_time(const struct perf_event_attr *attr)
 	return ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
 }
 
-void recording_begin(struct recording *recording)
+void recording_begin(struct recording *recording, u64 began)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	recording->folder.profile.start = now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-	recording->began = monotonic_ns();
+	recording->folder.profile.start = now.tv_sec * NSEC_PER_SEC + now.tv_nsec -
+					  (monotonic_ns() - began);
+	recording->began = began;
 	recording->totals = recording->sampler.totals;
 	recording->busy = busy_time(&recording->sampler.attr);
 }
@@ -59,6 +59,16 @@ static u64 hit_time(const struct recording *recording)
 	       (attr->freq ? 1 : attr->sample_period);
 }
 
+static char *method_text(const struct perf_event_attr *attr)
+{
+	if (attr->branch_sample_type)
+		return branch_filter_text(attr->branch_sample_type);
+	if (attr->sample_stack_user)
+		return xasprintf("dwarf,%u", attr->sample_stack_user);
+	return xstrdup("fp");
+}
+
+/* A profile that could not be written goes on, and comes here again. */
 static void complete(struct recording *recording, u64 ended)
 {
 	const struct perf_event_attr *attr = &recording->sampler.attr;
@@ -67,14 +77,15 @@ static void complete(struct recording *recording, u64 ended)
 
 	uname(&machine);
 	folder_name_cgroups(&recording->folder);
-	profile->event = xstrdup(recording->sampler.label);
+	processes_catch_up(&recording->folder.resolver.processes);
+	profile->event = profile->event ?: xstrdup(recording->sampler.label);
 	profile->frequency = attr->freq ? attr->sample_freq : 0;
 	profile->period = attr->freq ? 0 : attr->sample_period;
 	profile->duration = ended - recording->began;
 	profile->lost = recording->sampler.totals.lost - recording->totals.lost;
-	profile->method = profile->branches ? branch_filter_text(attr->branch_sample_type) :
-					      xstrdup("fp");
-	profile->host = text_safe(*machine.nodename ? machine.nodename : PROFILE_UNKNOWN);
+	profile->method = profile->method ?: method_text(attr);
+	profile->host = profile->host ?: text_safe(*machine.nodename ? machine.nodename :
+									PROFILE_UNKNOWN);
 	profile->hit_time = hit_time(recording);
 }
 
@@ -112,6 +123,8 @@ int recording_save(struct recording *recording, u64 ended, const char *file)
 
 	complete(recording, ended);
 	warn_of_gaps(recording);
+	if (!recording->advised && !profile->branches)
+		recording->advised = advise(profile, recording->options.stack_size);
 	if (profile_write(profile, file))
 		return -1;
 

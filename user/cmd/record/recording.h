@@ -4,6 +4,7 @@
 #define CGPERF_RECORD_RECORDING_H
 
 #include "cmd/record/options.h"
+#include "cmd/record/series.h"
 #include "sample/fold.h"
 #include "util/workload.h"
 
@@ -12,6 +13,8 @@ struct recording {
 	struct sampler sampler;
 	struct folder folder;
 	struct workload workload;
+	struct file_series series;
+	bool advised;
 
 	/* These are as they were when the profile began. */
 	u64 began;		/* by monotonic_ns() */
@@ -19,8 +22,8 @@ struct recording {
 	u64 busy;		/* the machine's CPU time, in ns */
 };
 
-/* The profile begins now. */
-void recording_begin(struct recording *recording);
+/* The profile began at @began, by monotonic_ns(). */
+void recording_begin(struct recording *recording, u64 began);
 /* Completes the profile, which ended at @ended, and writes it. Returns -1 after a message. */
 int recording_save(struct recording *recording, u64 ended, const char *file);
 

@@ -2,43 +2,62 @@
 /* cgperf report */
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cmd/commands.h"
 #include "cmd/report/print.h"
+#include "profile/flame.h"
+#include "profile/pprof.h"
 #include "util/file.h"
 #include "util/options.h"
 #include "util/parse.h"
 
 #define DEFAULT_TOP	10
 
-enum { OPT_CGROUP = OPTION_LONG, OPT_TOP, OPT_PERCENT, OPT_FOLDED, OPT_JSON, OPT_SVG };
+enum { OPT_CGROUP = OPTION_LONG, OPT_TOP, OPT_PERCENT, OPT_BY, OPT_FOLDED, OPT_JSON, OPT_SVG,
+       OPT_PPROF };
 
 static const struct option_def option_defs[] = {
 	{ 'i', "input", "FILE", "the profile (default: " PROFILE_DEFAULT_FILE ")" },
 	{ OPT_CGROUP, "cgroup", "PATH", "show this cgroup alone" },
 	{ OPT_TOP, "top", "N", "at most N streams; 0 for all (default: 10)" },
 	{ OPT_PERCENT, "percent-limit", "P", "only streams with at least P percent of the hits" },
+	{ OPT_BY, "by", "KEY", "shares by function, object or process, and not streams" },
 	{ OPT_FOLDED, "folded", NULL, "print 'main;f;g HITS' lines, by default for all streams" },
 	{ OPT_JSON, "json", NULL, "print JSON" },
 	{ OPT_SVG, "svg", "FILE", "write a flame graph" },
+	{ OPT_PPROF, "pprof", "FILE", "write a profile for pprof" },
 	{}
 };
 
 struct report_options {
 	const char *input;
 	const char *cgroup;
-	const char *svg;
+	const char *output;	/* of --svg or --pprof */
 	int format;	/* the option that chose it; 0 for text */
 	struct heat_limits limits;
 	bool has_top;
+	bool has_key;
+	enum share_key key;
 };
 
 static int set_format(struct report_options *options, int format)
 {
 	if (options->format && options->format != format)
-		return pr_err("give only one of --folded, --json and --svg");
+		return pr_err("give only one of --folded, --json, --svg and --pprof");
 	options->format = format;
 	return 0;
+}
+
+static int take_key(struct report_options *options, const char *text)
+{
+	static const char *const keys[] = { "function", "object", "process" };
+
+	options->has_key = true;
+	for (options->key = 0; options->key < ARRAY_SIZE(keys); options->key++)
+		if (!strcmp(text, keys[options->key]))
+			return 0;
+	return pr_err("--by takes function, object or process, not '%s'", text);
 }
 
 static int take_option(void *ctx, int option)
@@ -57,8 +76,11 @@ static int take_option(void *ctx, int option)
 		return option_number("--top", optarg, 0, INTERN_NONE, &options->limits.top);
 	case OPT_PERCENT:
 		return option_percent(optarg, &options->limits.percent);
+	case OPT_BY:
+		return take_key(options, optarg);
 	case OPT_SVG:
-		options->svg = optarg;
+	case OPT_PPROF:
+		options->output = optarg;
 		return set_format(options, option);
 	case OPT_FOLDED:
 	case OPT_JSON:
@@ -69,10 +91,15 @@ static int take_option(void *ctx, int option)
 
 static const struct syntax syntax = {
 	.usage = "Usage: cgperf report [OPTION]...\n"
-		 "Show each cgroup's hottest call stacks or branch streams, its descendants' included.\n",
+		 "Show each cgroup's hottest call stacks, branches or functions.\n",
 	.options = option_defs,
 	.take = take_option,
 };
+
+static const char *output_option(const struct report_options *options)
+{
+	return options->format == OPT_SVG ? "--svg" : "--pprof";
+}
 
 static int parse_options(struct report_options *options, int argc, char **argv)
 {
@@ -82,19 +109,32 @@ static int parse_options(struct report_options *options, int argc, char **argv)
 		return ret;
 	if (optind < argc)
 		return pr_err("report takes no argument '%s'; name a profile with -i", argv[optind]);
-	if (options->svg && (options->limits.top || options->limits.percent))
-		return pr_err("a flame graph shows all streams, so --svg takes neither --top nor --percent-limit");
-	if (options->svg && same_file(options->svg, options->input))
-		return pr_err("--svg %s would overwrite the profile", options->svg);
+	if (options->output && (options->limits.top || options->limits.percent))
+		return pr_err("%s writes all streams, so it takes neither --top nor --percent-limit",
+			      output_option(options));
+	if (options->output && same_file(options->output, options->input))
+		return pr_err("%s %s would overwrite the profile", output_option(options),
+			      options->output);
+	if (options->has_key && options->format && options->format != OPT_JSON)
+		return pr_err("--by prints text or --json, and takes no other format");
 	if (!options->has_top && options->format != OPT_FOLDED)
 		options->limits.top = DEFAULT_TOP;
 	return 0;
 }
 
-static int write_svg(FILE *file, const void *report)
+static int write_svg(FILE *file, const void *data)
 {
-	report_svg(file, report);
+	const struct report *report = data;
+
+	flame_draw(file, report->view, report->cgroup);
 	return 0;
+}
+
+static int write_pprof(FILE *file, const void *data)
+{
+	const struct report *report = data;
+
+	return pprof_write(file, report->view, report->cgroup);
 }
 
 /* Folded lines have no room for this. */
@@ -110,17 +150,28 @@ static void warn_of_gaps(const struct profile *profile)
 
 static int show(const struct view *view, const struct report_options *options)
 {
-	struct report report = { view, view_find(view, options->cgroup), NULL, options->limits };
+	struct report report = {
+		.view = view,
+		.cgroup = view_find(view, options->cgroup),
+		.limits = options->limits,
+		.has_key = options->has_key,
+		.key = options->key,
+	};
 
 	if (!report.cgroup)
 		return -1;
-	if (view->profile.branches && options->svg)
-		return pr_err("a flame graph needs call stacks, and %s holds branches", view->file);
+	if (view->profile.branches &&
+	    (options->output || (options->has_key && options->key != BY_PROCESS)))
+		return pr_err("%s needs call stacks, and %s holds branches",
+			      options->output ? output_option(options) : "--by function or object",
+			      view->file);
 	report.end = options->cgroup ? report.cgroup + 1 : report.cgroup->next;
 
 	switch (options->format) {
 	case OPT_SVG:
-		return file_write(options->svg, write_svg, &report);
+		return file_write(options->output, write_svg, &report);
+	case OPT_PPROF:
+		return file_write(options->output, write_pprof, &report);
 	case OPT_JSON:
 		report_json(stdout, &report);
 		break;

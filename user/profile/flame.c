@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A flame graph: cgroups at the bottom, and on each the stacks of its own tasks.
- * It holds no script, so it shows the same wherever an image can be shown.
- */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
-#include "cmd/report/print.h"
+#include "profile/flame.h"
 #include "util/text.h"
 
 /* In pixels. */
@@ -18,6 +15,11 @@
 #define CHARACTER	7.3	/* of the 12-pixel monospace font */
 #define NARROWEST	0.1
 
+/* In a graph of change, each side's hits are scaled to add up to this. */
+#define WHOLE		(1ULL << 40)
+/* A change of this many points has the deepest color. */
+#define DEEPEST		25.0
+
 /* A cgroup if @cgroup is set, and otherwise a frame. Positions are in hits. */
 struct box {
 	const struct view_cgroup *cgroup;
@@ -25,6 +27,7 @@ struct box {
 	size_t row;
 	u64 start;
 	u64 hits;
+	u64 old_hits;	/* in a graph of change, the part of @hits that is the old side's */
 };
 
 /* A stream on its way up the graph. */
@@ -32,13 +35,15 @@ struct climber {
 	u32 stack;
 	u32 frame;	/* at the level being laid out; INTERN_NONE above its top */
 	u64 hits;
+	u64 old_hits;
 };
 
 struct flame {
 	const struct stacks *stacks;
-	const struct stream *streams;
+	const struct view *view;	/* NULL in a graph of change */
 	double scale;	/* pixels a hit */
 	u64 total;
+	bool shows_change;
 	struct box *boxes;
 	size_t count;
 	size_t rows;
@@ -85,26 +90,21 @@ static void lay_out_frames(struct flame *flame, struct climber *climbers, size_t
 
 	for (size_t first = 0, end = 0; first < count; first = end, box.start += box.hits) {
 		box.frame = climbers[first].frame;
-		for (box.hits = 0; end < count && climbers[end].frame == box.frame; end++)
+		box.hits = 0;
+		box.old_hits = 0;
+		for (; end < count && climbers[end].frame == box.frame; end++) {
 			box.hits += climbers[end].hits;
+			box.old_hits += climbers[end].old_hits;
+		}
 		if (box.frame != INTERN_NONE && add_box(flame, box))
 			lay_out_frames(flame, climbers + first, end - first, level + 1, box);
 	}
 }
 
-static u64 sum_hits(const struct flame *flame, size_t first, size_t end)
-{
-	u64 hits = 0;
-
-	while (first < end)
-		hits += flame->streams[first++].hits;
-	return hits;
-}
-
 static u64 lay_out_cgroup(struct flame *flame, const struct view_cgroup *cgroup, size_t row,
 			  u64 start)
 {
-	struct box box = { cgroup, 0, row, start, sum_hits(flame, cgroup->first, cgroup->end) };
+	struct box box = { cgroup, 0, row, start, view_hits(flame->view, cgroup->first, cgroup->end), 0 };
 	size_t count = cgroup->below - cgroup->first;
 
 	if (!add_box(flame, box))
@@ -113,7 +113,7 @@ static u64 lay_out_cgroup(struct flame *flame, const struct view_cgroup *cgroup,
 	struct climber *climbers = xcalloc(count, sizeof(*climbers));
 
 	for (size_t i = 0; i < count; i++) {
-		const struct stream *stream = &flame->streams[cgroup->first + i];
+		const struct stream *stream = &flame->view->profile.streams[cgroup->first + i];
 
 		climbers[i] = (struct climber){ .stack = stream->stack, .hits = stream->hits };
 		start += stream->hits;
@@ -142,11 +142,32 @@ static void put_text(FILE *out, const char *safe, size_t room)
 	fputs(cut ? ".." : "", out);
 }
 
+static double old_percent(const struct box *box)
+{
+	return 100.0 * box->old_hits / WHOLE;
+}
+
+static double new_percent(const struct box *box)
+{
+	return 100.0 * (box->hits - box->old_hits) / WHOLE;
+}
+
+/* The scale is fixed, so that noise stays pale when nothing has changed. */
+static u32 change_color(const struct box *box)
+{
+	double change = new_percent(box) - old_percent(box);
+	u32 depth = 0x90 * sqrt(fmin(fabs(change) / DEEPEST, 1));
+
+	return 0xe8e8e8 - depth * (change > 0 ? 0x000101 : 0x010100);
+}
+
 /* Blue for cgroups, orange for the kernel and yellow for programs; the shade tells names apart. */
 static u32 color(const struct flame *flame, const struct box *box, const char *name)
 {
 	u32 shade = crc32_z(0, (const u8 *)name, strlen(name)) % 40;
 
+	if (flame->shows_change)
+		return change_color(box);
 	if (box->cgroup)
 		return 0x90b4ec + shade / 2 * 0x010100;
 	if (frame_in_kernel(stacks_frame(flame->stacks, box->frame)))
@@ -163,7 +184,12 @@ static void draw_box(FILE *out, const struct flame *flame, const struct box *box
 
 	fprintf(out, "<g class=\"%s\"><title>", box->cgroup ? "cgroup" : "frame");
 	put_text(out, label, -1);
-	fprintf(out, " (%llu hits, %.2f%%)</title>", box->hits, 100.0 * box->hits / flame->total);
+	if (flame->shows_change)
+		fprintf(out, " (%.2f%% to %.2f%%, %+.2f)</title>", old_percent(box), new_percent(box),
+			new_percent(box) - old_percent(box));
+	else
+		fprintf(out, " (%llu hits, %.2f%%)</title>", box->hits,
+			100.0 * box->hits / flame->total);
 	fprintf(out, "<rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" fill=\"#%06x\"/>",
 		x, y, width, ROW - 1, color(flame, box, name));
 	if (width >= 4 * CHARACTER) {
@@ -196,9 +222,10 @@ static void draw(FILE *out, const struct flame *flame, const struct box *box)
 	free(name);
 }
 
-static void draw_heading(FILE *out, const struct report *report, size_t height)
+/* This frees the boxes. */
+static void draw_all(FILE *out, struct flame *flame, const char *title, const char *summary)
 {
-	char *summary = profile_summary(&report->view->profile);
+	size_t height = HEADING + flame->rows * ROW + MARGIN;
 
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 	      "<svg xmlns=\"http://www.w3.org/2000/svg\" font-family=\"monospace\" font-size=\"12\"\n",
@@ -207,26 +234,51 @@ static void draw_heading(FILE *out, const struct report *report, size_t height)
 		WIDTH, height, WIDTH, height);
 	fputs("<style>g rect { stroke: white; stroke-width: 0.3 } g:hover rect { stroke: black }</style>\n"
 	      "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n", out);
-	fprintf(out, "<text x=\"%d\" y=\"22\" font-size=\"16\">cgroup ", MARGIN);
-	put_text(out, report->cgroup->path, 112);
+	fprintf(out, "<text x=\"%d\" y=\"22\" font-size=\"16\">", MARGIN);
+	put_text(out, title, 119);
 	fprintf(out, "</text>\n<text x=\"%d\" y=\"42\">", MARGIN);
 	put_text(out, summary, -1);
 	fputs("</text>\n", out);
-	free(summary);
+	for (size_t i = 0; i < flame->count; i++)
+		draw(out, flame, &flame->boxes[i]);
+	fputs("</svg>\n", out);
+	free(flame->boxes);
 }
 
-void report_svg(FILE *out, const struct report *report)
+void flame_draw(FILE *out, const struct view *view, const struct view_cgroup *cgroup)
 {
-	const struct profile *profile = &report->view->profile;
-	struct flame flame = { .stacks = report->view->stacks, .streams = profile->streams };
+	struct flame flame = { .stacks = view->stacks, .view = view };
+	char *title = xasprintf("cgroup %s", cgroup->path);
+	char *summary = profile_summary(&view->profile);
 
-	flame.total = sum_hits(&flame, report->cgroup->first, report->cgroup->end);
+	flame.total = view_hits(view, cgroup->first, cgroup->end);
 	flame.scale = (double)(WIDTH - 2 * MARGIN) / (flame.total ?: 1);
-	lay_out_cgroup(&flame, report->cgroup, 0, 0);
+	lay_out_cgroup(&flame, cgroup, 0, 0);
+	draw_all(out, &flame, title, summary);
+	free(summary);
+	free(title);
+}
 
-	draw_heading(out, report, HEADING + flame.rows * ROW + MARGIN);
-	for (size_t i = 0; i < flame.count; i++)
-		draw(out, &flame, &flame.boxes[i]);
-	fputs("</svg>\n", out);
-	free(flame.boxes);
+void flame_draw_change(FILE *out, const struct stacks *stacks, const struct ranking *old,
+		       const struct ranking *new, const char *safe_title)
+{
+	struct flame flame = { .stacks = stacks, .total = 2 * WHOLE, .shows_change = true };
+	struct climber *climbers = xcalloc(old->count + new->count, sizeof(*climbers));
+	char *summary = xasprintf("%llu samples, then %llu. A box is red if its share grew and blue if it shrank, and is as wide as its mean share.",
+				  old->samples, new->samples);
+	size_t count = 0;
+
+	for (u32 stack = 0; stack < stacks->chains.count; stack++) {
+		u64 before = ranking_percent(old, stack) / 100 * WHOLE;
+		u64 after = ranking_percent(new, stack) / 100 * WHOLE;
+
+		if (before || after)
+			climbers[count++] = (struct climber){ stack, 0, before + after, before };
+	}
+	flame.scale = (double)(WIDTH - 2 * MARGIN) / flame.total;
+	/* There is no cgroup's box, so the frames stand on the row below the first. */
+	lay_out_frames(&flame, climbers, count, 0, (struct box){ .row = -1 });
+	draw_all(out, &flame, safe_title, summary);
+	free(summary);
+	free(climbers);
 }

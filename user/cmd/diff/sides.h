@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The two sides of cgperf diff, and the ways to show how they differ. */
+#ifndef CGPERF_DIFF_SIDES_H
+#define CGPERF_DIFF_SIDES_H
+
+#include "profile/view.h"
+
+struct side {
+	const char *file;
+	const char *typed;
+	const struct view *view;
+	const struct view_cgroup *cgroup;
+	struct ranking ranking;
+	u32 *own_stacks;	/* by shared stack, as this side's profile has it */
+};
+
+struct diff {
+	struct side old;
+	struct side new;
+	struct heat_limits limits;
+	struct stacks stacks;	/* shared by the sides */
+	struct view views[2];
+};
+
+void diff_streams(const struct diff *diff);
+void diff_functions(const struct diff *diff);
+
+#endif
