@@ -38,6 +38,8 @@ struct unit {
 struct debug_data {
 	Elf *elf;
 	Dwarf *dwarf;
+	char **copies;	/* of sections */
+	size_t copy_count;
 };
 
 struct lines {
@@ -66,6 +68,33 @@ static bool has_small_debug_data(Elf *elf)
 	return true;
 }
 
+/* libdw takes it that every string ends inside its section, so a zero must follow each one. */
+static void end_sections(struct debug_data *data)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(data->elf, section))) {
+		bool is_debug = strstr(elf_section_name(data->elf, section, &header), "debug");
+		Elf_Data *bytes = is_debug ? elf_getdata(section, NULL) : NULL;
+
+		if (!bytes || !bytes->d_buf || !bytes->d_size ||
+		    !((char *)bytes->d_buf)[bytes->d_size - 1])
+			continue;
+		bytes->d_buf = memcpy(xcalloc(bytes->d_size + 1, 1), bytes->d_buf, bytes->d_size);
+		*APPEND(data->copies, data->copy_count) = bytes->d_buf;
+	}
+}
+
+static void free_debug_data(struct debug_data *data)
+{
+	dwarf_end(data->dwarf);
+	elf_end(data->elf);
+	for (size_t i = 0; i < data->copy_count; i++)
+		free(data->copies[i]);
+	free(data->copies);
+}
+
 /* libdw reads all the sections at once. */
 static bool read_debug_data(struct debug_data *data, int fd)
 {
@@ -76,6 +105,8 @@ static bool read_debug_data(struct debug_data *data, int fd)
 		return false;
 	if (has_small_debug_data(data->elf))
 		data->dwarf = dwarf_begin_elf(data->elf, DWARF_C_READ, NULL);
+	if (data->dwarf)
+		end_sections(data);
 	elf_cntl(data->elf, ELF_C_FDDONE);
 	return data->dwarf;
 }
@@ -293,9 +324,7 @@ void lines_free(struct lines *lines)
 	}
 	free(lines->units);
 	free(lines->index.ranges);
-	dwarf_end(lines->own.dwarf);
-	dwarf_end(lines->shared.dwarf);
-	elf_end(lines->own.elf);
-	elf_end(lines->shared.elf);
+	free_debug_data(&lines->own);
+	free_debug_data(&lines->shared);
 	free(lines);
 }
