@@ -12,7 +12,7 @@ BEGIN {
 		tool_title[tools[i]] = list[i]
 	nr_quantities = split("switch added rdpmc rdmsr wrmsr hidden interrupts-off run interval " \
 			      "busy-interval kernel-read kernel-memory tool-memory cpu-memory " \
-			      "move-interrupts", quantities, " ")
+			      "move-interrupts profile-cost profile-size", quantities, " ")
 	added_by_tool["switch"] = "added"
 	added_by_tool["all-rdpmc"] = "rdpmc"
 	added_by_tool["all-rdmsr"] = "rdmsr"
@@ -108,7 +108,7 @@ function unit_of(machine, quantity) {
 		return "interrupts"
 	if (quantity == "hidden")
 		return "instructions in 10,000"
-	return quantity ~ /memory/ ? "bytes" : quantity ~ /^(rd|wr)/ ? "accesses" : unit[machine]
+	return quantity ~ /memory|size/ ? "bytes" : quantity ~ /^(rd|wr)/ ? "accesses" : unit[machine]
 }
 
 # 1234567 as 1,234,567.

@@ -3,7 +3,7 @@
 # The results as text. Exits with 1 if a measurement failed or a target was missed.
 
 function amount(x, quantity) {
-	return quantity ~ /^(switch|added|hidden|kernel-read|cpu-memory)$|interrupts/ ? grouped(x) : sprintf("%.1f", x / 1e6)
+	return quantity ~ /^(switch|added|hidden|kernel-read|cpu-memory|profile-size)$|interrupts/ ? grouped(x) : sprintf("%.1f", x / 1e6)
 }
 
 function cell(machine, name, tool, quantity,    key, text) {
@@ -33,7 +33,7 @@ function row(title, machine, name, quantity, first,    t) {
 
 function switch_table(machine,    c, rows) {
 	for (c = 1; c <= nr_cases; c++) {
-		if (!((machine, cases[c]) in measured) || cases[c] ~ /^(scale|cpus)/)
+		if (!((machine, cases[c]) in measured) || cases[c] ~ /^(scale|cpus|profile)/)
 			continue
 		if (!rows++)
 			heading("A switch, and what each tool adds", 1)
@@ -86,6 +86,11 @@ function print_machine(machine,    c) {
 	for (c = 1; c <= nr_cases; c++)
 		if (((machine, cases[c]) in measured) && cases[c] ~ /^scale/)
 			scale_table(machine, cases[c])
+	if ((machine, "profile") in measured) {
+		heading(case_title["profile"], 2)
+		row("record and report, millions", machine, "profile", "profile-cost", 2)
+		row("the file, bytes", machine, "profile", "profile-size", 2)
+	}
 	if ((machine, "cpus-16") in measured) {
 		heading(case_title["cpus-16"], 2)
 		row("kernel memory for each, bytes", machine, "cpus-16", "cpu-memory", 2)
