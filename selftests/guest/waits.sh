@@ -60,10 +60,10 @@ test_sleep_is_not_waiting() {
 	done
 	keep_to_cpu 0
 	stat_start rows -x, -a -e runqueue-wait --for-each-cgroup a
-	work clock clone-into a [ repeat 6 [ spin 6 sleep 500 ] clock sleep forever ] >times &
-	wait_for awk 'END { exit NR < 2 }' times
+	work clock clone-into a [ repeat 6 [ spin 6 sleep 500 ] clock sleep forever ] >clocks &
+	wait_for awk 'END { exit NR < 2 }' clocks
 	stop rows
-	awake=$(awk '{ ms = $1 - ms } END { print ms - 6 * 500 }' times)
+	awake=$(awk '{ ms = $1 - ms } END { print ms - 6 * 500 }' clocks)
 	check_range "$(csv rows runqueue-wait a)" 1 "$awake"
 	note "$(csv rows runqueue-wait a) ms, of at most $awake; schedstat has $(ms "$(schedstat a 2)")"
 }
