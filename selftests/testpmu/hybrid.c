@@ -3,6 +3,9 @@
  * Two kinds of core, for a guest that has no PMU of its own: "big" is CPU 0, and "little" is
  * the rest. Event N counts N for each busy microsecond, on one of four counters, and a timer
  * samples it. As in Linux 6.1's Arm driver, a generic event cannot name its PMU.
+ *
+ * On 6.1 a task that has opened an event for itself points at the PMU until it exits, and
+ * holds no reference. End such tasks before unloading.
  */
 #include <linux/hrtimer.h>
 #include <linux/kernel_stat.h>
@@ -75,8 +78,12 @@ static void hybrid_stop(struct perf_event *event, int flags)
 
 static int hybrid_add(struct perf_event *event, int flags)
 {
+	const struct kind *kind = container_of(event->pmu, struct kind, pmu);
 	struct sampler *sampler = event->pmu_private;
 
+	/* A task's event follows it onto the other kind of core. */
+	if (!cpumask_test_cpu(smp_processor_id(), &kind->cpus))
+		return -ENOENT;
 	if (__this_cpu_read(counters_used) == COUNTERS)
 		return -EAGAIN;
 	__this_cpu_inc(counters_used);
