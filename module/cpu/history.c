@@ -6,7 +6,8 @@
  */
 #include "cpu/history.h"
 
-#define MAX_STEPS	32
+#define MAX_STEPS	32		/* for one wait */
+#define MAX_SAVED_STEPS	256		/* for waits that end close together, as after a hog */
 #define MAX_THROTTLES	32
 
 /* The number of the run that @time is in. If that is forgotten, it is the oldest's. */
@@ -53,22 +54,29 @@ static unsigned int blame_runs(struct cgperf_history *history, struct cgperf_wai
 	return steps;
 }
 
+/* Take the steps that one wait may use. The caller gives back what is left. */
 static unsigned int take_steps(struct cgperf_history *history, u64 now)
 {
-	u64 earned = (now - history->stepped_at) / CGPERF_STEP_NS;
+	u64 saved = min_t(u64, now - history->steps_spent_until, MAX_SAVED_STEPS * CGPERF_STEP_NS);
+	unsigned int steps = min_t(u64, saved / CGPERF_STEP_NS, MAX_STEPS);
 
-	history->stepped_at = now;
-	return min_t(u64, earned, MAX_STEPS);
+	history->steps_spent_until = now - saved + steps * CGPERF_STEP_NS;
+	return steps;
 }
 
-/* The span ends with the newest run, and begins before it. */
+static void give_back_steps(struct cgperf_history *history, unsigned int steps)
+{
+	history->steps_spent_until -= steps * CGPERF_STEP_NS;
+}
+
+/* The span ends with the newest run, and begins before it. The CPU has earned a step. */
 void cgperf_history_blame_runs(struct cgperf_history *history, struct cgperf_waits *waits,
 			       u64 from, u64 to)
 {
 	/* Looking up a moment costs a step too. */
 	unsigned int steps = take_steps(history, to) - 1;
 
-	blame_runs(history, waits, history->newest, from, to, steps);
+	give_back_steps(history, blame_runs(history, waits, history->newest, from, to, steps));
 }
 
 /*
@@ -101,5 +109,6 @@ bool cgperf_history_blame_throttles(struct cgperf_history *history, struct cgper
 		found = cgperf_throttle_find(&history->throttles, current, &began, &ended);
 	}
 	cgperf_blame(waits, CGPERF_BEHIND_UNSURE, to - from);
+	give_back_steps(history, steps);
 	return true;
 }

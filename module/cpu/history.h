@@ -19,12 +19,12 @@ struct cgperf_history {
 	struct rcu_head rcu;
 	unsigned int newest;		/* the number of the latest run; it wraps */
 	u32 random;
-	u64 stepped_at;			/* when a wait was last followed through the runs */
+	u64 steps_spent_until;		/* the steps earned before then have been used */
 	struct cgperf_throttles throttles;
 	struct cgperf_run runs[1024];
 };
 
-/* In this much time, a CPU earns the right to look at one more run. */
+/* In this much time, a CPU earns a step: the right to look at one more run. */
 #define CGPERF_STEP_NS	(32 * 1024)
 
 #define cgperf_run_numbered(history, number) \
@@ -67,7 +67,7 @@ static __always_inline void cgperf_history_blame(struct cgperf_history *history,
 
 	if (likely(newest->from <= from))
 		cgperf_blame(waits, newest->owner, to - from);
-	else if (to - history->stepped_at < CGPERF_STEP_NS)
+	else if (to - history->steps_spent_until < CGPERF_STEP_NS)
 		waits->put_off += to - from;
 	else
 		cgperf_history_blame_runs(history, waits, from, to);
