@@ -113,7 +113,8 @@ static void json_row(const struct table *table, const struct row *row)
 
 	begin_object(table, row->subject);
 	counter_value(out, row);
-	string(out, "unit", row->event->unit);
+	/* Among the names, "unit" is systemd's. */
+	string(out, table->options->names ? "counter-unit" : "unit", row->event->unit);
 	string(out, "event", row->label);
 	print_cgroup(table, row->subject->node);
 	if (table->repeats) {
