@@ -25,8 +25,20 @@ test_a_cgroup_can_be_given_by_name() {
 	pods
 	check_match "$(cgperf report --cgroup envoy)" '^\[ k/p1/c2 \]  samples: 30,'
 	check_match "$(cgperf report --cgroup web-0)" '^\[ k/p1 \]  samples: 90,'
+	check_match "$(cgperf report --cgroup shop/web-0)" '^\[ k/p1 \]  samples: 90,'
+	for name in web-1/nginx shop/web-1/nginx; do
+		check_match "$(cgperf report --cgroup $name)" '^\[ k/p2/c3 \]  samples: 9,'
+	done
 	check_error "called 'nginx', such as k/p1/c1 and k/p2/c3" cgperf report --cgroup nginx
 	check_error "no samples in cgroup 'shop'" cgperf report --cgroup shop
+}
+
+test_a_container_can_be_given_by_its_id() {
+	scope=docker-$(printf '3f2a9c41d07e%052d' 0).scope
+	printf '%s\n' "s/$scope/init|a|5|main" "s/$scope/app|a|3|main" 's/other|a|1|main' |
+		make_newer cgperf.data calls
+	check_contains "$(cgperf report --cgroup 3f2a9c41d07e)" "[ s/$scope ]  samples: 8,"
+	check_error 'no samples' cgperf report --cgroup 3f2a9c41d07
 }
 
 test_functions_that_would_look_alike() {

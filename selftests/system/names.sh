@@ -18,6 +18,7 @@ test_a_short_container_has_its_name_everywhere() {
 	check_match "$(grep '\.scope", ' stat)" \
 		"\"[5-9][0-9]{3}\\.0+\".*\"container\" : \"blink\", \"image\" : \"$IMAGE\".*\"removed\" : true"
 	check_match "$(cat delays)" ' blink/container \(removed\)$'
+	check_contains "$(cgperf report --cgroup blink)" "container: blink, image: $IMAGE"
 	get_page
 	check_range "$(total page-faults "container=\"blink\",image=\"$IMAGE\",name=\"blink\"")" 5000 9999
 	wait_for grep -q ' blink (removed)$' table

@@ -228,17 +228,48 @@ static bool ends_title(const char *title, const char *typed)
 	       (length == whole || title[whole - length - 1] == '/');
 }
 
-bool names_match(const struct names *names, const char *path, const char *typed)
+static bool has_key(const char *path, const char *typed)
 {
 	const char *slash = strrchr(path, '/'), *last = slash ? slash + 1 : path;
 	const char *unit = component_unit(last);
 	struct component component;
 
-	if ((unit && !strcmp(unit, typed)) || (names->brief && ends_title(names->title, typed)))
+	if (unit && !strcmp(unit, typed))
 		return true;
 	component_parse(&component, last);
 	return component.role == ROLE_CONTAINER && strlen(typed) >= SHORT_ID_LENGTH &&
 	       !strncmp(component.key, typed, strlen(typed));
+}
+
+bool names_match(const struct names *names, const char *path, const char *typed)
+{
+	return has_key(path, typed) || (names->brief && ends_title(names->title, typed));
+}
+
+static bool is_titled(char *const fields[NAME_FIELDS], const char *container, const char *typed)
+{
+	char *title = join((const char *[]){ fields[NAME_NAMESPACE], fields[NAME_POD], container },
+			   "", "");
+	bool matches = ends_title(title, typed);
+
+	free(title);
+	return matches;
+}
+
+bool names_cover(char *const fields[NAME_FIELDS], const char *path, const char *typed)
+{
+	if ((fields[NAME_CONTAINER] && is_titled(fields, fields[NAME_CONTAINER], typed)) ||
+	    (fields[NAME_POD] && is_titled(fields, NULL, typed)) ||
+	    (fields[NAME_UNIT] && !strcmp(fields[NAME_UNIT], typed)))
+		return true;
+
+	char *copy = xstrdup(path), *rest = copy;
+	bool found = false;
+
+	while (rest && !found)
+		found = has_key(strsep(&rest, "/"), typed);
+	free(copy);
+	return found;
 }
 
 void namer_warn(struct namer *namer)

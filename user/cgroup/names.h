@@ -57,6 +57,8 @@ void names_free(struct names *names);
 
 /* Whether @typed names this very cgroup, and not one that it lies in. */
 bool names_match(const struct names *names, const char *path, const char *typed);
+/* Whether @typed names the cgroup or one that it lies in. This is for names that were stored. */
+bool names_cover(char *const fields[NAME_FIELDS], const char *path, const char *typed);
 
 /* Warns, once for each runtime, of a file that it could not read if a container lacks a name. */
 void namer_warn(struct namer *namer);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cgroup/mount.h"
+#include "cgroup/names.h"
 #include "profile/view.h"
 
 static void add_ancestors(struct profile *profile)
@@ -124,12 +125,7 @@ u64 view_hits(const struct view *view, size_t first, size_t end)
 
 static bool has_name(const struct view_cgroup *cgroup, const char *name)
 {
-	static const enum name_field fields[] = { NAME_CONTAINER, NAME_POD, NAME_UNIT };
-
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		if (cgroup->names[fields[i]] && !strcmp(cgroup->names[fields[i]], name))
-			return true;
-	return false;
+	return names_cover(cgroup->names, cgroup->path, name);
 }
 
 /*
