@@ -6,6 +6,7 @@
 
 #include "cmd/record/filter.h"
 #include "cmd/record/options.h"
+#include "event/files.h"
 #include "event/parse.h"
 #include "profile/profile.h"
 #include "sample/open.h"
@@ -24,10 +25,14 @@
 #define MAX_STACK		65528
 #define MAX_SWITCH_SECONDS	(365 * 24 * 3600)
 
-enum { OPT_TREE = OPTION_LONG, OPT_CALL_GRAPH, OPT_MAX_STREAMS, OPT_SWITCH, OPT_MAX_FILES };
+enum {
+	OPT_TREE = OPTION_LONG, OPT_EVENT_FILE, OPT_CALL_GRAPH, OPT_MAX_STREAMS, OPT_SWITCH,
+	OPT_MAX_FILES,
+};
 
 static const struct option_def option_defs[] = {
 	{ 'e', "event", "EVENT", "what to sample (default: cycles, or else cpu-clock)" },
+	{ OPT_EVENT_FILE, "metric-file", "FILE", "add events: perf's JSON, or a folder" },
 	{ 'F', "freq", "HZ", "samples a second on each CPU (default: 997)" },
 	{ 'c', "count", "PERIOD", "one sample every PERIOD events, instead" },
 	{ 'g', "stacks", NULL, "sample call stacks, which is the default" },
@@ -89,6 +94,8 @@ static int take_option(void *ctx, int option)
 	switch (option) {
 	case 'e':
 		return take_once(&options->event, "event");
+	case OPT_EVENT_FILE:
+		return files_read_events(optarg);
 	case 'F':
 		return option_number("--freq", optarg, 1, INT_MAX, &options->frequency);
 	case 'c':
