@@ -65,6 +65,7 @@ test_metrics_and_events_of_a_file() {
 	 {"EventName": "WIDE", "EventCode": "90", "Unit": "big"},
 	 {"MetricName": "own", "MetricExpr": "WIDE / cycles", "Unit": "big"},
 	 {"MetricName": "summed", "MetricExpr": "BOTH / cycles"},
+	 {"MetricName": "part", "MetricExpr": "big@WIDE@ / BOTH"},
 	 {"MetricName": "mixed", "MetricExpr": "WIDE / cycles", "MetricConstraint": "NO_GROUP_EVENTS"}]
 	EOF
 	count -M own --metric-file hybrid.json
@@ -74,8 +75,21 @@ test_metrics_and_events_of_a_file() {
 	check_rate big/BOTH/ big 7
 	check_rate little/BOTH/ little 3
 	check_silent cat said
+	count -M part --metric-file hybrid.json
+	check_contains "$(cat said)" "only big (-C 0) counts 'big/WIDE/'; a ratio with 'little/BOTH/'"
 	count -M mixed --metric-file hybrid.json
 	check_contains "$(cat said)" "only big (-C 0) counts 'WIDE'; a ratio with 'cycles'"
+}
+
+test_record_samples_where_a_files_event_exists() {
+	insmod /cgperf_testpmu.ko hybrid=1
+	cg_make a b
+	echo '[{"EventName": "WIDE", "EventCode": "90", "Unit": "big"}]' >wide.json
+	cgperf record -e WIDE --metric-file wide.json -- \
+		work cpu 0 join a spin 300 join / cpu 1 join b spin 300 join / 2>said
+	check_match "$(cat said)" 'do not have WIDE, .* left out: 1$'
+	check_match "$(cgperf report --cgroup a)" '^\[ a \]  samples: [1-9]'
+	check_error 'no samples' cgperf report --cgroup b
 }
 
 test_top_and_serve_remark_with_only_cap_perfmon() {

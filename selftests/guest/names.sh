@@ -15,6 +15,8 @@ test_stat_adds_names_only_if_asked() {
 	check_match "$(grep -F "\"$api/container\"" rows)" \
 		'"10[0-9]{2}\.0+".*"container" : "api", "image" : "img:1", "unit" : "libpod-[0-9a-f]+.scope", '
 	check_contains "$(cat rows)" '"container" : "a,\"b\\x1b"'
+	check_contains "$(cat rows)" '"counter-unit" : "", "event"'
+	check_not grep '"unit".*"unit"' rows
 	"$@" -x, --names true >rows
 	check_contains "$(cat rows)" ",faults,$api,api,,,img:1,${api#*/},0,"
 	check_contains "$(cat rows)" ',"a,""b\x1b",,,img:1,'
@@ -34,6 +36,7 @@ test_a_unique_name_stands_for_its_path() {
 	set -- cgperf stat -x, --log-fd 1 -a -e faults
 	check_contains "$("$@" --tree api true)" ",$(scope_of api)/container,"
 	check_contains "$("$@" --tree nginx.service true)" ,system.slice/nginx.service,
+	check_contains "$("$@" --for-each-cgroup 'api,^system' true)" ,faults,api,
 	check_contains "$("$@" --names -G api true)" ,faults,api,api,,,img:1,
 	check_contains "$("$@" --names --tree db true)" ,faults,db,,,,,,
 	check_error "2 cgroups are named 'cron.service'" "$@" --tree cron.service true

@@ -28,7 +28,7 @@ test_a_list_of_cgroups_loses_no_item_in_silence() {
 test_an_empty_name_is_not_the_whole_machine() {
 	check_error 'names no cgroup' cgperf stat -a -e cs --for-each-cgroup , -- true
 	check_error 'names no cgroup' cgperf stat -a -e cs --for-each-cgroup '' -- true
-	check_error '-G names no cgroup' cgperf stat -a -e cs,faults -G , -- true
+	check_contains "$(cgperf stat -a -e cs,faults -G , -- true 2>&1)" 'warning: -G names no cgroup'
 	check_error 'is empty' cgperf stat -e cs --tree '' -- true
 	for command in top serve record delays; do
 		check_error '--tree is empty' cgperf $command --tree '' --help

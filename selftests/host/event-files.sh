@@ -136,6 +136,7 @@ test_a_near_miss_gives_the_same_code_or_a_reason() {
 	refused "'EventCode': '1', 'Invert': true" 'Invert is not a string'
 	refused "'EventCode': '1', 'MSRValue': '0x8'" 'MSRValue needs an MSRIndex'
 	refused "'BriefDescription': 'No code'" 'EventCode is missing'
+	refused "'EventCode': '', 'UMask': '0x01'" 'EventCode is missing'
 	defined "'EventCode': '1', 'UMask': '0x100'" >code
 	check_contains "$(cat listed)" "the term 'umask' is at most 255"
 	write e.json "[{'EventName': 'branches', 'EventCode': '1'}]"
@@ -151,6 +152,8 @@ test_what_is_given_twice_gets_a_warning() {
 	check_contains "$(cat said)" "e.json: event 'mine' is defined twice"
 	check_contains "$(cat said)" "e.json: metric 'm' is defined twice"
 	check_contains "$(cat said)" 'e.json: line 3: duplicate object key'
+	tr -d '\n' <e.json | cgperf list --metric-file /dev/stdin metric second >shown 2>said
+	check_contains "$(cat said)" 'the later value is used'
 }
 
 test_a_bad_file_costs_only_itself() {

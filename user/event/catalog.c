@@ -88,6 +88,18 @@ static int write_register(FILE *terms, const struct file_entry *entry, struct ev
 	return 0;
 }
 
+/* Only the events of Intel's fixed counters do without an EventCode. */
+static bool lacks_code(const struct file_entry *entry)
+{
+	static const char *const fixed[] = { "INST_RETIRED.", "CPU_CLK_UNHALTED.", "TOPDOWN" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
+		if (!strncasecmp(entry_text(entry, "EventName"), fixed[i], strlen(fixed[i])) &&
+		    *entry_text(entry, "UMask"))
+			return false;
+	return !*entry_text(entry, "EventCode");
+}
+
 /* A term that is zero is left out, since the PMU may not have it. */
 static int write_terms(FILE *terms, const struct file_entry *entry, struct event_error *err)
 {
@@ -95,8 +107,7 @@ static int write_terms(FILE *terms, const struct file_entry *entry, struct event
 	u64 value, upper = 0;
 	int ret = read_number(entry, "ConfigCode", &value, err);
 
-	/* Only the events of fixed counters do without an EventCode. */
-	if (!whole && !*entry_text(entry, "EventCode") && !*entry_text(entry, "UMask"))
+	if (!whole && lacks_code(entry))
 		return event_fail(err, -EINVAL, "EventCode is missing");
 	if (!ret && whole)
 		fprintf(terms, "config=%#llx", value);

@@ -125,6 +125,9 @@ static const struct event *find_wider(const struct survey *survey, size_t index)
 		if (survey->sets[i] == survey->all &&
 		    (!summed || is_clock(&survey->events->events[i])))
 			return &survey->events->events[i];
+	for (size_t i = 0; !summed && i < survey->events->nr; i++)
+		if (survey->sets[i] != survey->sets[index] && has_all_parts(survey, i))
+			return &survey->events->events[i];
 	return NULL;
 }
 

@@ -1,58 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "util/json.h"
+#include "util/util.h"
 
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
-struct source {
-	FILE *file;
-	size_t length, limit;
-};
-
-static size_t read_more(void *buffer, size_t size, void *data)
+static json_t *parse(char *text, size_t length, char *why, size_t why_size)
 {
-	struct source *source = data;
-	size_t count = fread(buffer, 1, size, source->file);
+	json_error_t error;
 
-	if (!source->length && count >= 3 && !memcmp(buffer, BYTE_ORDER_MARK, 3))
-		memset(buffer, ' ', 3);
-	source->length += count;
-	return source->length > source->limit ? 0 : count;
+	if (length >= 3 && !memcmp(text, BYTE_ORDER_MARK, 3))
+		memset(text, ' ', 3);
+
+	json_t *root = json_loadb(text, length, JSON_REJECT_DUPLICATES, &error);
+
+	*why = '\0';
+	if (!root && json_error_code(&error) == json_error_duplicate_key) {
+		snprintf(why, why_size, "line %d: %s; the later value is used", error.line,
+			 error.text);
+		root = json_loadb(text, length, 0, &error);
+	}
+	if (!root)
+		snprintf(why, why_size, "line %d, column %d: not JSON in UTF-8: %s", error.line,
+			 error.column, error.text);
+	return root;
 }
 
 json_t *json_read_file(const char *path, size_t limit, char *why, size_t why_size)
 {
-	struct source source = { .file = fopen(path, "re"), .limit = limit };
-	json_error_t error;
+	FILE *file = fopen(path, "re");
 
-	if (!source.file) {
+	if (!file) {
 		snprintf(why, why_size, "%m");
 		return NULL;
 	}
 
-	json_t *root = json_load_callback(read_more, &source, JSON_REJECT_DUPLICATES, &error);
+	char *text = xmalloc(limit + 1);
+	size_t length = fread(text, 1, limit + 1, file);
+	json_t *root = NULL;
 
-	*why = '\0';
-	if (!root && json_error_code(&error) == json_error_duplicate_key &&
-	    !fseek(source.file, 0, SEEK_SET)) {
-		snprintf(why, why_size, "line %d: %s; the later value is used", error.line,
-			 error.text);
-		source.length = 0;
-		root = json_load_callback(read_more, &source, 0, &error);
-	}
-	if (ferror(source.file) || source.length > limit) {
-		if (source.length > limit)
-			snprintf(why, why_size, "larger than %zu bytes", limit);
-		else
-			snprintf(why, why_size, "%m");
-		json_decref(root);
-		root = NULL;
-	} else if (!root) {
-		snprintf(why, why_size, "line %d, column %d: not JSON in UTF-8: %s", error.line,
-			 error.column, error.text);
-	}
-	fclose(source.file);
+	if (ferror(file))
+		snprintf(why, why_size, "%m");
+	else if (length > limit)
+		snprintf(why, why_size, "larger than %zu bytes", limit);
+	else
+		root = parse(text, length, why, why_size);
+	free(text);
+	fclose(file);
 	return root;
 }

@@ -102,7 +102,7 @@ static int add_positions(struct targets *targets, const struct stat_options *opt
 			 struct run *run)
 {
 	if (options->nr_positions && !names_a_cgroup(options))
-		return pr_err("-G names no cgroup; leave it out to count the whole system");
+		pr_warn("-G names no cgroup, so this counts the whole system");
 
 	size_t count = options->events.nr;
 	u64 *ids = xcalloc(count, sizeof(*ids));
@@ -187,7 +187,17 @@ static bool is_cgroup(const struct cgroup_mount *mount, const char *typed)
 	return exists;
 }
 
-/* An item may also be a name that is no pattern for itself, as /a and b[1] are. */
+static bool is_named(const struct cgroup_mount *mount, const char *typed)
+{
+	char *path = NULL;
+	u64 id;
+	int err = cgroup_find_named(mount, typed, true, &id, &path);
+
+	free(path);
+	return !err;
+}
+
+/* An item may also be a name that is no pattern for itself: /a, b[1], or a container's. */
 static int add_pattern(struct choice *choice, const char *pattern)
 {
 	char *kept = keep_escapes(*pattern ? pattern : "^$"), reason[128];
@@ -203,7 +213,8 @@ static int add_pattern(struct choice *choice, const char *pattern)
 	regfree(&choice->pattern);
 	if (ret || (choice->matched && !strpbrk(pattern, PATTERN_CHARACTERS)))
 		return ret;
-	if (is_cgroup(&choice->targets->mount, pattern))
+	if (is_cgroup(&choice->targets->mount, pattern) ||
+	    (!choice->matched && is_named(&choice->targets->mount, pattern)))
 		return add_name(choice, pattern);
 	if (!choice->matched)
 		pr_err("no cgroup matches '%s'; each item is a basic regular expression, for a path under %s",
