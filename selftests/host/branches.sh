@@ -105,3 +105,25 @@ test_damaged_lines() {
 		s/^stream\t.*/&\t0/|has no target
 	EOF
 }
+
+# Without a build id, addresses cannot be compared, so these are one stream.
+test_nameless_streams_that_are_merged_show_no_address() {
+	{
+		newer_heading branches
+		tr ' ' '\t' <<-'EOF' | tr -d _
+			cgroup 1 a
+			process app
+			object [anon] _
+			frame 0 _ _ 4096 _ 0 0
+			frame 0 _ _ 8192 _ 0 0
+			stream 1 0 75 75 0 0 0 0
+			stream 1 0 25 25 0 0 1 1
+			end 100
+		EOF
+	} | gzip >old
+	cp old new
+	check_contains "$(cgperf report -i old)" '[anon]+0x2000'
+	cgperf diff old new >shown
+	check_contains "$(cat shown)" 'hits: 100.00%'
+	check_not grep 0x shown
+}

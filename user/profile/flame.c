@@ -72,7 +72,8 @@ static int by_frame(const void *left, const void *right, void *stacks)
 	struct frame b = stacks_frame(stacks, second);
 
 	return strcmp(a.symbol, b.symbol) ?: strcmp(a.object, b.object) ?:
-	       COMPARE(a.offset, b.offset);
+	       strcmp(a.parameters, b.parameters) ?: COMPARE(a.offset, b.offset) ?:
+	       COMPARE(first, second);
 }
 
 /* The climbers share their frames below @level, and stand on @base. */

@@ -5,10 +5,16 @@
 
 #include "profile/view.h"
 
+/* What the two cgroups have run of one object. */
+struct build {
+	const char *id;		/* the first that was seen */
+	bool uncertain;		/* there are several, or it has no id */
+};
+
 struct pairing {
 	struct stacks *shared;
 	struct intern objects;	/* by their portable names */
-	const char **builds;	/* by object: its build id if it has only one, or else NULL */
+	struct build *builds;	/* by object */
 	bool has_parameters;	/* both profiles do */
 };
 
@@ -23,22 +29,42 @@ static u32 add_object(struct pairing *pairing, struct frame frame)
 
 	free(portable);
 	if (number == count)
-		*APPEND(pairing->builds, count) = frame.build_id;
-
-	const char **build = &pairing->builds[number];
-
-	if (*build && (!**build || strcmp(*build, frame.build_id)))
-		*build = NULL;
+		*APPEND(pairing->builds, count) = (struct build){};
 	return number;
 }
 
-/* Returns each object's number in the pairing. The caller frees the array. */
-static u32 *add_objects(struct pairing *pairing, const struct stacks *own)
+static void note_build(struct build *build, const char *id)
 {
+	build->id = build->id ?: id;
+	build->uncertain |= !*id || strcmp(build->id, id);
+}
+
+/*
+ * Returns each object's number in the pairing. The caller frees the array. Only @cgroup's
+ * builds count, since other containers often have other builds of the same library.
+ */
+static u32 *add_objects(struct pairing *pairing, const struct view *view,
+			const struct view_cgroup *cgroup)
+{
+	const struct stacks *own = &view->profile.stacks;
 	u32 *numbers = xcalloc(own->objects.count, sizeof(*numbers));
+	bool *seen = xcalloc(own->frames.count, sizeof(*seen));
 
 	for (u32 i = 0; i < own->objects.count; i++)
 		numbers[i] = add_object(pairing, stacks_object(own, i));
+	for (size_t i = cgroup->first; i < cgroup->end; i++) {
+		struct stack stack = stacks_get(own, view->profile.streams[i].stack);
+
+		for (size_t level = 0; level < stack.depth; level++)
+			seen[stack.frames[level]] = true;
+	}
+	for (u32 i = 0; i < own->frames.count; i++) {
+		struct frame frame = stacks_frame(own, i);
+
+		if (seen[i])
+			note_build(&pairing->builds[numbers[frame.object_number]], frame.build_id);
+	}
+	free(seen);
 	return numbers;
 }
 
@@ -49,7 +75,7 @@ static u32 add_frame(struct pairing *pairing, struct frame frame, u32 object)
 		.object = intern_key(&pairing->objects, object),
 		.symbol = frame.symbol,
 		.parameters = pairing->has_parameters ? frame.parameters : NULL,
-		.offset = pairing->builds[object] ? frame.offset : 0,
+		.offset = pairing->builds[object].uncertain ? 0 : frame.offset,
 		.file = basename(frame.file),
 		.step = frame.step,
 	});
@@ -81,14 +107,15 @@ static void move_streams(struct pairing *pairing, struct view *view, const u32 *
 	free(frames);
 }
 
-void views_pair(struct view *old, struct view *new, struct stacks *shared)
+void views_pair(struct view *old, const struct view_cgroup *old_cgroup, struct view *new,
+		const struct view_cgroup *new_cgroup, struct stacks *shared)
 {
 	struct pairing pairing = {
 		.shared = shared,
 		.has_parameters = old->profile.version > 1 && new->profile.version > 1,
 	};
-	u32 *old_objects = add_objects(&pairing, &old->profile.stacks);
-	u32 *new_objects = add_objects(&pairing, &new->profile.stacks);
+	u32 *old_objects = add_objects(&pairing, old, old_cgroup);
+	u32 *new_objects = add_objects(&pairing, new, new_cgroup);
 
 	move_streams(&pairing, old, old_objects);
 	if (new != old)

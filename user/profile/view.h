@@ -41,9 +41,11 @@ u64 view_hits(const struct view *view, size_t first, size_t end);
 
 /*
  * Moves the streams of two views, which may be one, to the table @shared. It holds only
- * what two builds of a program have in common, so streams that match get one stack.
+ * what two builds of a program have in common, so streams of the two cgroups that match
+ * get one stack.
  */
-void views_pair(struct view *old, struct view *new, struct stacks *shared);
+void views_pair(struct view *old, const struct view_cgroup *old_cgroup, struct view *new,
+		const struct view_cgroup *new_cgroup, struct stacks *shared);
 
 /* These limits say which streams count as hot. */
 struct heat_limits {

@@ -122,7 +122,13 @@ static int open_views(struct diff *diff)
 	if (strcmp(old->method, new->method))
 		pr_warn("the profiles were recorded in different ways, %s and %s, so fewer streams may match",
 			old->method, new->method);
-	views_pair(&diff->views[0], &diff->views[!one], &diff->stacks);
+
+	diff->old.cgroup = view_find(diff->old.view, diff->old.typed);
+	diff->new.cgroup = diff->old.cgroup ? view_find(diff->new.view, diff->new.typed) : NULL;
+	if (!diff->new.cgroup)
+		return -1;
+	views_pair(&diff->views[0], diff->old.cgroup, &diff->views[!one], diff->new.cgroup,
+		   &diff->stacks);
 	return 0;
 }
 
@@ -130,9 +136,6 @@ static int rank_side(struct side *side, struct heat_limits limits)
 {
 	const struct view *view = side->view;
 
-	side->cgroup = view_find(view, side->typed);
-	if (!side->cgroup)
-		return -1;
 	rank_streams(&side->ranking, view, side->cgroup, limits);
 	side->own_stacks = xcalloc(view->stacks->chains.count, sizeof(*side->own_stacks));
 	for (size_t i = side->cgroup->first; i < side->cgroup->end; i++)

@@ -51,16 +51,17 @@ static char *rule_cell(const struct side *side, u32 stack)
 
 static char *frame_cell(const struct side *side, u32 stack, size_t level)
 {
-	const struct stacks *stacks = side->view->stacks;
+	const struct stacks *shared = side->view->stacks, *own = &side->view->profile.stacks;
 
 	if (!side->ranking.hits[stack])
 		return NULL;
-	/* Each side has its own line numbers. */
-	if (side->view->profile.branches) {
-		stacks = &side->view->profile.stacks;
-		stack = side->own_stacks[stack];
-	}
-	return frame_label(stacks_frame(stacks, stacks_get(stacks, stack).frames[level]));
+
+	struct frame frame = stacks_frame(shared, stacks_get(shared, stack).frames[level]);
+
+	/* Each side has its own line numbers. An end known only by its object may stand for many. */
+	if (side->view->profile.branches && (*frame.symbol || *frame.file || frame.offset))
+		frame = stacks_frame(own, stacks_get(own, side->own_stacks[stack]).frames[level]);
+	return frame_label(frame);
 }
 
 static void print_stream(const struct diff *diff, u32 stack)
