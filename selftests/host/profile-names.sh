@@ -33,6 +33,19 @@ test_a_cgroup_can_be_given_by_name() {
 	check_error "no samples in cgroup 'shop'" cgperf report --cgroup shop
 }
 
+test_namesakes_are_not_added_up() {
+	make_newer cgperf.data calls <<-'EOF'
+		k/p1/c1,nginx,web-0,shop|nginx|60|main
+		k/p2/c2,nginx,web-0,test|nginx|40|main
+		u/1/cron.service|cron|1|main
+		u/2/cron.service|cron|1|main
+	EOF
+	for name in nginx web-0 cron.service; do
+		check_error "are called '$name'" cgperf report --cgroup $name
+	done
+	check_match "$(cgperf report --cgroup test/web-0)" '^\[ k/p2/c2 \]  samples: 40,'
+}
+
 test_a_container_can_be_given_by_its_id() {
 	scope=docker-$(printf '3f2a9c41d07e%052d' 0).scope
 	printf '%s\n' "s/$scope/init|a|5|main" "s/$scope/app|a|3|main" 's/other|a|1|main' |
@@ -69,4 +82,20 @@ test_offsets_count_only_within_one_build() {
 	printf '%s\n' 'a|xz|1|@/lib/z.so#0c0d@48' | make_newer new calls
 	check_eq "$(pairs old old)" 2
 	check_eq "$(pairs old new)" 1
+}
+
+test_another_cgroups_build_does_not_matter() {
+	printf '%s\n' 'a|xz|3|@/lib/z.so#0a0b@16' 'a|xz|1|@/lib/z.so#0a0b@32' \
+		'other|xz|1|@/lib/z.so#0c0d@48' | make_newer old calls
+	cp old new
+	check_eq "$(pairs --cgroup a old new)" 2
+}
+
+test_a_change_is_drawn_once_for_each_overload() {
+	printf '%s\n' 'a|app|4|add@@16@(int)|f' 'a|app|5|add@@32@(long)|g' 'a|app|1|add@@16@(int)|h' |
+		make_newer old calls
+	printf '%s\n' 'a|app|1|add@@16@(int)|f' 'a|app|5|add@@32@(long)|g' 'a|app|4|add@@16@(int)|h' |
+		make_newer new calls
+	check cgperf diff --svg change.svg old new
+	check_eq "$(grep -c '<title>add(int)' change.svg)" 1
 }

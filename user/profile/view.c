@@ -128,9 +128,28 @@ static bool has_name(const struct view_cgroup *cgroup, const char *name)
 	return names_cover(cgroup->names, cgroup->path, name);
 }
 
+static bool path_has_name(const struct view_cgroup *cgroup, const char *name)
+{
+	return names_cover((char *[NAME_FIELDS]){}, cgroup->path, name);
+}
+
+static bool agree_on(const struct view_cgroup *a, const struct view_cgroup *b, enum name_field field)
+{
+	return !strcmp(a->names[field] ?: "", b->names[field] ?: "");
+}
+
+/* Whether @cgroup has @name from the same container or pod as @first. */
+static bool shares_name(const struct view_cgroup *cgroup, const struct view_cgroup *first,
+			const char *name)
+{
+	return has_name(cgroup, name) && !path_has_name(cgroup, name) &&
+	       agree_on(cgroup, first, NAME_NAMESPACE) &&
+	       agree_on(cgroup, first, first->names[NAME_POD] ? NAME_POD : NAME_CONTAINER);
+}
+
 /*
- * Finds the smallest subtree that holds all the cgroups with @name. If others were sampled
- * in it too, the name is not that of one thing, and this returns -1 after a message.
+ * Finds the smallest subtree that holds all the cgroups with @name. If they are not all of
+ * one thing, or others were sampled there too, this returns -1 after a message.
  */
 static int find_named(const struct view *view, const char *name, const struct view_cgroup **found)
 {
@@ -147,8 +166,10 @@ static int find_named(const struct view *view, const char *name, const struct vi
 		return 0;
 	while ((*found)->next <= last)
 		--*found;
+	if (first == last || path_has_name(*found, name))
+		return 0;
 	for (const struct view_cgroup *cgroup = *found; cgroup < (*found)->next; cgroup++)
-		if (cgroup->first < cgroup->below && !has_name(cgroup, name))
+		if (cgroup->first < cgroup->below && !shares_name(cgroup, first, name))
 			return pr_err("several cgroups of %s are called '%s', such as %s and %s; give a path",
 				      view->file, name, first->path, last->path);
 	return 0;
