@@ -109,14 +109,22 @@ static void free_rule(struct cfi_rule *rule)
 	free(rule);
 }
 
-void cfi_free(struct cfi *cfi)
+void cfi_forget_rules(struct cfi *cfi)
 {
 	if (!cfi)
 		return;
 	for (u32 i = 0; i < cfi->addresses.count; i++)
 		free_rule(cfi->rules[i]);
 	free(cfi->rules);
+	cfi->rules = NULL;
 	intern_free(&cfi->addresses);
+}
+
+void cfi_free(struct cfi *cfi)
+{
+	if (!cfi)
+		return;
+	cfi_forget_rules(cfi);
 	dwarf_cfi_end(cfi->table);
 	elf_end(cfi->elf);
 	free(cfi);

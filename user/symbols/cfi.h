@@ -34,7 +34,8 @@ struct cfi_rule {
 struct cfi *cfi_read(const struct elf_file *file);
 /* @address is the linker's. Returns NULL if it has no rule. */
 const struct cfi_rule *cfi_find(struct cfi *cfi, u64 address);
-/* @cfi may be NULL. */
+/* Frees the rules that were found so far. In both, @cfi may be NULL. */
+void cfi_forget_rules(struct cfi *cfi);
 void cfi_free(struct cfi *cfi);
 
 /* Adds the bounds of each function that has such information, as a nameless symbol. */

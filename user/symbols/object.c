@@ -84,6 +84,7 @@ u32 object_branch_end(struct object *object, u64 offset, struct stacks *stacks)
 void object_forget_frames(struct object *object)
 {
 	symtab_forget_frames(&object->symbols);
+	cfi_forget_rules(object->cfi);
 	intern_free(&object->ends);
 	free(object->end_frames);
 	object->end_frames = NULL;

@@ -125,8 +125,9 @@ static enum unwind_result step_by_frame_pointer(struct unwinder *unwinder)
 
 	if (!thread_register(thread, FP, &frame))
 		return UNWIND_LOST;
+	/* The sampled function may use the register for anything. */
 	if (!frame)
-		return UNWIND_ENTRY;
+		return unwinder->has_called ? UNWIND_ENTRY : UNWIND_LOST;
 	if (frame < thread->regs[SP] || !thread_memory(thread, frame, &next) ||
 	    !thread_memory(thread, frame + sizeof(next), &pc))
 		return UNWIND_LOST;

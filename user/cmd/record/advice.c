@@ -70,7 +70,8 @@ bool advise(const struct profile *profile, u64 stack_size)
 		survey_stream(&survey, stacks, &profile->streams[i]);
 
 	bool enough = survey.user >= MIN_SAMPLES;
-	bool lacks_callers = enough && !stack_size && survey.alone > survey.user / 2;
+	bool lacks_callers = enough && !stack_size && !profile->branches &&
+			     survey.alone > survey.user / 2;
 	bool is_truncated = enough && survey.truncated > survey.user / 10;
 	bool lacks_names = enough && survey.unnamed > survey.user / 10;
 

@@ -11,6 +11,9 @@
 #include "sample/open.h"
 #include "util/parse.h"
 
+/* The kernel raises a clock's period to this many nanoseconds. */
+#define MIN_CLOCK_PERIOD	10000
+
 /* Returns the time that all CPUs have spent in the modes that the event counts. */
 static u64 busy_time(const struct perf_event_attr *attr)
 {
@@ -49,9 +52,11 @@ static u64 hit_time(const struct recording *recording)
 	const struct perf_event_attr *attr = &sampler->attr;
 	u64 cycles = sampler->totals.count - recording->totals.count;
 
-	if (is_clock(attr))
-		return (attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period) *
-		       PSEC_PER_NSEC;
+	if (is_clock(attr)) {
+		u64 period = attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period;
+
+		return (period > MIN_CLOCK_PERIOD ? period : MIN_CLOCK_PERIOD) * PSEC_PER_NSEC;
+	}
 	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES ||
 	    !cycles || sampler->left_out)
 		return 0;
@@ -123,7 +128,7 @@ int recording_save(struct recording *recording, u64 ended, const char *file)
 
 	complete(recording, ended);
 	warn_of_gaps(recording);
-	if (!recording->advised && !profile->branches)
+	if (!recording->advised)
 		recording->advised = advise(profile, recording->options.stack_size);
 	if (profile_write(profile, file))
 		return -1;
