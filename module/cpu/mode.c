@@ -116,16 +116,23 @@ static bool holds_unused(struct cgperf_cpu *cpu, unsigned long *used)
 	return any;
 }
 
+/* The demand of the slice that has just closed, if it had every counter that it wanted. */
+static const struct cgperf_demand *content_demand(const struct cgperf_cpu *cpu)
+{
+	return cpu->table && !cpu->slot->plan->partial ? cpu->owner->schedule->demand : NULL;
+}
+
 static void next_turn(struct cgperf_cpu *cpu, void *unused)
 {
-	bool had_new_leader = cpu->queue.just_passed;
-	bool pass = !cpu->swapping && cgperf_queue_advance(&cpu->queue, cpu->turn);
+	bool awaits_leader = cgperf_queue_awaits_leader(&cpu->queue, cpu->turn);
+	bool pass = !cpu->swapping &&
+		    cgperf_queue_advance(&cpu->queue, content_demand(cpu), cpu->turn);
 	DECLARE_EVENT_SET(used);
 	bool give_back = holds_unused(cpu, used);
 
 	cgperf_cpu_begin_turn(cpu);
 	/* Either way, this turn is a leader's, and a waiting cgroup must not cut it short. */
-	if (pass || had_new_leader)
+	if (pass || awaits_leader)
 		cpu->leader_done_at = cpu->now + cpu->turn_left;
 	if (!cpu->swapping && (pass || give_back))
 		kthread_queue_work(&cpu->worker, &cpu->turn_work);

@@ -93,22 +93,29 @@ static bool pass_lead(struct cgperf_queue *queue)
 	return true;
 }
 
-/* The counters have moved, in @turn. What the leader did before that was not its turn. */
+/* The counters have moved, in @turn. What a new leader did before that was not its turn. */
 void cgperf_queue_served(struct cgperf_queue *queue, u32 turn)
 {
+	if (!queue->just_passed)
+		return;
 	queue->leader.ran = turn - 1;
 	queue->leader.waiting = false;
 }
 
-/* @turn is ending. Returns whether the counters must move. */
-bool cgperf_queue_advance(struct cgperf_queue *queue, u32 turn)
+/*
+ * @turn is ending. @content is the running task's demand if that lacks no counter, or else
+ * NULL. Returns whether the counters must move.
+ */
+bool cgperf_queue_advance(struct cgperf_queue *queue, const struct cgperf_demand *content, u32 turn)
 {
 	/*
-	 * Waking the worker makes the scheduler choose again, so two tasks can
-	 * alternate in step with the turns, each always missing its own. A new
-	 * leader that has not run gets one more period, which breaks the step.
+	 * Waking the worker makes the scheduler choose again, so two tasks can alternate in
+	 * step with the turns, each always missing its own. To break the step, a new leader
+	 * stays once: for a period if it has not run yet, or, if it is using its counters
+	 * right now, until another asks.
 	 */
-	bool extend = queue->just_passed && queue->leader.ran != turn;
+	bool extend = cgperf_queue_awaits_leader(queue, turn) ||
+		      (queue->just_passed && content && content == queue->leader.demand);
 
 	queue->just_passed = !extend && pass_lead(queue);
 	if (queue->just_passed)

@@ -21,9 +21,15 @@ struct cgperf_queue {
 	struct cgperf_contender others[64];
 };
 
+/* Whether the lead has just passed to a demand that has not run since. */
+static inline bool cgperf_queue_awaits_leader(const struct cgperf_queue *queue, u32 turn)
+{
+	return queue->just_passed && queue->leader.ran != turn;
+}
+
 bool cgperf_queue_note(struct cgperf_queue *queue, const struct cgperf_demand *demand,
 		       bool waiting, u32 turn);
 void cgperf_queue_served(struct cgperf_queue *queue, u32 turn);
-bool cgperf_queue_advance(struct cgperf_queue *queue, u32 turn);
+bool cgperf_queue_advance(struct cgperf_queue *queue, const struct cgperf_demand *content, u32 turn);
 
 #endif /* CGPERF_QUEUE_H */

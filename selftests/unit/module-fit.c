@@ -277,7 +277,7 @@ static void check_queue(unsigned int nr_short, unsigned int nr_busy, unsigned in
 			cgperf_queue_note(&queue, numbered(runs), runs < nr_short &&
 					  queue.leader.demand != numbered(runs), turn);
 		}
-		cgperf_queue_advance(&queue, turn++);
+		cgperf_queue_advance(&queue, NULL, turn++);
 		if (n < settled)
 			continue;
 		leader = queue.leader.demand->number - 1;
@@ -289,6 +289,22 @@ static void check_queue(unsigned int nr_short, unsigned int nr_busy, unsigned in
 	/* Each leads equally often, and each time with the next of its own groups. */
 	for (unsigned int i = 0; i < nr_short; i++)
 		expect(led[i] == 3 && rounds[i] == 7);
+}
+
+/* Both run and one waits, so only the leader's use of its counters can hold the lead. */
+static void a_leader_that_is_running_keeps_the_lead_once(void **state)
+{
+	struct cgperf_demand *first = numbered(0), *second = numbered(1);
+	struct cgperf_queue queue = {};
+
+	cgperf_queue_note(&queue, first, true, 0);
+	assert_true(cgperf_queue_advance(&queue, NULL, 0));
+	for (u32 turn = 1; turn <= 2; turn++) {
+		cgperf_queue_note(&queue, second, true, turn);
+		cgperf_queue_note(&queue, first, false, turn);
+		assert_int_equal(cgperf_queue_advance(&queue, first, turn), turn == 2);
+	}
+	assert_ptr_equal(queue.leader.demand, second);
 }
 
 static void hundreds_of_cgroups_lead_equally_and_idle_ones_leave(void **state)
@@ -312,6 +328,7 @@ int main(void)
 		cmocka_unit_test(nothing_moves_while_everything_fits),
 		cmocka_unit_test(shares_follow_the_room_that_others_leave),
 		cmocka_unit_test(counters_kept_for_other_events_are_not_tried),
+		cmocka_unit_test(a_leader_that_is_running_keeps_the_lead_once),
 		cmocka_unit_test(hundreds_of_cgroups_lead_equally_and_idle_ones_leave),
 	};
 
