@@ -3,13 +3,6 @@
 #
 # What each CPU of a quiet machine pays. This needs a guest of its own, with 16 of them.
 
-TRACING=/sys/kernel/tracing
-
-# The kernel's own interrupts for a move vary by more than ours could be, so probe our handler.
-our_interrupts() {
-	awk '$1 == "moved" { print $2 }' $TRACING/kprobe_profile
-}
-
 # move PID N
 move() {
 	for i in $(seq "$2"); do
@@ -19,16 +12,15 @@ move() {
 
 # All the interrupts for ten moves of a sleeping task. A running one shows that they are seen.
 measure_moves() {
-	echo 'p:moved cgperf:cgperf_slice_recheck' >$TRACING/kprobe_events
-	echo 1 >$TRACING/events/kprobes/moved/enable
+	watch_move_interrupts
 	work sleep 1000000 &
 	wait_for grep -q '^State:.S' /proc/$!/status
 	sleep 1
 	move $! 10
-	sample move-interrupts "$(our_interrupts)"
+	sample move-interrupts "$(move_interrupts)"
 	move 0 1
-	[ "$(our_interrupts)" -gt 0 ] || fail "the probe saw no interrupt for a running task"
-	echo 0 >$TRACING/events/kprobes/moved/enable
+	[ "$(move_interrupts)" -gt 0 ] || fail "the probe saw no interrupt for a running task"
+	unwatch_move_interrupts
 }
 
 measure_cpus() {

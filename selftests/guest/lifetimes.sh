@@ -65,23 +65,27 @@ test_a_move_by_another_task() {
 		"$CG/b/cpu.stat")" 25
 }
 
-# Nothing but the move would interrupt CPU 1, as its task is the only one there.
 test_moving_a_sleeper_interrupts_no_cpu() {
+	[ -e /sys/kernel/tracing/kprobe_events ] || skip "this kernel has no kprobes"
 	cg_make a b
 	keep_to_cpu 0
-	taskset -p 1 "$(pidof rcu_preempt rcu_sched)" >/dev/null
-	work cpu 1 spin forever &
 	work cpu 1 join a sleep 1000000 &
 	sleeper=$!
+	work cpu 1 spin forever &
 	wait_for cg_populated a
 	stat_start rows -a -e cs --for-each-cgroup a,b
-	before=$(interrupts 'Function call' 1)
-	for _ in $(seq 50); do
+	wait_for grep -q '^State:.S' /proc/$sleeper/status
+	watch_move_interrupts
+	for _ in $(seq 10); do
 		echo $sleeper >"$CG/b/cgroup.procs"
 		echo $sleeper >"$CG/a/cgroup.procs"
 	done
-	# One for each of the 100 moves would show; the kernel makes a few of its own.
-	check_le $(($(interrupts 'Function call' 1) - before)) 40 'calls to CPU 1'
+	for_sleeper=$(move_interrupts)
+	cg_run b true
+	for_runner=$(move_interrupts)
+	unwatch_move_interrupts
+	check_eq "$for_sleeper" 0 'interrupts for a sleeping task'
+	check_ge "$for_runner" 1 'interrupts for a running task'
 	stop rows
 }
 

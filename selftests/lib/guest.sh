@@ -82,6 +82,21 @@ before_cases() {
 	survivors=$processes
 }
 
+# The kernel makes interrupts of its own for a task's move, so count the calls of our handler.
+watch_move_interrupts() {
+	echo 'p:moved cgperf:cgperf_slice_recheck' >/sys/kernel/tracing/kprobe_events
+	echo 1 >/sys/kernel/tracing/events/kprobes/moved/enable
+}
+
+move_interrupts() {
+	awk '$1 == "moved" { print $2 }' /sys/kernel/tracing/kprobe_profile
+}
+
+unwatch_move_interrupts() {
+	echo 0 >/sys/kernel/tracing/events/kprobes/moved/enable
+	: >/sys/kernel/tracing/kprobe_events
+}
+
 remove_cgroups() {
 	find $CG -mindepth 1 -depth -type d -exec rmdir {} + 2>/dev/null
 }
