@@ -142,7 +142,8 @@ test_kernel_and_user_frames_of_a_tracepoint() {
 	cgperf record -e syscalls:sys_enter_madvise -- work join a repeat 30 [ faults 1 ]
 	check_contains "$(cgperf report)" '(period 1)'
 	check_eq "$(hits a 'madvise')" 60
-	cgperf record -e cpu-clock -F 10000 -- work join a alternate 4 40
+	# Half of it is in read(), and the recorder takes a part of the one CPU.
+	cgperf record -e cpu-clock -F 10000 -- work join a alternate 4 100
 	check_stack ';read;.*;ksys_read;vfs_read'
 	check_match "$(cgperf report --cgroup a)" ' vfs_read \[kernel\]$'
 }

@@ -250,5 +250,5 @@ test_cadvisor_file_as_saved_on_windows() {
 	work join a faults 1000 join /
 	get_page
 	check_range "$(total my_faults /a)" 1000 1020
-	check_contains "$(cgperf status)" '{context-switches,page-faults}'
+	check_contains "$(cgperf status)" '{context-switches:GH,page-faults:GH}'
 }

@@ -39,5 +39,5 @@ test_bad_files_are_named() {
 	mkdir empty
 	check_error 'empty: expected an array of objects with MetricName or EventName, or a folder' \
 		listing empty
-	check_error 'the name of the metric file is empty' listing ''
+	check_error 'the value of --metric-file is empty' listing ''
 }

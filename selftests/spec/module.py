@@ -60,10 +60,11 @@ def count_faults(ynl):
     ask(ynl, 'open', {'cpus': [0]})
     event = ask(ynl, 'add-event', {'event': {'type': 1, 'config': 2, 'exclude': ['hv']}})[0]
     ask(ynl, 'attach', {'cgroups': [os.stat('/sys/fs/cgroup/p').st_ino],
-                        'breakdown': ['cgroup', 'cpu', 'thread'],
+                        'breakdown': ['cgroup', 'cpu', 'thread', 'waits'],
                         'group': [{'events': [event['event-id']], 'pinned': True}]})
     ask(ynl, 'start')
-    subprocess.run('work cpu 0 mkdir p/a join p/a faults 1000 join / rmdir p/a'.split(), check=True)
+    subprocess.run('work cpu 0 mkdir p/a join p/a faults 1000 sleep 1 join / rmdir p/a'.split(),
+                   check=True)
 
     snapshot = ask(ynl, 'snapshot')
     child, = (m['cgroup'] for m in snapshot if m.get('cgroup', {}).get('name') == 'a')

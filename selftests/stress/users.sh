@@ -91,12 +91,13 @@ use_others() {
 	[ "$early" ] || echo "$name" >last.name
 }
 
-# Each thread's waits take much room, so these threads on one CPU make its table grow.
+# Each thread's waits take much room, so these threads on one CPU make its table grow. They
+# must all be alive at once, however slowly the host starts them.
 crowd() {
 	roll 4
 	# Its CPU may be offline.
 	cgperf delays -x, -o pairs -- cgperf stat --tree / --per-thread -e cs -o /dev/null -- sh -c \
-		"work cpu $roll join s/a threads 220 [ repeat 10 [ sleep 5 ] ]; cat /proc/vmallocinfo" \
+		"work cpu $roll join s/a threads 220 [ repeat 20 [ sleep 100 ] ]; cat /proc/vmallocinfo" \
 		>vmalloc 2>crowd.err || fail "cgperf delays: $(cat crowd.err)"
 	grep -q '^s/a,' pairs && did delays
 	awk '/cgperf_table_alloc/ && $2 > 500000 { grown = 1 } END { exit !grown }' vmalloc &&

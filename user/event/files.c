@@ -279,8 +279,6 @@ int files_read(const char *path, files_metric_fn *take_metric, void *ctx, struct
 	struct reader reader = { .take_metric = take_metric, .ctx = ctx, .err = err };
 	int ret;
 
-	if (!*path)
-		return event_fail(err, -EINVAL, "the name of the metric file is empty");
 	reader.top = map_below(path, &id);
 	if (reader.top) {
 		ret = read_tree(&reader);
