@@ -91,17 +91,23 @@ use_others() {
 	[ "$early" ] || echo "$name" >last.name
 }
 
-# Each thread's waits take much room, so these threads on one CPU make its table grow. They
-# must all be alive at once, however slowly the host starts them.
+# has_table KIB: whether the file "vmalloc" lists a table of at least that size.
+has_table() {
+	awk -v least=$(($1 * 1024)) '/cgperf_table_alloc/ && $2 >= least { found = 1 }
+		END { exit !found }' vmalloc
+}
+
+# The tables, which other runs are using, grow from 64 to 256 KiB for "delays". These threads
+# make one grow again, but only if the host is fast enough to fill it within milliseconds.
 crowd() {
 	roll 4
 	# Its CPU may be offline.
 	cgperf delays -x, -o pairs -- cgperf stat --tree / --per-thread -e cs -o /dev/null -- sh -c \
-		"work cpu $roll join s/a threads 220 [ repeat 20 [ sleep 100 ] ]; cat /proc/vmallocinfo" \
+		"work cpu $roll join s/a threads 220 [ repeat 8 [ sleep 100 ] ]; cat /proc/vmallocinfo" \
 		>vmalloc 2>crowd.err || fail "cgperf delays: $(cat crowd.err)"
 	grep -q '^s/a,' pairs && did delays
-	awk '/cgperf_table_alloc/ && $2 > 500000 { grown = 1 } END { exit !grown }' vmalloc &&
-		did growth
+	has_table 256 && did growth
+	has_table 1024 && did growth-by-load
 	nap 10000
 }
 
