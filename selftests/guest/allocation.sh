@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each allocation of each operation fails in turn: see selftests/progs/protocol/allocation.c.
-# needs: only=debug timeout=200
+# needs: only=debug timeout=400
 
 # shellcheck source=selftests/lib/module.sh
 . /selftests/lib/module.sh

@@ -107,7 +107,8 @@ static uint64_t inits_begun(void)
 
 /*
  * From the last one backwards, as far as the last slab cache. That makes dozens for its files
- * in sysfs, and does without them. The other caches are the same, and the rest is the loader's.
+ * in sysfs, and does without them, as the loader does after our last one. The other caches are
+ * the same, and the rest is the loader's.
  */
 void run_fail_load(const long *args)
 {
@@ -122,11 +123,11 @@ void run_fail_load(const long *args)
 
 		before = inits_begun();
 		attempt_load();
-		if (inits_begun() == before || (nr_errors > errors && harmless > 10))
+		if (inits_begun() == before || (errors && nr_errors > errors && harmless > 10))
 			break;
 		harmless = nr_errors > errors ? 0 : harmless + 1;
 	}
-	printf("load: %ld allocations, %ld errors\n", tried, nr_errors - 1);
+	printf("load: %ld allocations, %ld errors\n", tried, nr_errors);
 	check(nr_errors > 1 && !load_module());
 	check_counts(count_faults(make_cgroup("a"), 0), "a");
 }
