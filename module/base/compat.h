@@ -50,7 +50,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_sched_info(task, field)	READ_ONCE((task)->sched_info.field)
 #else
 #define CGPERF_HAS_WAITS		0
-#define cgperf_sched_info(task, field)	0ULL
+#define cgperf_sched_info(task, field)	((void)(task), 0ULL)
 #endif
 
 /* An entity is a task or a cgroup on a run queue. Only cpu.max makes its ancestors matter. */
@@ -60,10 +60,10 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_entity_tasks(group)	((group)->runnable_weight)
 #define cgperf_entity_clock(entity)	((entity)->avg.last_update_time)
 #else
-#define cgperf_entity_parent(entity)	((const struct sched_entity *)NULL)
+#define cgperf_entity_parent(entity)	((void)(entity), (const struct sched_entity *)NULL)
 #define cgperf_entity_queue(entity)	(entity)
-#define cgperf_entity_tasks(group)	0
-#define cgperf_entity_clock(entity)	0ULL
+#define cgperf_entity_tasks(group)	((void)(group), 0)
+#define cgperf_entity_clock(entity)	((void)(entity), 0ULL)
 #endif
 
 /* Newer kernels let each task of a throttled cgroup run until it would leave the kernel. */
@@ -73,9 +73,9 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_task_will_throttle(task) \
 	(READ_ONCE((task)->sched_throttle_work.next) != &(task)->sched_throttle_work)
 #else
-#define cgperf_task_is_throttled(task)	false
-#define cgperf_task_escapes_throttle(task)	false
-#define cgperf_task_will_throttle(task)	false
+#define cgperf_task_is_throttled(task)	((void)(task), false)
+#define cgperf_task_escapes_throttle(task)	((void)(task), false)
+#define cgperf_task_will_throttle(task)	((void)(task), false)
 #endif
 
 /* The pinned events that are on, in the context of @event. */

@@ -31,7 +31,7 @@ check_counted() {
 	share=0.1 coverage=0.01
 	case $mode/$tool in guest/cgperf*) share=0.99 coverage=99.5 ;; esac
 	# Stock perf needs counters for each level, and some get none.
-	[ "$case/$tool" != levels-4/perf ] || coverage=0
+	[ "$case/$tool" != levels-4/perf ] || share=0 coverage=0
 	if [ "$takes_turns" ]; then
 		# Each cgroup runs for a few microseconds at a time, and may miss a whole event.
 		coverage=0

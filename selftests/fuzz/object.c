@@ -11,8 +11,6 @@
 
 #define MAX_FUNCTIONS	32
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 /* Each register points into the stack, and so does each word on it. */
 static void unwind(struct object *object, u64 offset)
 {

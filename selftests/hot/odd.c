@@ -59,7 +59,7 @@ static KEPT void handler(int signal)
 
 static KEPT void signalled(long millions)
 {
-	signal(SIGUSR1, handler);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = handler }, NULL);
 	raise(SIGUSR1);
 }
 

@@ -215,7 +215,7 @@ static int emit_expr(struct compiler *c, const struct metric_def *def, const str
 
 static int emit_text(struct compiler *c, const struct metric_def *def)
 {
-	struct expr expr;
+	struct expr expr = {};
 	int step = def->fault ? event_fail(c->err, -EINVAL, "%s", def->fault) :
 		   lookup_check_unit(def, c->err) ?: expr_parse(&expr, def->expr, c->err);
 

@@ -24,12 +24,9 @@ static u32 add_object(struct pairing *pairing, struct frame frame)
 	const char *name = basename(frame.object);
 	const char *version = strstr(name, ".so.");
 	char *portable = xstrndup(name, version ? version - name + strlen(".so") : strlen(name));
-	u32 count = pairing->objects.count;
 	u32 number = intern_add_text(&pairing->objects, portable);
 
 	free(portable);
-	if (number == count)
-		*APPEND(pairing->builds, count) = (struct build){};
 	return number;
 }
 
@@ -110,8 +107,10 @@ static void move_streams(struct pairing *pairing, struct view *view, const u32 *
 void views_pair(struct view *old, const struct view_cgroup *old_cgroup, struct view *new,
 		const struct view_cgroup *new_cgroup, struct stacks *shared)
 {
+	size_t most_objects = old->profile.stacks.objects.count + new->profile.stacks.objects.count;
 	struct pairing pairing = {
 		.shared = shared,
+		.builds = xcalloc(most_objects, sizeof(*pairing.builds)),
 		.has_parameters = old->profile.version > 1 && new->profile.version > 1,
 	};
 	u32 *old_objects = add_objects(&pairing, old, old_cgroup);

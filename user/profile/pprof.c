@@ -8,8 +8,10 @@
 #include "util/output.h"
 
 /* These are the numbers of the fields in pprof's profile.proto. */
-enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, TIME = 9, DURATION,
-       COMMENT = 13, DEFAULT_TYPE };
+enum {
+	SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, TIME = 9, DURATION,
+	COMMENT = 13, DEFAULT_TYPE,
+};
 enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT };

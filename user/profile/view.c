@@ -130,7 +130,9 @@ static bool has_name(const struct view_cgroup *cgroup, const char *name)
 
 static bool path_has_name(const struct view_cgroup *cgroup, const char *name)
 {
-	return names_cover((char *[NAME_FIELDS]){}, cgroup->path, name);
+	char *no_names[NAME_FIELDS] = {};
+
+	return names_cover(no_names, cgroup->path, name);
 }
 
 static bool agree_on(const struct view_cgroup *a, const struct view_cgroup *b, enum name_field field)

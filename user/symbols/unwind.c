@@ -18,7 +18,8 @@ enum { FP = 6, SP = 7, PC = 16, LINK = PC };
 static const bool has_link_register;
 /* Bits 9 to 15 are the flags and the segments. */
 static const u64 register_mask = 0xff01ff;
-#define DWARF_NUMBER(i)	((const u8[]){ 0, 3, 2, 1, 4, 5, FP, SP, PC, 8, 9, 10, 11, 12, 13, 14, 15 }[i])
+static const u8 dwarf_numbers[] = { 0, 3, 2, 1, 4, 5, FP, SP, PC, 8, 9, 10, 11, 12, 13, 14, 15 };
+#define DWARF_NUMBER(i)	dwarf_numbers[i]
 #define ADDRESS_MASK	(~0ULL)
 #endif
 

@@ -164,7 +164,7 @@ void diff_functions(const struct diff *diff)
 
 	struct change *changes = list_changes(&comparison, diff->stacks.frames.count, &count);
 
-	if (changes)
+	if (count)
 		qsort(changes, count, sizeof(*changes), by_change);
 	print_changes(diff, changes, count, comparison.is_time);
 	free(changes);

@@ -91,13 +91,14 @@ static void sample_until_stopped(struct recording *recording)
 
 	while (workload_wait(&recording->workload, next) == WAKEUP_DEADLINE) {
 		u64 now = monotonic_ns();
+		bool is_due = every && now >= switch_at;
 
 		sampler_read(&recording->sampler, fold_record, &recording->folder);
-		if (now >= switch_at || now - tidied >= TIDY_EVERY_NS) {
+		if (is_due || now - tidied >= TIDY_EVERY_NS) {
 			tidy(recording);
 			tidied = now;
 		}
-		if (now >= switch_at) {
+		if (is_due) {
 			switch_output(recording, now);
 			switch_at += ((now - switch_at) / every + 1) * every;
 		}

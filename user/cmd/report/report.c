@@ -14,8 +14,10 @@
 
 #define DEFAULT_TOP	10
 
-enum { OPT_CGROUP = OPTION_LONG, OPT_TOP, OPT_PERCENT, OPT_BY, OPT_FOLDED, OPT_JSON, OPT_SVG,
-       OPT_PPROF };
+enum {
+	OPT_CGROUP = OPTION_LONG, OPT_TOP, OPT_PERCENT, OPT_BY, OPT_FOLDED, OPT_JSON, OPT_SVG,
+	OPT_PPROF,
+};
 
 static const struct option_def option_defs[] = {
 	{ 'i', "input", "FILE", "the profile (default: " PROFILE_DEFAULT_FILE ")" },
