@@ -50,7 +50,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_sched_info(task, field)	READ_ONCE((task)->sched_info.field)
 #else
 #define CGPERF_HAS_WAITS		0
-#define cgperf_sched_info(task, field)	((void)(task), 0ULL)
+#define cgperf_sched_info(task, field)	({ struct { u64 field; } none = {}; (void)(task); none.field; })
 #endif
 
 /* An entity is a task or a cgroup on a run queue. Only cpu.max makes its ancestors matter. */
