@@ -3,6 +3,9 @@
  * Most of the module's memory is a few small objects for each cgroup. kmalloc() would round
  * them up to 128 or 256 bytes on arm64, and so nearly double it. These caches are finer.
  */
+#include <linux/sizes.h>
+#include <linux/vmalloc.h>
+
 #include "base/alloc.h"
 
 #define STEP	8
@@ -21,7 +24,12 @@ void *cgperf_zalloc(size_t size, gfp_t gfp)
 {
 	struct kmem_cache *cache = cache_for(size);
 
-	return cache ? kmem_cache_zalloc(cache, gfp) : kvzalloc(size, gfp);
+	if (cache)
+		return kmem_cache_zalloc(cache, gfp);
+	/* kvzalloc() would round it up to a power of two. */
+	if (size > SZ_64K)
+		return __vmalloc(size, gfp | __GFP_ZERO);
+	return kvzalloc(size, gfp);
 }
 
 void cgperf_free(void *memory, size_t size)
