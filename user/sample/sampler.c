@@ -9,6 +9,7 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "sample/open.h"
 #include "sample/sampler.h"
@@ -222,6 +223,8 @@ static void *keep_rings_empty(void *data)
 	struct sampler *sampler = data;
 	struct epoll_event ready = {};
 
+	/* A ring can fill within one time slice of a busy task. Without the right, do without. */
+	setpriority(PRIO_PROCESS, gettid(), PRIO_MIN);
 	while (epoll_wait(sampler->epoll, &ready, 1, -1) < 1 || !ready.data.u32) {
 		pthread_mutex_lock(&sampler->lock);
 		if (sampler->queue.used < sampler->ring_count * QUEUE_BYTES)
