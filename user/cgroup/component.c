@@ -51,7 +51,7 @@ static bool parse_container(struct component *component, const char *name, const
 		if (after(name, makers[i].prefix) != id)
 			continue;
 		component->runtime = makers[i].runtime;
-		return is_hex(id, ID_LENGTH) && set_key(component, makers[i].role, id, end);
+		return is_id(id) && set_key(component, makers[i].role, id, end);
 	}
 	return false;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -107,8 +108,10 @@ static void scan(struct follower *follower, struct source *source)
 	}
 	/* It may have been made since. */
 	source->watch = watch_nearest(follower, source->dir, 1, source->runtime == RUNTIME_PODMAN);
+	source->fd = dirfd(dir);
 	for (struct dirent *entry = readdir(dir); entry; entry = readdir(dir))
 		take(follower, source, entry->d_name);
+	source->fd = AT_FDCWD;
 	closedir(dir);
 	source->exists = true;
 }

@@ -112,39 +112,76 @@ static void take_component(struct descent *descent, struct namer *namer, const c
 	descent->titled_role = component.role;
 }
 
-/* Joins the parts that are not NULL with slashes, and adds the two tails. */
-static char *join(const char *const parts[3], const char *note, const char *rest)
+/* The room that the texts take, each with one byte after it. */
+static size_t size_of(const char *const texts[], size_t count)
 {
-	size_t size = strlen(note) + strlen(rest) + 1;
+	size_t size = 0;
 
-	for (size_t i = 0; i < 3; i++)
-		size += parts[i] ? strlen(parts[i]) + 1 : 0;
+	for (size_t i = 0; i < count; i++)
+		size += texts[i] ? strlen(texts[i]) + 1 : 0;
+	return size;
+}
 
-	char *text = xmalloc(size), *end = text;
+/* Joins the parts that are not NULL with slashes. Returns the end. */
+static char *join(char *to, const char *const parts[3])
+{
+	char *end = to;
 
-	for (size_t i = 0; i < 3; i++)
-		if (parts[i])
-			end = stpcpy(stpcpy(end, end == text ? "" : "/"), parts[i]);
-	stpcpy(stpcpy(end, note), rest);
-	return text;
+	*end = '\0';
+	for (size_t i = 0; i < 3; i++) {
+		if (!parts[i])
+			continue;
+		if (end > to)
+			*end++ = '/';
+		end = stpcpy(end, parts[i]);
+	}
+	return end;
+}
+
+/* Thousands of cgroups have names, so each takes one allocation. Returns its @spare bytes. */
+static char *store_fields(struct names *names, const char *const fields[NAME_FIELDS], size_t spare)
+{
+	char *old = names->text, *to = xmalloc(size_of(fields, NAME_FIELDS) + spare + 1);
+
+	names->text = to;
+	for (enum name_field field = 0; field < NAME_FIELDS; field++) {
+		names->fields[field] = fields[field] ? to : NULL;
+		if (fields[field])
+			to = stpcpy(to, fields[field]) + 1;
+	}
+	free(old);
+	return to;
+}
+
+void names_add(struct names *names, enum name_field field, const char *name)
+{
+	const char *fields[NAME_FIELDS];
+
+	if (names->fields[field])
+		return;
+	memcpy(fields, names->fields, sizeof(fields));
+	fields[field] = name;
+	store_fields(names, fields, 0);
 }
 
 /* @rest is the part of the path below the component that has the name. */
-static void give_title(struct names *names, struct descent *descent, const char *rest)
+static void store_titled(struct names *names, struct descent *descent, const char *rest)
 {
 	const char **fields = descent->fields;
 	const char *parts[3] = { fields[NAME_NAMESPACE], fields[NAME_POD], fields[NAME_CONTAINER] };
 	bool is_monitor = descent->titled_role == ROLE_MONITOR;
 	const char *note = is_monitor ? " (conmon)" : "";
 
-	names->title = join(parts, note, rest);
-	if (parts[2])
-		parts[0] = parts[1] = NULL;
-	if (!*rest)
-		names->brief = join(parts, note, "");
 	/* What the monitor counts is not the container's. */
 	if (is_monitor)
 		fields[NAME_CONTAINER] = fields[NAME_IMAGE] = NULL;
+	names->title = store_fields(names, fields, size_of(parts, 3) + strlen(note) + strlen(rest));
+
+	char *end = join(names->title, parts);
+
+	stpcpy(stpcpy(end, note), rest);
+	if (!*rest)
+		names->brief = parts[2] ? end - strlen(parts[2]) : names->title;
 }
 
 static void find_names(struct names *names, struct namer *namer, const char *path)
@@ -160,10 +197,9 @@ static void find_names(struct names *names, struct namer *namer, const char *pat
 			take_component(&descent, namer, name);
 	}
 	if (descent.titled)
-		give_title(names, &descent, path + (descent.titled - copy));
-	for (enum name_field field = 0; field < NAME_FIELDS; field++)
-		if (descent.fields[field])
-			names->fields[field] = xstrdup(descent.fields[field]);
+		store_titled(names, &descent, path + (descent.titled - copy));
+	else
+		store_fields(names, descent.fields, 0);
 	names->role = descent.role;
 	names->settled = descent.settled;
 	free(descent.machine);
@@ -212,10 +248,7 @@ bool names_update(struct names *names, struct namer *namer, const char *path)
 
 void names_free(struct names *names)
 {
-	for (enum name_field field = 0; field < NAME_FIELDS; field++)
-		free(names->fields[field]);
-	free(names->title);
-	free(names->brief);
+	free(names->text);
 	*names = (struct names){};
 }
 
@@ -248,8 +281,11 @@ bool names_match(const struct names *names, const char *path, const char *typed)
 
 static bool is_titled(char *const fields[NAME_FIELDS], const char *container, const char *typed)
 {
-	char *title = join((const char *[]){ fields[NAME_NAMESPACE], fields[NAME_POD], container },
-			   "", "");
+	const char *parts[3] = { fields[NAME_NAMESPACE], fields[NAME_POD], container };
+	char *title = xmalloc(size_of(parts, 3) + 1);
+
+	join(title, parts);
+
 	bool matches = ends_title(title, typed);
 
 	free(title);

@@ -34,6 +34,7 @@ struct names {
 	u64 version;
 
 	/* private: */
+	char *text;	/* holds all of the above */
 	bool settled;
 };
 
@@ -52,6 +53,8 @@ void namer_free(struct namer *namer);
 bool names_update(struct names *names, struct namer *namer, const char *path);
 /* While this stays the same, so do the names of every cgroup. */
 u64 namer_version(const struct namer *namer);
+/* Gives a field its first value. This is for names that were stored, which have no title. */
+void names_add(struct names *names, enum name_field field, const char *name);
 /* Leaves @names zeroed. */
 void names_free(struct names *names);
 

@@ -11,6 +11,26 @@ bool is_hex(const char *text, size_t length)
 	return strspn(text, "0123456789abcdef") >= length;
 }
 
+bool is_id(const char *text)
+{
+	u8 wrong = 0;
+
+	if (strnlen(text, ID_LENGTH) < ID_LENGTH)
+		return false;
+	/* With no branch in it, the compiler makes this a few vector instructions. */
+	for (size_t i = 0; i < ID_LENGTH; i++)
+		wrong |= ((u8)(text[i] - '0') > 9) & ((u8)(text[i] - 'a') > 5);
+	return !wrong;
+}
+
+static size_t tree_of(const char *id)
+{
+	u64 start;
+
+	memcpy(&start, id, sizeof(start));
+	return start % ROSTER_TREES;
+}
+
 static int compare_entries(const void *left, const void *right)
 {
 	const struct roster_entry *a = left, *b = right;
@@ -27,7 +47,7 @@ struct roster_entry *roster_find(const struct roster *roster, u32 owner, const c
 
 	memcpy(key.id, id, length);
 
-	struct roster_entry **found = tfind(&key, &roster->tree, compare_entries);
+	struct roster_entry **found = tfind(&key, &roster->trees[tree_of(id)], compare_entries);
 
 	return found ? *found : NULL;
 }
@@ -38,7 +58,8 @@ struct roster_entry *roster_add(struct roster *roster, u32 owner, const char *id
 
 	memcpy(key.id, id, length);
 
-	struct roster_entry **slot = xcheck(tsearch(&key, &roster->tree, compare_entries));
+	void **tree = &roster->trees[tree_of(id)];
+	struct roster_entry **slot = xcheck(tsearch(&key, tree, compare_entries));
 
 	if (*slot == &key) {
 		*slot = memcpy(xmalloc(sizeof(key)), &key, sizeof(key));
@@ -81,7 +102,7 @@ void roster_grow_older(struct roster *roster)
 			roster->entries[kept++] = entry;
 			continue;
 		}
-		tdelete(entry, &roster->tree, compare_entries);
+		tdelete(entry, &roster->trees[tree_of(entry->id)], compare_entries);
 		free_entry(entry);
 	}
 	roster->count = kept;
@@ -91,6 +112,7 @@ void roster_grow_older(struct roster *roster)
 
 void roster_free(struct roster *roster)
 {
-	tdestroy(roster->tree, free_entry);
+	for (size_t i = 0; i < ROSTER_TREES; i++)
+		tdestroy(roster->trees[i], free_entry);
 	free(roster->entries);
 }

@@ -37,9 +37,12 @@ struct roster_entry {
 	u64 age;			/* the roster's, when a file last had the entry */
 };
 
+/* The start of an id picks one of this many search trees, which keeps them shallow. A prime. */
+#define ROSTER_TREES	4093
+
 /* A zeroed roster is empty. */
 struct roster {
-	void *tree;
+	void *trees[ROSTER_TREES];
 	struct roster_entry **entries;
 	size_t count;
 	size_t added;		/* in this age */
@@ -47,7 +50,7 @@ struct roster {
 	atomic_ullong version;	/* rises with every change of a name */
 };
 
-/* An id also matches one that it begins with. @length is at most ID_LENGTH. */
+/* An id also matches one that it begins with. @length is from SHORT_ID_LENGTH to ID_LENGTH. */
 struct roster_entry *roster_find(const struct roster *roster, u32 owner, const char *id,
 				 size_t length);
 /* Finds or makes an entry, and renews its age. */
@@ -62,5 +65,7 @@ void roster_free(struct roster *roster);
 
 /* Whether @text begins with that many lower-case hex digits. */
 bool is_hex(const char *text, size_t length);
+/* The same for ID_LENGTH of them, and much faster. */
+bool is_id(const char *text);
 
 #endif

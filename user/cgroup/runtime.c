@@ -37,8 +37,12 @@ void source_failed(struct runtimes *all, const struct source *source, const char
 
 static ssize_t read_text(struct runtimes *all, int fd)
 {
+	ssize_t length = pread(fd, all->text, all->text_size, 0);
 	struct stat info;
 
+	/* Nearly every file fits where an earlier one did. A pipe refuses pread(). */
+	if (length > 0 && (size_t)length < all->text_size)
+		return length;
 	if (fstat(fd, &info))
 		return -1;
 	if (!S_ISREG(info.st_mode) || info.st_size > RUNTIME_FILE_MAX) {
@@ -49,13 +53,13 @@ static ssize_t read_text(struct runtimes *all, int fd)
 		all->text_size = info.st_size + 1;
 		all->text = xreallocarray(all->text, all->text_size, 1);
 	}
-	return read(fd, all->text, info.st_size);
+	return pread(fd, all->text, info.st_size, 0);
 }
 
 /* The text lasts until the next call. A user's file could be a link or a pipe. */
-static const char *read_file(struct runtimes *all, const char *path, int flags)
+static const char *read_file(struct runtimes *all, int dir, const char *path, int flags)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | flags);
+	int fd = openat(dir, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | flags);
 
 	if (fd < 0)
 		return NULL;
@@ -161,7 +165,7 @@ static void take_listed(struct runtimes *all, const struct source *source, const
 	bool whole = skim_members(object, keys, values, ARRAY_SIZE(keys));
 	const char *id = values[0];
 
-	if (!whole || !id || *id++ != '"' || !is_hex(id, ID_LENGTH) || id[ID_LENGTH] != '"')
+	if (!whole || !id || *id++ != '"' || !is_id(id) || id[ID_LENGTH] != '"')
 		return;
 
 	struct roster_entry *entry = roster_add(&all->roster, source->owner, id, ID_LENGTH);
@@ -190,7 +194,8 @@ static bool take_file(struct runtimes *all, struct source *source, const char *n
 
 	stpcpy(stpcpy(stpcpy(end, "/"), name), source->file ?: "");
 
-	const char *text = read_file(all, path, O_NOFOLLOW);
+	const char *text = read_file(all, source->fd, source->fd == AT_FDCWD ? path : end + 1,
+				     O_NOFOLLOW);
 
 	if (!text) {
 		source_failed(all, source, path);
@@ -277,8 +282,7 @@ static void take_kubelet(struct runtimes *all, const struct source *source, cons
 bool source_take(struct runtimes *all, struct source *source, const char *name)
 {
 	if (source->file)
-		return !is_hex(name, ID_LENGTH) || name[ID_LENGTH] ||
-		       take_container(all, source, name);
+		return !is_id(name) || name[ID_LENGTH] || take_container(all, source, name);
 	if (source->runtime == RUNTIME_KUBELET)
 		take_kubelet(all, source, name);
 	else if (!strcmp(name, "containers.json") || !strcmp(name, "volatile-containers.json"))
@@ -301,6 +305,7 @@ static void add_source(struct runtimes *all, enum runtime runtime, u32 owner, co
 		.owner = owner,
 		.dir = xasprintf("%s%.*s/%s", runtime_root, NAME_MAX_BYTES, top, below),
 		.file = files[runtime],
+		.fd = AT_FDCWD,
 		.watch = -1,
 	};
 	*APPEND(all->sources, all->nr_sources) = source;
@@ -320,7 +325,7 @@ static void add_storage(struct runtimes *all, u32 owner, const char *top)
 static const char *read_settings(struct runtimes *all, const char *name)
 {
 	char *path = xasprintf("%s/etc/%s", runtime_root, name);
-	const char *text = read_file(all, path, 0);
+	const char *text = read_file(all, AT_FDCWD, path, 0);
 
 	free(path);
 	return text;

@@ -13,6 +13,7 @@ struct source {
 	u32 owner;
 	char *dir;
 	const char *file;	/* in each container's own directory; NULL if there is none */
+	int fd;			/* of @dir while it is listed, or else AT_FDCWD */
 	int watch;		/* for follow.c: of @dir, or of the nearest one above it */
 	bool exists;
 };

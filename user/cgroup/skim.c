@@ -32,21 +32,28 @@ static inline const char *string_end(const char *at)
 /* Returns the comma or closing bracket that follows a value. */
 static const char *value_end(const char *at)
 {
+	/* Inside brackets, only the marks above COMMA matter. */
+	enum { PLAIN, COMMA, QUOTE, OPEN, CLOSE, END };
+	static const u8 marks[256] = {
+		[','] = COMMA, ['"'] = QUOTE, ['{'] = OPEN, ['['] = OPEN,
+		['}'] = CLOSE, [']'] = CLOSE, ['\0'] = END,
+	};
+
 	for (size_t depth = 0;; at++) {
-		if (*at == '"') {
+		u8 ignored = depth ? COMMA : PLAIN, mark;
+
+		while ((mark = marks[(u8)*at]) <= ignored)
+			at++;
+		if (mark == QUOTE) {
 			at = string_end(at);
 			if (!at)
 				return NULL;
-		} else if (*at == ',') {
-			if (!depth)
-				return at;
-		} else if (*at == '{' || *at == '[') {
+		} else if (mark == OPEN) {
 			depth++;
-		} else if (*at == '}' || *at == ']') {
-			if (!depth--)
-				return at;
-		} else if (!*at) {
+		} else if (mark == END) {
 			return NULL;
+		} else if (!depth--) {
+			return at;
 		}
 	}
 }

@@ -252,9 +252,10 @@ static int read_cgroup(struct reader *reader)
 			continue;
 
 		u32 number = profile_path(profile, cgroup);
-		char **field = &profile->cgroups[number].names.fields[which];
+		char *safe = text_safe(names[which]);
 
-		*field = *field ?: text_safe(names[which]);
+		names_add(&profile->cgroups[number].names, which, safe);
+		free(safe);
 	}
 	return 0;
 }
