@@ -22,11 +22,13 @@ static const struct {
 	{ "",			ROLE_CONTAINER,	RUNTIMES },
 };
 
+/* Most of the prefixes tried differ at once, so this is faster than the C library. */
 static const char *after(const char *text, const char *prefix)
 {
-	size_t length = strlen(prefix);
-
-	return strncmp(text, prefix, length) ? NULL : text + length;
+	for (; *prefix; prefix++, text++)
+		if (*text != *prefix)
+			return NULL;
+	return text;
 }
 
 static bool set_key(struct component *component, enum cgroup_role role, const char *from,
@@ -42,7 +44,7 @@ static bool set_key(struct component *component, enum cgroup_role role, const ch
 /* In all of these, @end is where the name's suffix begins. */
 static bool parse_container(struct component *component, const char *name, const char *end)
 {
-	if (end - name < ID_LENGTH || (*end && strcmp(end, ".scope")))
+	if (end - name < ID_LENGTH || (*end && component->type != UNIT_SCOPE))
 		return false;
 
 	const char *id = end - ID_LENGTH;
@@ -59,7 +61,7 @@ static bool parse_container(struct component *component, const char *name, const
 /* podUID, or kubepods-QOS-podUID.slice with underscores for the UID's dashes. */
 static bool parse_pod(struct component *component, const char *name, const char *end)
 {
-	const char *last = !strcmp(end, ".slice") ? strrchr(name, '-') : NULL;
+	const char *last = component->type == UNIT_SLICE ? memrchr(name, '-', end - name) : NULL;
 	const char *uid = after(last ? last + 1 : name, "pod");
 
 	/* A static pod's UID is a hash, with no dashes. */
@@ -102,9 +104,9 @@ static void parse_machine(struct component *component, const char *name, const c
 {
 	const char *from = NULL;
 
-	if (!strcmp(end, ".scope"))
+	if (component->type == UNIT_SCOPE)
 		from = after(name, "machine-");
-	else if (!strcmp(end, ".service"))
+	else if (component->type == UNIT_SERVICE)
 		from = after(name, "systemd-nspawn@");
 	else if (after(end, ".libvirt-"))
 		from = name;
@@ -114,25 +116,41 @@ static void parse_machine(struct component *component, const char *name, const c
 	drop_driver(component->key);
 }
 
-void component_parse(struct component *component, const char *name)
+static enum unit_type type_of(const char *suffix, size_t length)
 {
-	const char *end = strrchr(name, '.') ?: strchr(name, '\0');
+	static const char suffixes[UNIT_TYPES][sizeof(".service")] = {
+		[UNIT_SCOPE] = ".scope", [UNIT_SLICE] = ".slice", [UNIT_SERVICE] = ".service",
+		[UNIT_SOCKET] = ".socket", [UNIT_MOUNT] = ".mount", [UNIT_SWAP] = ".swap",
+	};
+	char padded[sizeof(*suffixes)] = {};
+
+	if (!length || length >= sizeof(padded))
+		return UNIT_NONE;
+	memcpy(padded, suffix, length);
+	for (enum unit_type type = UNIT_SCOPE; type < UNIT_TYPES; type++)
+		if (!memcmp(padded, suffixes[type], sizeof(padded)))
+			return type;
+	return UNIT_NONE;
+}
+
+void component_parse(struct component *component, const char *name, size_t length)
+{
+	const char *end = memrchr(name, '.', length) ?: name + length;
 
 	component->role = ROLE_NONE;
+	component->type = end > name ? type_of(end, name + length - end) : UNIT_NONE;
+	/* systemd puts an underscore before a name that could be one of the kernel's files. */
+	component->unit = component->type ? name + (*name == '_') : NULL;
 	if (!parse_container(component, name, end) && !parse_pod(component, name, end))
 		parse_machine(component, name, end);
 }
 
 const char *component_unit(const char *name)
 {
-	static const char *const types[] = { "scope", "slice", "service", "socket", "mount", "swap" };
-	const char *dot = strrchr(name, '.');
+	struct component component;
 
-	/* systemd puts an underscore before a name that could be one of the kernel's files. */
-	for (size_t i = 0; dot && dot > name && i < ARRAY_SIZE(types); i++)
-		if (!strcmp(dot + 1, types[i]))
-			return name + (*name == '_');
-	return NULL;
+	component_parse(&component, name, strlen(name));
+	return component.unit;
 }
 
 u32 component_user(const char *name)

@@ -24,13 +24,28 @@ enum cgroup_role {
 	ROLE_MACHINE,	/* of systemd-nspawn or libvirt */
 };
 
+/* The kinds of systemd unit that have a cgroup. */
+enum unit_type {
+	UNIT_NONE,
+	UNIT_SCOPE,
+	UNIT_SLICE,
+	UNIT_SERVICE,
+	UNIT_SOCKET,
+	UNIT_MOUNT,
+	UNIT_SWAP,
+	UNIT_TYPES
+};
+
 struct component {
+	enum unit_type type;
+	const char *unit;	/* its name, within the component's; or NULL */
 	enum cgroup_role role;
 	enum runtime runtime;	/* of a container or monitor; RUNTIMES if it could be any */
 	char key[NAME_MAX + 1];	/* the container's id, the pod's UID or the machine's name */
 };
 
-void component_parse(struct component *component, const char *name);
+/* @length is that of the string @name. */
+void component_parse(struct component *component, const char *name, size_t length);
 
 /* Returns the systemd unit that has this cgroup, within @name; or NULL. */
 const char *component_unit(const char *name);

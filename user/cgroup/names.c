@@ -92,14 +92,15 @@ static bool take_entry(struct descent *descent, struct namer *namer,
 	return true;
 }
 
-static void take_component(struct descent *descent, struct namer *namer, const char *name)
+static void take_component(struct descent *descent, struct namer *namer, const char *name,
+			   const char *end)
 {
 	struct component component;
 
-	component_parse(&component, name);
+	component_parse(&component, name, end - name);
 	descent->role = component.role;
 	descent->user = descent->user ?: component_user(name);
-	descent->fields[NAME_UNIT] = component_unit(name) ?: descent->fields[NAME_UNIT];
+	descent->fields[NAME_UNIT] = component.unit ?: descent->fields[NAME_UNIT];
 	if (component.role == ROLE_MACHINE) {
 		free(descent->machine);
 		descent->machine = text_safe(component.key);
@@ -108,7 +109,7 @@ static void take_component(struct descent *descent, struct namer *namer, const c
 	} else if (component.role == ROLE_NONE || !take_entry(descent, namer, &component)) {
 		return;
 	}
-	descent->titled = strchr(name, '\0');
+	descent->titled = end;
 	descent->titled_role = component.role;
 }
 
@@ -187,14 +188,14 @@ static void store_titled(struct names *names, struct descent *descent, const cha
 static void find_names(struct names *names, struct namer *namer, const char *path)
 {
 	struct descent descent = { .settled = true };
-	char *copy = xstrdup(path), *rest = copy;
+	char *copy = xstrdup(path);
 
 	*names = (struct names){ .version = namer_version(namer) };
-	while (rest) {
-		const char *name = strsep(&rest, "/");
-
+	for (char *name = copy, *end = NULL; !end || path[end - copy]; name = end + 1) {
+		end = strchrnul(name, '/');
+		*end = '\0';
 		if (*name)
-			take_component(&descent, namer, name);
+			take_component(&descent, namer, name, end);
 	}
 	if (descent.titled)
 		store_titled(names, &descent, path + (descent.titled - copy));
@@ -264,12 +265,11 @@ static bool ends_title(const char *title, const char *typed)
 static bool has_key(const char *path, const char *typed)
 {
 	const char *slash = strrchr(path, '/'), *last = slash ? slash + 1 : path;
-	const char *unit = component_unit(last);
 	struct component component;
 
-	if (unit && !strcmp(unit, typed))
+	component_parse(&component, last, strlen(last));
+	if (component.unit && !strcmp(component.unit, typed))
 		return true;
-	component_parse(&component, last);
 	return component.role == ROLE_CONTAINER && strlen(typed) >= SHORT_ID_LENGTH &&
 	       !strncmp(component.key, typed, strlen(typed));
 }

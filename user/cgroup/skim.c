@@ -90,9 +90,9 @@ bool skim_members(const char *object, const char *const keys[], const char *valu
 		at = end ? enter(end + 1, ':') : NULL;
 		if (!at)
 			return false;
-		for (size_t i = 0; i < count; i++) {
-			if (values[i] || *keys[i] != *key || strncmp(keys[i], key, end - key) ||
-			    keys[i][end - key])
+		for (size_t i = 0, length = end - key; i < count; i++) {
+			if (values[i] || *keys[i] != *key || strlen(keys[i]) != length ||
+			    memcmp(keys[i], key, length))
 				continue;
 			values[i] = at;
 			if (!--missing)

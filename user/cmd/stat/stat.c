@@ -20,7 +20,6 @@ struct stat_run {
 	struct targets targets;
 	struct workload workload;
 	struct output out;
-	struct namer *namer;
 	struct run *run;
 	struct printer *printer;
 	bool timed_out;
@@ -204,8 +203,8 @@ static void find_names(struct stat_run *stat)
 {
 	const struct targets *targets = &stat->targets;
 
-	stat->namer = namer_new(true);
-	run_use_names(stat->run, stat->namer);
+	/* The namer lasts until the exit, which frees thousands of names at no cost. */
+	run_use_names(stat->run, namer_new(true));
 	for (size_t i = 0; !stat->options.trees.count && i < targets->nr_found; i++)
 		cgroup_env_set_path(&stat->run->env, targets->found[i].id, targets->found[i].path);
 }
@@ -244,7 +243,6 @@ static int run_stat(struct stat_run *stat)
 
 	printer_free(stat->printer);
 	run_free(stat->run);
-	namer_free(stat->namer);
 	targets_free(&stat->targets);
 	ret |= close_output(&stat->out, &stat->options);
 	workload_terminate(&stat->workload);
