@@ -17,7 +17,14 @@ load() {
 		case $_above in */*) _above=${_above#*/} ;; *) _above='' ;; esac
 	done
 	echo 1 >"$CG/p/cgroup.freeze"
-	work join "$_cgroup" "$@" &
+	# It freezes as it joins. Pinned only after that, it would begin on some other CPU.
+	if [ "$1" = cpu ]; then
+		_cpu=$2
+		shift 2
+		work cpu "$_cpu" join "$_cgroup" "$@" &
+	else
+		work join "$_cgroup" "$@" &
+	fi
 	wait_for grep -qx $! "$CG/$_cgroup/cgroup.procs"
 }
 
