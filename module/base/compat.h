@@ -7,6 +7,7 @@
 #include <linux/kernfs.h>
 #include <linux/netlink.h>
 #include <linux/perf_event.h>
+#include <linux/tracepoint.h>
 
 #ifndef HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
@@ -83,6 +84,15 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_pinned_active(event)	(&(event)->pmu_ctx->pinned_active)
 #else
 #define cgperf_pinned_active(event)	(&(event)->ctx->pinned_active)
+#endif
+
+/* Most kernels protect tracepoints with SRCU as well as RCU. */
+#ifdef HAVE_TRACEPOINT_SRCU
+#define cgperf_tracepoint_grace_begin()		start_poll_synchronize_srcu(&tracepoint_srcu)
+#define cgperf_tracepoint_grace_ended(cookie)	poll_state_synchronize_srcu(&tracepoint_srcu, cookie)
+#else
+#define cgperf_tracepoint_grace_begin()		0
+#define cgperf_tracepoint_grace_ended(cookie)	((void)(cookie), true)
 #endif
 
 #ifdef HAVE_CPUID_API

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* These probes on tracepoints are registered only while some session needs them. */
 #include <linux/cgroup.h>
+#include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
 #include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 
+#include "base/compat.h"
 #include "base/locks.h"
 #include "cpu/probes.h"
 #include "cpu/slice.h"
@@ -114,8 +116,11 @@ static struct probe {
 	{ "sched_wakeup_new", cgperf_wait_woken, CGPERF_LEVEL_BLAME },
 };
 
-/* The RCU state after one was last unregistered. Under cgperf_config_lock. */
-static unsigned long unregistered_at;
+/* The grace periods that began when one was last unregistered. Under cgperf_config_lock. */
+static struct {
+	bool pending;
+	unsigned long rcu, srcu;
+} grace;
 
 static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
 {
@@ -137,11 +142,32 @@ int __init cgperf_probes_init(void)
 	check_trace_callback_type_sched_wakeup_new(cgperf_wait_woken);
 	check_trace_callback_type_sched_migrate_task(cgperf_wait_migrate);
 
-	unregistered_at = get_completed_synchronize_rcu();
 	for_each_kernel_tracepoint(match_tracepoint, NULL);
 	for (unsigned int i = 0; i < ARRAY_SIZE(probes); i++)
 		if (!probes[i].tracepoint)
 			return -ENODEV;
+	return 0;
+}
+
+/*
+ * A tracepoint that has lost its last probe takes no new one before these grace periods have
+ * passed. The kernel's own wait for them cannot be killed, and a real-time hog on any CPU can
+ * make it last for ever.
+ */
+static int await_grace(void)
+{
+	if (!grace.pending)
+		return 0;
+	/* No hog holds up an expedited one. If one was under way at the time, it takes two. */
+	while (!poll_state_synchronize_rcu(grace.rcu))
+		synchronize_rcu_expedited();
+	/* This one is driven by a work item, which may be queued behind the hog. */
+	while (!cgperf_tracepoint_grace_ended(grace.srcu)) {
+		if (fatal_signal_pending(current))
+			return CGPERF_KILLED;
+		schedule_timeout_killable(1);
+	}
+	grace.pending = false;
 	return 0;
 }
 
@@ -150,20 +176,13 @@ int cgperf_probes_register(enum cgperf_level level)
 {
 	cgperf_assert_may_open_events();
 
-	/*
-	 * A tracepoint that has lost its last probe takes no new one before a grace period
-	 * has passed. A real-time hog on any CPU can hold up an ordinary one for ever. If
-	 * one was under way at the time, it takes two.
-	 */
-	while (!poll_state_synchronize_rcu(unregistered_at))
-		synchronize_rcu_expedited();
-
 	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
 		int err;
 
 		if (probe->registered || probe->level > level)
 			continue;
-		err = tracepoint_probe_register_prio(probe->tracepoint, probe->function,
+		err = await_grace() ?:
+		      tracepoint_probe_register_prio(probe->tracepoint, probe->function,
 						     (void __force *)cgperf_cpus,
 						     TRACEPOINT_DEFAULT_PRIO - 1);
 		if (err)
@@ -187,7 +206,9 @@ void cgperf_probes_trim(enum cgperf_level level)
 		tracepoint_probe_unregister(probe->tracepoint, probe->function,
 					    (void __force *)cgperf_cpus);
 		probe->registered = false;
-		unregistered_at = get_state_synchronize_rcu();
+		grace.rcu = get_state_synchronize_rcu();
+		grace.srcu = cgperf_tracepoint_grace_begin();
+		grace.pending = true;
 	}
 }
 

@@ -112,11 +112,11 @@ test_woken_into_a_throttled_cgroup() {
 test_what_cannot_be_told_apart_is_blamed_on_nobody() {
 	load a cpu 1 spin forever
 	load b cpu 1 spin forever
-	echo '2000 1000000' >"$CG/p/a/cpu.max"
+	echo '1000 1000000' >"$CG/p/a/cpu.max"
 	echo 0 >"$CG/p/cgroup.freeze"
 	sleep 0.3
 	start pairs cgperf delays -x, -o pairs --cgroup p/a
-	sleep 0.2
+	sleep 0.4
 	echo max >"$CG/p/a/cpu.max"
 	freeze
 	stop pairs

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # The module beside real-time tasks that never yield their CPU.
 # Later kernels give starved tasks some time, so a hog cannot hold up kthreadd there.
-# needs: smp=4 only=6.1 package=util-linux:chrt
+# needs: smp=4 only=6.1 timeout=240 package=util-linux:chrt
 
 # hog CPU PRIORITY: until it is killed; its pid is in $hog.
 hog() {
 	cg_make hog
-	work cpu "$1" fifo "$2" join hog spin 30000 &
+	work cpu "$1" fifo "$2" join hog spin 60000 &
 	hog=$!
 	wait_for cg_populated hog
 }
@@ -67,6 +67,8 @@ test_close_beside_a_hog_on_an_isolated_cpu() {
 test_runs_end_beside_a_hog_on_a_cpu_that_is_left_out() {
 	keep_to_cpu 0
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	# Or a timer could take the kernel's own work to the hog's CPU: see the next case.
+	echo 0 >/proc/sys/kernel/timer_migration
 	hog 2 99
 	for _ in $(seq 12); do
 		cgperf stat -C 0 -e page-faults -x, -o rows -- true
@@ -75,8 +77,26 @@ test_runs_end_beside_a_hog_on_a_cpu_that_is_left_out() {
 	# The hog ends by itself in time, and only so would a run that had stuck.
 	check cg_populated hog
 	kill "$hog"
+	echo 1 >/proc/sys/kernel/timer_migration
 	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 	check_ge "$(csv rows page-faults)" 1
+}
+
+# A run that ends on the hog's CPU leaves the work of a grace period there.
+test_a_start_that_waits_for_the_tracepoints_can_be_killed() {
+	keep_to_cpu 0
+	throttling_off
+	hog 2 1
+	chrt -f 2 taskset 4 cgperf stat -C 0 -e cs -o rows -- true
+	cgperf stat -C 0 -e cs -o rows -- true &
+	wait_for grep -q cgperf_probes_register /proc/$!/stack
+	sleep 1
+	kill -KILL $!
+	check_status 137 wait $!
+	check cg_populated hog
+	kill "$hog"
+	throttling_on
+	check cgperf stat -C 0 -e cs -o rows -- true
 }
 
 waits_for_a_thread() {
