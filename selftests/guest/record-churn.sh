@@ -49,5 +49,6 @@ test_a_deep_tree_costs_no_samples() {
 	cgperf record -e cpu-clock -F 4000 -- true
 	note "$(cgperf report | head -n 1)"
 	check_eq "$(header lost)" 0
+	check_le "$(header duration_ns)" 200000000 'instructions, mostly to list the tree'
 	check_near "$(header samples)" $(($(header duration_ns) / 250000)) 5
 }

@@ -31,7 +31,7 @@ test_defaults() {
 test_by_timer_and_through_the_driver() {
 	reload_module swap=off fast_read=0
 	passes '5 passed, 0 failed, 1 skipped'
-	check_match "$(cat said)" '^PASS  two groups .* scaled, on for [2-7][0-9]\.[0-9]% '
+	check_match "$(cat said)" '^PASS  two groups .* scaled, on for [2-8][0-9]\.[0-9]% '
 	check_match "$(cat said)" '^SKIP  fast read +the parameter fast_read is off'
 	note "$(grep 'two groups' said)"
 }

@@ -55,7 +55,8 @@ test_perf_beside_a_pingpong_changes_neither_cost_nor_counts() {
 	promote_softirqs 0 0
 	check_near "$beside" "$added" 2 'instructions added to a switch'
 	check_near "$(csv ours_beside instructions:u a)" "$(csv ours instructions:u a)" 1
-	check_near "$(csv theirs_beside instructions:u)" "$(csv theirs instructions:u)" 1
+	# These are of the whole machine, where the shell's other processes run a little too.
+	check_near "$(csv theirs_beside instructions:u)" "$(csv theirs instructions:u)" 3
 	note "$added instructions added alone, and $beside beside perf"
 }
 

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -105,18 +106,31 @@ struct child {
 	char *path;
 };
 
-/* Lists first and descends later, so that a walk holds one descriptor at any depth. */
-static void list_children(const struct cgroup_mount *mount, const char *path,
-			  struct child **children, size_t *count)
+/*
+ * The directory that a walk looks paths up from, and the length of their part that leads to it.
+ * The kernel's cost grows with the rest, so a deep walk takes a new base every few levels.
+ */
+struct base {
+	int fd;
+	size_t length;
+	unsigned int levels_below;
+};
+
+#define BASE_LEVELS	16
+
+/* Lists first and descends later, so that a walk does not hold a descriptor for each level. */
+static void list_children(const struct base *base, const char *path, struct child **children,
+			  size_t *count)
 {
+	const char *rest = relative(path + base->length);
 	struct stat info;
 	DIR *dir;
 
 	/* Reading a leaf's dozens of files would be most of a walk's cost. */
-	if (!fstatat(mount->fd, relative(path), &info, 0) && info.st_nlink == 2)
+	if (!fstatat(base->fd, rest, &info, 0) && info.st_nlink == 2)
 		return;
 
-	int fd = openat(mount->fd, relative(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = openat(base->fd, rest, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd < 0) {
 		if (errno != ENOENT && errno != ENODEV)
@@ -139,19 +153,26 @@ static void list_children(const struct cgroup_mount *mount, const char *path,
 	closedir(dir);
 }
 
-static int walk(const struct cgroup_mount *mount, const struct child *self, u64 parent,
-		cgroup_visit_fn *visit, void *ctx)
+static int walk(struct base base, const struct child *self, u64 parent, cgroup_visit_fn *visit,
+		void *ctx)
 {
 	struct child *children = NULL;
 	size_t count = 0;
-	int err = visit(ctx, self->id, parent, self->path);
+	int err = visit(ctx, self->id, parent, self->path), fd = -1;
 
 	if (!err)
-		list_children(mount, self->path, &children, &count);
+		list_children(&base, self->path, &children, &count);
+	/* Past PATH_MAX the base stays, so that the kernel's limit on a path ends the walk. */
+	if (count && ++base.levels_below >= BASE_LEVELS && strlen(self->path) < PATH_MAX)
+		fd = openat(base.fd, self->path + base.length, O_PATH | O_CLOEXEC);
+	if (fd >= 0)
+		base = (struct base){ .fd = fd, .length = strlen(self->path) + 1 };
 	for (size_t i = 0; i < count; i++) {
-		err = err ?: walk(mount, &children[i], self->id, visit, ctx);
+		err = err ?: walk(base, &children[i], self->id, visit, ctx);
 		free(children[i].path);
 	}
+	if (fd >= 0)
+		close(fd);
 	free(children);
 	return err;
 }
@@ -163,7 +184,7 @@ int cgroup_walk(const struct cgroup_mount *mount, const char *path, cgroup_visit
 	int err = cgroup_find_id(mount, path, &top.id);
 
 	if (!err)
-		err = walk(mount, &top, 0, visit, ctx);
+		err = walk((struct base){ .fd = mount->fd }, &top, 0, visit, ctx);
 	else if (err == -ENOENT)
 		err = 0;
 	else
