@@ -108,18 +108,29 @@ test_woken_into_a_throttled_cgroup() {
 	note "$(share p/pod/a '[throttled]')% throttled, $(share p/pod/a p/c)% behind the neighbour"
 }
 
+# Fails if p/a ran meanwhile, as it may when a period of cpu.max ends.
+count_within_a_throttle() {
+	echo '1000 1000000' >"$CG/p/a/cpu.max"
+	echo 0 >"$CG/p/cgroup.freeze"
+	sleep 0.2
+	ran=$(schedstat p/a 1)
+	start pairs cgperf delays -x, -o pairs --cgroup p/a
+	sleep 0.3
+	ran=$(($(schedstat p/a 1) - ran))
+	echo max >"$CG/p/a/cpu.max"
+	freeze
+	stop pairs
+	[ "$ran" = 0 ]
+}
+
 # The throttle that was under way at the start was not seen to begin.
 test_what_cannot_be_told_apart_is_blamed_on_nobody() {
 	load a cpu 1 spin forever
 	load b cpu 1 spin forever
-	echo '1000 1000000' >"$CG/p/a/cpu.max"
-	echo 0 >"$CG/p/cgroup.freeze"
-	sleep 0.3
-	start pairs cgperf delays -x, -o pairs --cgroup p/a
-	sleep 0.4
-	echo max >"$CG/p/a/cpu.max"
-	freeze
-	stop pairs
+	tries=0
+	until count_within_a_throttle; do
+		[ $((tries += 1)) -lt 10 ] || skip 'this guest is too slow to start a run within one throttle'
+	done
 	check_ge "$(figure p/a unsure)" 200
 	check_ge "$(pair p/a '[other]')" "$(figure p/a unsure)"
 }
