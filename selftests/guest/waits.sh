@@ -62,8 +62,10 @@ test_sleep_is_not_waiting() {
 	stat_start rows -x, -a -e runqueue-wait --for-each-cgroup a
 	work clock clone-into a [ repeat 6 [ spin 6 sleep 500 ] clock sleep forever ] >clocks &
 	wait_for awk 'END { exit NR < 2 }' clocks
+	# On a slow guest it can wait for seconds more on the way to its last sleep.
+	wait_for grep -q '^State:.S' "/proc/$(cat "$CG/a/cgroup.procs")/status"
+	awake=$(($(work clock) - $(head -n 1 clocks) - 6 * 500))
 	stop rows
-	awake=$(awk '{ ms = $1 - ms } END { print ms - 6 * 500 }' clocks)
 	check_range "$(csv rows runqueue-wait a)" 1 "$awake"
 	note "$(csv rows runqueue-wait a) ms, of at most $awake; schedstat has $(ms "$(schedstat a 2)")"
 }
