@@ -28,6 +28,12 @@ load() {
 	wait_for grep -qx $! "$CG/$_cgroup/cgroup.procs"
 }
 
+weighted_neighbours() {
+	load heavy cpu 1 spin forever
+	load light cpu 1 spin forever
+	echo 300 >"$CG/p/heavy/cpu.weight"
+}
+
 freeze() {
 	echo 1 >"$CG/p/cgroup.freeze"
 	wait_for grep -qx 'frozen 1' "$CG/p/cgroup.events"
@@ -42,6 +48,8 @@ thaw_for() {
 
 # count_delays COMMAND...: let the load run meanwhile. The pairs are then in the file "pairs".
 count_delays() {
+	# The shell's own commands would be neighbours too.
+	keep_to_cpu 0
 	start pairs cgperf delays -x, -o pairs
 	thaw_for "$@"
 	stop pairs
