@@ -3,6 +3,9 @@
  * Moving counters with the perf core's exported calls. Those sleep, so they are made under
  * the CPU's pmu_lock: when a session starts, and at the end of a turn by the CPU's worker.
  */
+#include <linux/delay.h>
+
+#include "base/params.h"
 #include "cpu/multiplex.h"
 #include "cpu/plan.h"
 #include "cpu/slice.h"
@@ -227,9 +230,20 @@ static void finish_turn(struct cgperf_cpu *cpu, void *unused)
 		cgperf_queue_served(&cpu->queue, cpu->turn);
 }
 
+/*
+ * Where moving the counters takes a whole turn, as in a guest on an overloaded host, the next
+ * move is due at once. The worker is a real-time thread, so it would then never leave its CPU.
+ */
+static void rest_after(s64 busy_us)
+{
+	if (busy_us > READ_ONCE(cgperf_params.rotate_us) / 2)
+		fsleep(min_t(s64, busy_us, 100 * USEC_PER_MSEC));
+}
+
 void cgperf_multiplex_take_turn(struct kthread_work *work)
 {
 	struct cgperf_cpu *cpu = container_of(work, struct cgperf_cpu, turn_work);
+	ktime_t began = ktime_get();
 	struct turn turn = {};
 
 	mutex_lock(&cpu->pmu_lock);
@@ -241,4 +255,5 @@ void cgperf_multiplex_take_turn(struct kthread_work *work)
 		cgperf_slice_call(cpu, finish_turn, NULL);
 	}
 	mutex_unlock(&cpu->pmu_lock);
+	rest_after(ktime_us_delta(ktime_get(), began));
 }
