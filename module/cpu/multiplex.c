@@ -3,8 +3,6 @@
  * Moving counters with the perf core's exported calls. Those sleep, so they are made under
  * the CPU's pmu_lock: when a session starts, and at the end of a turn by the CPU's worker.
  */
-#include <linux/delay.h>
-
 #include "base/params.h"
 #include "cpu/multiplex.h"
 #include "cpu/plan.h"
@@ -236,8 +234,15 @@ static void finish_turn(struct cgperf_cpu *cpu, void *unused)
  */
 static void rest_after(s64 busy_us)
 {
-	if (busy_us > READ_ONCE(cgperf_params.rotate_us) / 2)
-		fsleep(min_t(s64, busy_us, 100 * USEC_PER_MSEC));
+	ktime_t rest = min_t(s64, busy_us, 100 * USEC_PER_MSEC) * NSEC_PER_USEC;
+
+	if (busy_us <= READ_ONCE(cgperf_params.rotate_us) / 2)
+		return;
+	/* A stop must end the rest, since a real-time hog can hold up the timer. */
+	set_current_state(TASK_INTERRUPTIBLE);
+	if (!kthread_should_stop())
+		schedule_hrtimeout(&rest, HRTIMER_MODE_REL);
+	__set_current_state(TASK_RUNNING);
 }
 
 void cgperf_multiplex_take_turn(struct kthread_work *work)
