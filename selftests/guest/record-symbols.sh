@@ -144,7 +144,7 @@ test_kernel_and_user_frames_of_a_tracepoint() {
 	check_eq "$(hits a 'madvise')" 60
 	# Half of it is in read(), and the recorder takes a part of the one CPU.
 	cgperf record -e cpu-clock -F 10000 -- work join a alternate 4 100
-	check_stack ';read;.*;ksys_read;vfs_read'
+	check_stack ';main;.*;ksys_read;vfs_read'
 	check_match "$(cgperf report --cgroup a)" ' vfs_read \[kernel\]$'
 }
 
