@@ -180,3 +180,26 @@ test_tids_are_the_callers_and_a_reused_one_is_a_new_thread() {
 	check_match "$(sed -n 2p rows)" '^\{"thread" : "twin-77", "counter-value" : "4[0-4].\.'
 	check_eq "$(wc -l <rows)" 2
 }
+
+# dig NAME LEVELS COMMAND...: run it while that many cgroups lie one inside another.
+dig() (
+	[ "$2" != 0 ] || { shift 2 && exec "$@"; }
+	name=$1 levels=$2
+	shift 2
+	mkdir "$name"
+	(cd -P "$name" && dig "$name" $((levels - 1)) "$@")
+	rmdir "$name"
+)
+
+# A pattern is matched by walking the directories, which ends where a path is too long to open.
+test_a_tree_deeper_than_any_path() {
+	name=$(printf %0200d 0) here=$PWD
+	cd "$CG" || return
+	dig "$name" 50 cgperf stat -x, -o "$here/tree" -e cs --tree "$name" -- true
+	dig "$name" 50 cgperf stat -x, -o "$here/rows" -a -e cs --for-each-cgroup '^00*$' \
+		-- true 2>"$here/errors"
+	cd "$here" || return
+	check_eq "$(grep -c ",cs,$name" tree)" 50
+	check_eq "$(grep -c ",cs,$name" rows)" 1
+	check_match "$(cat errors)" 'cannot look inside cgroup .*: File name too long'
+}
