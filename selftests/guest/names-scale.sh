@@ -57,16 +57,16 @@ interval() {
 	echo $((($(cost "$@" --interval-count 302) - $(cost "$@" --interval-count 2)) / 300))
 }
 
-# compare RUNTIME CGROUP TIMES: the goal for TIMES is 2. It is missed where each container has
-# a file of its own, and there a higher limit keeps the cost from growing.
+# compare RUNTIME CGROUP KEY PERCENT: each container also has the name KEY. The goal for PERCENT is
+# 200. It is missed where each has a file of its own; there a higher limit keeps the cost from growing.
 compare() {
 	each "$CG/p/$2" | xargs mkdir -p
 	# The first look at a file fills the kernel's caches.
 	$STAT --names --depth 0 true
 	plain=$(cost true) named=$(cost --names true)
 	note "$1: start to exit $plain, and $named with names"
-	check_eq "$(grep -c '"faults".*"container" : "web-[0-9]*".*"image" : "' rows)" $COUNT
-	check_le "$named" $(($3 * plain)) "$1 with names"
+	check_eq "$(grep -c '"faults".*"container" : "web-[0-9]*".*"'"$3"'" : "' rows)" $COUNT
+	check_le "$named" $(($4 * plain / 100)) "$1 with names"
 	plain=$(interval) named=$(interval --names)
 	note "$1: an interval $plain, and $named with names"
 	check_le "$named" $((plain + plain / 100)) "an interval of $1 with names"
@@ -84,29 +84,42 @@ test_podman() {
 	mkdir -p /var/lib/containers/storage/overlay-containers
 	each '{"id":"@ID@","names":["web-@N@"],"image":"@ID@","layer":"@ID@","metadata":"{\"image-name\":\"docker.io/library/nginx:latest\",\"image-id\":\"@ID@\",\"name\":\"web-@N@\",\"created-at\":1700000000}","created":"2024-01-01T00:00:00.000000000Z","flags":{"MountLabel":"","ProcessLabel":""}}' |
 		paste -sd, | sed 's/.*/[&]/' >/var/lib/containers/storage/overlay-containers/containers.json
-	compare podman machine.slice/libpod-@ID@.scope 2
+	compare podman machine.slice/libpod-@ID@.scope image 200
 }
 
 test_docker() {
 	forget_containers
 	members=$(list 15 '"SomeSetting":false,"SomeText":""')
 	each /var/lib/docker/containers/@ID@ | xargs mkdir -p
-	each '{"State":{'"$members"'},"ID":"@ID@","Config":{"Env":['"$ENV"'],"Image":"nginx","Labels":{'"$members"'}},"NetworkSettings":{'"$members"'},"Name":"/web-@N@",'"$members"'}' \
+	each '{"State":{"Running":true,'"$members"'},"ID":"@ID@","Config":{"Env":['"$ENV"'],"Image":"nginx","Labels":{'"$members"'}},"NetworkSettings":{'"$members"'},"Name":"/web-@N@",'"$members"'}' \
 		/var/lib/docker/containers/@ID@/config.v2.json
-	compare docker system.slice/docker-@ID@.scope 3
+	compare docker system.slice/docker-@ID@.scope image 270
+}
+
+IN_POD=kubepods.slice/kubepods-pod@UID@.slice/cri-containerd-@ID@.scope
+
+make_logs() {
+	mkdir -p /var/log/containers
+	each /var/log/containers/web-@N@_shop_web-@N@-@ID@.log | xargs touch
+	each /var/log/pods/shop_web-@N@_@UID@ | xargs mkdir -p
+}
+
+# These are all that the exporter's unit may read.
+test_kubelet() {
+	forget_containers
+	make_logs
+	compare kubelet $IN_POD pod 200
 }
 
 test_containerd() {
 	forget_containers
+	make_logs
 	tasks=/run/containerd/io.containerd.runtime.v2.task/k8s.io
 	mounts=$(list 15 '{"destination":"/dev/shm","type":"bind","source":"/run/containerd/sandboxes/shm","options":["rbind","rprivate","rw"]}')
 	caps=$(list 42 '"CAP_NET_BIND_SERVICE"')
-	mkdir -p /var/log/containers
-	each /var/log/containers/web-@N@_shop_web-@N@-@ID@.log | xargs touch
 	each $tasks/@ID@ | xargs mkdir -p
 	each '{"process":{"env":['"$ENV"'],"capabilities":['"$caps"']},"mounts":['"$mounts"'],"annotations":{"io.kubernetes.cri.container-name":"web-@N@","io.kubernetes.cri.container-type":"container","io.kubernetes.cri.image-name":"nginx","io.kubernetes.cri.sandbox-id":"@ID@","io.kubernetes.cri.sandbox-name":"web-@N@","io.kubernetes.cri.sandbox-namespace":"shop"},"linux":{"maskedPaths":['"$caps"']}}' \
 		$tasks/@ID@/config.json
-	each /var/log/pods/shop_web-@N@_@UID@ | xargs mkdir -p
-	compare containerd kubepods.slice/kubepods-pod@UID@.slice/cri-containerd-@ID@.scope 3
+	compare containerd $IN_POD image 250
 	forget_containers
 }

@@ -5,7 +5,6 @@
 
 #include "cgroup/names.h"
 #include "cgroup/runtime.h"
-#include "cgroup/skim.h"
 #include "machine.h"
 
 #define ID	"0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
@@ -18,6 +17,7 @@
 #define CONTAINERD	"run/containerd/io.containerd.runtime.v2.task/k8s.io/" ID "/config.json"
 #define CRIO		"run/containers/storage/overlay-containers/" ID "/userdata/config.json"
 #define PODMAN		"var/lib/containers/storage/overlay-containers/"
+#define USER_LIST	".local/share/containers/storage/overlay-containers/containers.json"
 
 /* In these an apostrophe stands for a quote. Each has decoys before the real names. */
 #define DOCKER_JSON(name) \
@@ -26,6 +26,7 @@
 	"'Healthcheck':{'Image':'SECRET'},'Image':'nginx:1.27'," \
 	"'Labels':{'Name':'/SECRET','Image':'SECRET'}},'Image':'sha256:SECRET','Name':'/" name "'," \
 	"'MountPoints':{'/data':{'Name':'SECRET'}}}"
+#define STOPPED_JSON(name)	"{'State':{'Running':false},'Name':'/" name "'}"
 #define BUNDLE(annotations) \
 	"{'ociVersion':'1.1.0','process':{'env':['annotations={SECRET']," \
 	"'annotations':{'io.kubernetes.cri.container-name':'SECRET'}},'mounts':[{'options':[]}],\n" \
@@ -80,7 +81,7 @@ static const char *named(const char *path)
 	struct names names = {};
 
 	namer = namer ?: namer_new(true);
-	assert_true(names_update(&names, namer, path));
+	assert_true(names_update(&names, namer, path, NULL));
 
 	const char *text = spell(&names);
 
@@ -198,8 +199,7 @@ static void moved_roots(void **state)
 
 static void a_user_names_only_their_own(void **state)
 {
-	char *list = xasprintf("%s/.local/share/containers/storage/overlay-containers/containers.json",
-			       getpwuid(65534)->pw_dir);
+	char *list = xasprintf("%s/" USER_LIST, getpwuid(65534)->pw_dir);
 
 	put(list, "[" LISTED(ID, "mine") "]");
 	free(list);
@@ -223,7 +223,7 @@ static void await_name(struct names *names, const char *path)
 {
 	for (int tries = 0; tries < 20000 && !names->title; tries++) {
 		usleep(1000);
-		names_update(names, namer, path);
+		names_update(names, namer, path, NULL);
 	}
 	assert_non_null(names->title);
 }
@@ -236,13 +236,13 @@ static void names_come_late_and_outlive_their_files(void **state)
 
 		start_empty(state);
 		namer = namer_new(true);
-		assert_true(names_update(&names, namer, layout->path));
-		assert_false(names_update(&names, namer, layout->path));
+		assert_true(names_update(&names, namer, layout->path, NULL));
+		assert_false(names_update(&names, namer, layout->path, NULL));
 		put(layout->file, layout->json);
 		await_name(&names, layout->path);
 		assert_string_equal(names.fields[NAME_CONTAINER], layout->name);
 		machine_remove();
-		assert_false(names_update(&names, namer, layout->path));
+		assert_false(names_update(&names, namer, layout->path, NULL));
 		assert_string_equal(container_of(layout->path), layout->name);
 		assert_string_equal(warnings(), "");
 		names_free(&names);
@@ -255,13 +255,57 @@ static void a_container_renamed_before_it_starts(void **state)
 
 	put("var/lib/docker/containers/other", "");
 	namer = namer_new(true);
-	names_update(&names, namer, "docker/" ID2);
-	put(DOCKER, DOCKER_JSON("0123_web"));
+	names_update(&names, namer, "docker/" ID2, NULL);
+	put(DOCKER, STOPPED_JSON("0123_web"));
 	put("var/lib/docker/containers/" ID2 "/config.v2.json", DOCKER_JSON("later"));
 	await_name(&names, "docker/" ID2);
 	put(DOCKER, DOCKER_JSON("web"));
 	assert_string_equal(container_of("docker/" ID), "web");
 	names_free(&names);
+}
+
+/* Only the name of one that has been stopped can be out of date. */
+static void a_running_container_is_read_once(void **state)
+{
+	put(DOCKER, DOCKER_JSON("web"));
+	namer = namer_new(false);
+	put(DOCKER, DOCKER_JSON("renamed"));
+	usleep(1100000);
+	assert_string_equal(container_of("docker/" ID), "web");
+	usleep(1100000);
+	assert_string_equal(container_of("docker/" ID), "renamed");
+}
+
+static void a_parents_names_are_only_a_shortcut(void **state)
+{
+	static const char *const components[] = {
+		"a", "b.service", POD_UNIT, "crio-" ID, "crio-conmon-" ID, "machine-vm.scope",
+		"user-65534.slice", "libpod-" ID2, "pod0123456789abcdef0123456789abcdef",
+	};
+	char *list = xasprintf("%s/" USER_LIST, getpwuid(65534)->pw_dir);
+
+	put(list, "[" LISTED(ID2, "mine") "]");
+	put(CRIO, CRIO_JSON);
+	put("var/log/pods/lab_db-1_" UID "/api/0.log", "");
+	namer = namer_new(false);
+	for (int round = 0; round < 2000; round++) {
+		struct names names[6] = {};
+		char path[1024], *end = stpcpy(path, "top");
+
+		names_update(&names[0], namer, path, NULL);
+		for (size_t i = 1; i < ARRAY_SIZE(names); i++) {
+			end += sprintf(end, "/%s", PICK(components));
+			names_update(&names[i], namer, path, &names[i - 1]);
+
+			char *whole = xstrdup(named(path));
+
+			assert_string_equal(spell(&names[i]), whole);
+			free(whole);
+		}
+		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+			names_free(&names[i]);
+	}
+	free(list);
 }
 
 static void a_cut_file_gives_its_name_or_none(void **state)
@@ -286,30 +330,6 @@ static void a_cut_file_gives_its_name_or_none(void **state)
 			namer = NULL;
 		}
 	}
-}
-
-static void skimming_stays_within_any_text(void **state)
-{
-	static const char *const pieces[] = {
-		"{", "}", "[", "]", ",", ":", "\"", "\\", "\"k\"", "\"k\":", " ", "1", "\\u", "\xff",
-	};
-	size_t found = 0;
-
-	for (int round = 0; round < 100000; round++) {
-		char buffer[64], *end = stpcpy(buffer, round % 2 ? "{" : "[");
-
-		for (size_t i = chance(12); i; i--)
-			end = stpcpy(end, PICK(pieces));
-
-		char *text = xstrdup(buffer), *string = skim_string(skim_member(text, "k"));
-
-		found += !!string;
-		for (const char *at = skim_first(text); at; at = skim_next(at))
-			assert_in_range(at - text, 1, end - buffer);
-		free(string);
-		free(text);
-	}
-	assert_in_range(found, 100, 50000);
 }
 
 static void what_is_not_a_plain_file_is_refused_once(void **state)
@@ -357,7 +377,7 @@ static void tidying_forgets_only_what_is_long_gone(void **state)
 		snprintf(name, sizeof(name), "var/log/containers/p_n_c-%064d.log", i);
 		snprintf(path, sizeof(path), "%064d", i);
 		unlink(put(name, ""));
-		names_update(&names, namer, path);
+		names_update(&names, namer, path, NULL);
 		if (!names.title)
 			await_name(&names, path);
 		names_free(&names);
@@ -373,7 +393,7 @@ static bool matches(const char *path, const char *typed)
 {
 	struct names names = {};
 
-	names_update(&names, namer, path);
+	names_update(&names, namer, path, NULL);
 
 	bool match = names_match(&names, path, typed);
 
@@ -415,8 +435,9 @@ int main(void)
 		TEST(a_user_names_only_their_own),
 		TEST(names_come_late_and_outlive_their_files),
 		TEST(a_container_renamed_before_it_starts),
+		TEST(a_running_container_is_read_once),
+		TEST(a_parents_names_are_only_a_shortcut),
 		TEST(a_cut_file_gives_its_name_or_none),
-		TEST(skimming_stays_within_any_text),
 		TEST(what_is_not_a_plain_file_is_refused_once),
 		TEST(an_unreadable_directory_is_explained),
 		TEST(tidying_forgets_only_what_is_long_gone),

@@ -4,7 +4,8 @@
 
 #include "cgroup/component.h"
 
-#define DIGITS	"0123456789"
+#define DIGITS		"0123456789"
+#define HEX_DIGITS	DIGITS "abcdef"
 
 /* The id follows these. systemd's driver then adds ".scope". */
 static const struct {
@@ -66,7 +67,7 @@ static bool parse_pod(struct component *component, const char *name, const char 
 
 	/* A static pod's UID is a hash, with no dashes. */
 	if (!uid || (end - uid != 36 && end - uid != 32) ||
-	    uid + strspn(uid, DIGITS "abcdef-_") != end)
+	    uid + strspn(uid, HEX_DIGITS "-_") != end)
 		return false;
 	set_key(component, ROLE_POD, uid, end);
 	for (char *at = strchr(component->key, '_'); at; at = strchr(at, '_'))
@@ -80,7 +81,7 @@ static void unescape(char *text)
 	char *to = text;
 
 	for (; *text; to++) {
-		if (after(text, "\\x") && is_hex(text + 2, 2) && !after(text, "\\x00")) {
+		if (after(text, "\\x") && strspn(text + 2, HEX_DIGITS) >= 2 && !after(text, "\\x00")) {
 			*to = strtoul((char[]){ text[2], text[3], '\0' }, NULL, 16);
 			text += 4;
 		} else {

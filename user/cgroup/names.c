@@ -185,13 +185,25 @@ static void store_titled(struct names *names, struct descent *descent, const cha
 		names->brief = parts[2] ? end - strlen(parts[2]) : names->title;
 }
 
-static void find_names(struct names *names, struct namer *namer, const char *path)
+/* A cgroup with no name of its own is shown as a path below the one that has. */
+static void store_below(struct names *names, const struct descent *descent, const char *title,
+			const char *path)
 {
-	struct descent descent = { .settled = true };
-	char *copy = xstrdup(path);
+	names->title = store_fields(names, descent->fields, strlen(title) + 1 + strlen(path));
+	join(names->title, (const char *[3]){ title, path });
+}
+
+/* @path leads down from the cgroup that has the names @above. */
+static void find_names(struct names *names, struct namer *namer, const struct names *above,
+		       const char *path)
+{
+	struct descent descent = { .user = above->user, .settled = true };
+	size_t length = strlen(path);
+	char *copy = memcpy(xmalloc(length + 1), path, length + 1);
 
 	*names = (struct names){ .version = namer_version(namer) };
-	for (char *name = copy, *end = NULL; !end || path[end - copy]; name = end + 1) {
+	memcpy(descent.fields, above->fields, sizeof(descent.fields));
+	for (char *name = copy, *end = NULL; name < copy + length; name = end + 1) {
 		end = strchrnul(name, '/');
 		*end = '\0';
 		if (*name)
@@ -199,9 +211,12 @@ static void find_names(struct names *names, struct namer *namer, const char *pat
 	}
 	if (descent.titled)
 		store_titled(names, &descent, path + (descent.titled - copy));
+	else if (above->title)
+		store_below(names, &descent, above->title, path);
 	else
 		store_fields(names, descent.fields, 0);
 	names->role = descent.role;
+	names->user = descent.user;
 	names->settled = descent.settled;
 	free(descent.machine);
 	free(copy);
@@ -216,21 +231,28 @@ static bool has_more(const struct names *names, const struct names *than)
 	return more ? more > 0 : names->brief && !than->brief;
 }
 
-bool names_update(struct names *names, struct namer *namer, const char *path)
+bool names_update(struct names *names, struct namer *namer, const char *path,
+		  const struct names *parent)
 {
+	static const struct names root;
 	struct follower *follower = &namer->follower;
 	struct names found;
 
 	if (names->settled || names->version == namer_version(namer))
 		return false;
 
+	/* Names that may yet change are no shortcut. */
+	const char *slash = parent && parent->settled ? strrchr(path, '/') : NULL;
+	const struct names *above = slash ? parent : &root;
+
+	path = slash ? slash + 1 : path;
 	pthread_mutex_lock(&follower->lock);
-	find_names(&found, namer, path);
+	find_names(&found, namer, above, path);
 	if (!found.settled && !names->version) {
 		follower_catch_up(follower);
 		if (found.version != namer_version(namer)) {
 			names_free(&found);
-			find_names(&found, namer, path);
+			find_names(&found, namer, above, path);
 		}
 	}
 	pthread_mutex_unlock(&follower->lock);

@@ -8,7 +8,7 @@
  *	for (;;) {
  *		...read the counts...
  *		for each cgroup:
- *			names_update(&names, namer, path);
+ *			names_update(&names, namer, path, NULL);
  *		namer_warn(namer);
  *		namer_tidy(namer);
  *	}
@@ -35,6 +35,7 @@ struct names {
 
 	/* private: */
 	char *text;	/* holds all of the above */
+	u32 user;	/* in whose slice the cgroup lies, or 0 */
 	bool settled;
 };
 
@@ -49,8 +50,10 @@ void namer_free(struct namer *namer);
 /*
  * Fills in the names of the cgroup at @path, which need not exist any more. Returns whether
  * they changed. Call it again for names that come late: with no news, that costs nothing.
+ * The names of its @parent, unless NULL, save going through the whole path.
  */
-bool names_update(struct names *names, struct namer *namer, const char *path);
+bool names_update(struct names *names, struct namer *namer, const char *path,
+		  const struct names *parent);
 /* While this stays the same, so do the names of every cgroup. */
 u64 namer_version(const struct namer *namer);
 /* Gives a field its first value. This is for names that were stored, which have no title. */

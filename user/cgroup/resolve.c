@@ -25,7 +25,7 @@ static int consider(void *ctx, u64 id, u64 parent, const char *path)
 	struct search *search = ctx;
 	struct names names = {};
 
-	names_update(&names, search->namer, path);
+	names_update(&names, search->namer, path, NULL);
 	if (names_match(&names, path, search->typed))
 		*APPEND(search->found, search->count) = (struct candidate){
 			id, xstrdup(path), names.title ? xstrdup(names.title) : NULL };

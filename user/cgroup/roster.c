@@ -6,11 +6,6 @@
 
 #include "cgroup/roster.h"
 
-bool is_hex(const char *text, size_t length)
-{
-	return strspn(text, "0123456789abcdef") >= length;
-}
-
 bool is_id(const char *text)
 {
 	u8 wrong = 0;

@@ -31,9 +31,10 @@ struct roster_entry {
 	u32 length;
 	char id[ID_LENGTH + 1];		/* a container's id, or a pod's UID */
 	bool complete;			/* no other file will add to it */
+	bool read_running;		/* Docker's file said that it was running */
 	char *fields[NAME_UNIT];	/* safe text, or NULL */
 	struct source *renamer;		/* whose file may come to give another name */
-	u64 read_at;			/* when that file was read, by monotonic_ns() */
+	u64 checked_at;			/* when a cgroup last had that name checked, or 0 */
 	u64 age;			/* the roster's, when a file last had the entry */
 };
 
@@ -63,9 +64,7 @@ void roster_set(struct roster *roster, struct roster_entry *entry, enum name_fie
 void roster_grow_older(struct roster *roster);
 void roster_free(struct roster *roster);
 
-/* Whether @text begins with that many lower-case hex digits. */
-bool is_hex(const char *text, size_t length);
-/* The same for ID_LENGTH of them, and much faster. */
+/* Whether @text begins with a whole id. */
 bool is_id(const char *text);
 
 #endif

@@ -51,7 +51,7 @@ static ssize_t read_text(struct runtimes *all, int fd)
 	}
 	if ((size_t)info.st_size >= all->text_size) {
 		all->text_size = info.st_size + 1;
-		all->text = xreallocarray(all->text, all->text_size, 1);
+		all->text = xreallocarray(all->text, all->text_size + SKIM_SLACK, 1);
 	}
 	return pread(fd, all->text, info.st_size, 0);
 }
@@ -72,17 +72,16 @@ static const char *read_file(struct runtimes *all, int dir, const char *path, in
 		errno = ENOENT;
 	if (length <= 0)
 		return NULL;
-	all->text[length] = '\0';
+	memset(all->text + length, 0, 1 + SKIM_SLACK);
 	return all->text;
 }
 
 static void set_json(struct runtimes *all, struct roster_entry *entry, enum name_field field,
 		     const char *value)
 {
-	char *name = skim_string(value);
+	char text[SKIM_STRING_SIZE];
 
-	roster_set(&all->roster, entry, field, name);
-	free(name);
+	roster_set(&all->roster, entry, field, skim_string(text, value));
 }
 
 /* Cuts @name at its underscores, and says whether that makes just @count parts. */
@@ -100,9 +99,9 @@ static bool split(char *name, char *parts[], size_t count)
 /* Under Kubernetes, Docker and CRI-O have k8s_CONTAINER_POD_NAMESPACE_UID_ATTEMPT. */
 static bool set_container(struct runtimes *all, struct roster_entry *entry, const char *value)
 {
-	char *text = skim_string(value), *parts[6];
+	char text[SKIM_STRING_SIZE], *parts[6];
 
-	if (!text)
+	if (!skim_string(text, value))
 		return false;
 
 	char *name = text + (*text == '/');
@@ -113,19 +112,19 @@ static bool set_container(struct runtimes *all, struct roster_entry *entry, cons
 		roster_set(&all->roster, entry, NAME_NAMESPACE, parts[3]);
 	}
 	roster_set(&all->roster, entry, NAME_CONTAINER, name);
-	free(text);
 	return true;
 }
 
 static bool parse_docker(struct runtimes *all, struct roster_entry *entry, const char *text)
 {
-	static const char *const keys[] = { "Name", "Config" };
+	static const char *const keys[] = { "Name", "Config", "State" };
 	const char *values[ARRAY_SIZE(keys)];
 
 	if (!skim_members(text, keys, values, ARRAY_SIZE(keys)) ||
 	    !set_container(all, entry, values[0]))
 		return false;
 	set_json(all, entry, NAME_IMAGE, skim_member(values[1], "Image"));
+	entry->read_running = !strncmp(skim_member(values[2], "Running") ?: "", "true", 4);
 	return true;
 }
 
@@ -169,11 +168,10 @@ static void take_listed(struct runtimes *all, const struct source *source, const
 		return;
 
 	struct roster_entry *entry = roster_add(&all->roster, source->owner, id, ID_LENGTH);
-	char *metadata = skim_string(values[2]);
+	char metadata[SKIM_STRING_SIZE];
 
 	entry->complete |= set_container(all, entry, skim_first(values[1]));
-	set_json(all, entry, NAME_IMAGE, skim_member(metadata, "image-name"));
-	free(metadata);
+	set_json(all, entry, NAME_IMAGE, skim_member(skim_string(metadata, values[2]), "image-name"));
 }
 
 /* podman lists all its containers in one file. Those that come before any damage are taken. */
@@ -216,32 +214,33 @@ static bool take_container(struct runtimes *all, struct source *source, const ch
 	if (entry->complete)
 		return true;
 	entry->complete = take_file(all, source, id, entry);
-	if (entry->complete && source->runtime == RUNTIME_DOCKER) {
+	if (entry->complete && source->runtime == RUNTIME_DOCKER)
 		entry->renamer = source;
-		/* Compose renames a container just after making it, so a new one is read again. */
-		entry->read_at = source->exists ? 0 : monotonic_ns();
-	}
 	return entry->complete;
 }
 
+/* A container may have been renamed since it was last stopped, as Compose does to a new one. */
 void runtimes_refresh(struct runtimes *all, struct roster_entry *entry)
 {
-	if (!entry->renamer || (entry->read_at && monotonic_ns() - entry->read_at < NSEC_PER_SEC))
+	u64 now = entry->renamer ? monotonic_ns() : 0;
+
+	if (!entry->renamer || (entry->checked_at && now - entry->checked_at < NSEC_PER_SEC))
 		return;
-	take_file(all, entry->renamer, entry->id, entry);
-	entry->read_at = monotonic_ns();
+	/* The first cgroup of one that was running is the one that it was running in. */
+	if (entry->checked_at || !entry->read_running)
+		take_file(all, entry->renamer, entry->id, entry);
+	entry->checked_at = now;
 }
 
 /* POD_NAMESPACE_CONTAINER-ID.log, where a name of 255 bytes may have lost the end of its id. */
 static void take_log(struct runtimes *all, char *parts[3], bool cut)
 {
-	char *id = strrchr(parts[2], '-');
-	size_t length = id ? strcspn(++id, ".") : 0;
+	char *dash = strrchr(parts[2], '-'), *id = dash ? dash + 1 : "";
+	size_t length = strchrnul(id, '.') - id;
 
-	if (length < (cut ? SHORT_ID_LENGTH : ID_LENGTH) || length > ID_LENGTH ||
-	    !is_hex(id, length))
+	if (length < (cut ? SHORT_ID_LENGTH : ID_LENGTH) || length > ID_LENGTH)
 		return;
-	id[-1] = '\0';
+	*dash = '\0';
 
 	struct roster_entry *entry = roster_add(&all->roster, 0, id, length);
 
@@ -352,17 +351,17 @@ static void add_system(struct runtimes *all)
 	const char *settings = read_settings(all, "containers/storage.conf");
 	char *graph = storage_setting(settings, "graphroot");
 	char *run = storage_setting(settings, "runroot") ?: xstrdup("/run/containers/storage");
-	char *data = skim_string(skim_member(read_settings(all, "docker/daemon.json"), "data-root"));
+	const char *data = skim_member(read_settings(all, "docker/daemon.json"), "data-root");
+	char text[SKIM_STRING_SIZE];
 
 	add_storage(all, 0, graph ?: "/var/lib/containers/storage");
 	add_storage(all, 0, run);
 	add_source(all, RUNTIME_KUBELET, OWNER_KUBELET, "/var/log", "pods");
 	add_source(all, RUNTIME_KUBELET, 0, "/var/log", "containers");
-	add_source(all, RUNTIME_DOCKER, 0, data ?: "/var/lib/docker", "containers");
+	add_source(all, RUNTIME_DOCKER, 0, skim_string(text, data) ?: "/var/lib/docker", "containers");
 	add_source(all, RUNTIME_CONTAINERD, 0, "/run", CONTAINERD_TASKS);
 	add_source(all, RUNTIME_CONTAINERD, 0, "/run/k3s", CONTAINERD_TASKS);
 	add_source(all, RUNTIME_CRIO, 0, run, "overlay-containers");
-	free(data);
 	free(run);
 	free(graph);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cgroup/skim.h"
@@ -29,33 +28,82 @@ static inline const char *string_end(const char *at)
 	}
 }
 
+/* Most of a file is passed over 16 bytes at a time. A comparison sets the bytes that match. */
+typedef u8 block __attribute__((vector_size(16), aligned(1), may_alias));
+typedef u64 halves __attribute__((vector_size(16)));
+
+static inline halves quotes_in(const char *at)
+{
+	return (halves)(*(const block *)at == '"');
+}
+
+/* "[\]" are neighbours in ASCII, and setting one bit makes them "{|}". */
+static inline halves stops_in(const char *at, u8 open)
+{
+	block bytes = *(const block *)at;
+
+	return (halves)(((bytes | (u8)(open & 0x20)) - open < 3) | (bytes == 0));
+}
+
+static inline bool any(halves set)
+{
+	return set[0] | set[1];
+}
+
+/*
+ * Returns the next zero byte, backslash or bracket of the kind of @open. It may stop early, at
+ * another mark. Each quote on the way flips *@quoted.
+ */
+static inline const char *next_stop(const char *at, u8 open, bool *quoted)
+{
+	halves passed = {};
+
+	for (; !any(stops_in(at, open) | stops_in(at + 16, open)); at += 32)
+		passed ^= quotes_in(at) ^ quotes_in(at + 16);
+	if (!any(stops_in(at, open))) {
+		passed ^= quotes_in(at);
+		at += 16;
+	}
+
+	halves stops = stops_in(at, open), quotes = quotes_in(at);
+	u64 stop = stops[0] ?: stops[1], before = (stop - 1) & ~stop;
+	u64 flips = passed[0] ^ passed[1] ^
+		    (stops[0] ? quotes[0] & before : quotes[0] ^ (quotes[1] & before));
+
+	*quoted ^= __builtin_parityll(flips & 0x0101010101010101);
+	return at + (stops[0] ? 0 : 8) + __builtin_ctzll(stop) / 8;
+}
+
+/* Returns the bracket that closes the one at @at. Those of the other kind come in pairs. */
+static const char *nest_end(const char *at)
+{
+	char open = *at, close = open == '{' ? '}' : ']';
+	bool quoted = false;
+
+	for (size_t depth = 1; depth;) {
+		at = next_stop(at + 1, open, &quoted);
+		if (*at == '\\')
+			at++;
+		else if (!quoted)
+			depth += (*at == open) - (*at == close);
+		if (!*at)
+			return NULL;
+	}
+	return at;
+}
+
 /* Returns the comma or closing bracket that follows a value. */
 static const char *value_end(const char *at)
 {
-	/* Inside brackets, only the marks above COMMA matter. */
-	enum { PLAIN, COMMA, QUOTE, OPEN, CLOSE, END };
-	static const u8 marks[256] = {
-		[','] = COMMA, ['"'] = QUOTE, ['{'] = OPEN, ['['] = OPEN,
-		['}'] = CLOSE, [']'] = CLOSE, ['\0'] = END,
-	};
-
-	for (size_t depth = 0;; at++) {
-		u8 ignored = depth ? COMMA : PLAIN, mark;
-
-		while ((mark = marks[(u8)*at]) <= ignored)
-			at++;
-		if (mark == QUOTE) {
+	for (; *at != ',' && *at != '}' && *at != ']'; at++) {
+		if (*at == '"')
 			at = string_end(at);
-			if (!at)
-				return NULL;
-		} else if (mark == OPEN) {
-			depth++;
-		} else if (mark == END) {
+		else if (*at == '{' || *at == '[')
+			at = nest_end(at);
+		if (!at || !*at)
 			return NULL;
-		} else if (!depth--) {
-			return at;
-		}
 	}
+	return at;
 }
 
 static const char *enter(const char *value, char bracket)
@@ -110,31 +158,29 @@ const char *skim_member(const char *object, const char *key)
 	return value;
 }
 
-static char *decode(const char *value, const char *end)
+/* No escape is shorter than what it stands for, so @text has room. */
+static char *decode(char *text, const char *value, const char *end)
 {
 	json_t *string = json_loadb(value, end + 1 - value, JSON_DECODE_ANY, NULL);
-	char *text = string ? xstrdup(json_string_value(string)) : NULL;
 
+	if (!string)
+		return NULL;
+	memset(stpcpy(text, json_string_value(string)), 0, 1 + SKIM_SLACK);
 	json_decref(string);
 	return text;
 }
 
-char *skim_string(const char *value)
+char *skim_string(char text[SKIM_STRING_SIZE], const char *value)
 {
 	const char *end = value && *value == '"' ? string_end(value) : NULL;
+	char *to = text;
 
-	if (!end)
+	if (!end || end - value > SKIM_STRING_SIZE - SKIM_SLACK)
 		return NULL;
-
-	char *text = xstrndup(value + 1, end - value - 1), *to = strchrnul(text, '\\');
-
 	/* podman keeps JSON inside a string, so escaped quotes are common. */
-	for (const char *from = to; *from; *to++ = *from++) {
-		if (*from == '\\' && *++from != '"') {
-			free(text);
-			return decode(value, end);
-		}
-	}
-	*to = '\0';
+	for (const char *from = value + 1; from < end; *to++ = *from++)
+		if (*from == '\\' && *++from != '"')
+			return decode(text, value, end);
+	memset(to, 0, 1 + SKIM_SLACK);
 	return text;
 }

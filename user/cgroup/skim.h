@@ -3,13 +3,17 @@
  * Picks a few values out of JSON text. A parser would copy all of a container's
  * file, secrets included, and would take many times as long as the rest of a run.
  *
- * A value is a pointer to its first byte, in text that ends with a zero byte. Every
- * call takes NULL for a value that is missing, and none reads past damage.
+ * A value is a pointer to its first byte, in text that ends with a zero byte and then has
+ * SKIM_SLACK more that may be read. Every call takes NULL for a value that is missing.
  */
 #ifndef CGPERF_CGROUP_SKIM_H
 #define CGPERF_CGROUP_SKIM_H
 
 #include "util/util.h"
+
+#define SKIM_SLACK		32
+/* Room for a path, or for the longest name with each of its bytes escaped. */
+#define SKIM_STRING_SIZE	8192
 
 /*
  * Finds an object's own members. A value is NULL if its key is absent. It stops once
@@ -22,7 +26,7 @@ const char *skim_member(const char *object, const char *key);
 const char *skim_first(const char *array);
 const char *skim_next(const char *element);
 
-/* Returns a string's bytes, which the caller frees; or NULL for any other value. */
-char *skim_string(const char *value);
+/* Returns @text, which can be skimmed in turn; or NULL if @value is too long, or no string. */
+char *skim_string(char text[SKIM_STRING_SIZE], const char *value);
 
 #endif

@@ -239,8 +239,12 @@ static void find_names(struct run *run)
 
 		if (!node->names)
 			node->names = xcalloc(1, sizeof(*node->names));
-		names_update(node->names, run->namer, node->target->tree ? node->path :
-			     cgroup_env_find(&run->env, node->id)->path);
+		if (node->target->tree)
+			names_update(node->names, run->namer, node->path,
+				     node->parent ? node->parent->names : NULL);
+		else
+			names_update(node->names, run->namer,
+				     cgroup_env_find(&run->env, node->id)->path, NULL);
 	}
 	run->nr_named = run->nr_nodes;
 	run->names_version = version;
