@@ -54,7 +54,7 @@ cost() {
 # interval OPTION...: those of an interval that prints only the top of the tree.
 interval() {
 	set -- --depth 0 -I 5000 "$@"
-	echo $((($(cost "$@" --interval-count 302) - $(cost "$@" --interval-count 2)) / 300))
+	echo $((($(cost "$@" --interval-count 602) - $(cost "$@" --interval-count 2)) / 600))
 }
 
 # compare RUNTIME CGROUP KEY PERCENT: each container also has the name KEY. The goal for PERCENT is
