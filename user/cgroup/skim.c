@@ -51,8 +51,8 @@ static inline bool any(halves set)
 }
 
 /*
- * Returns the next zero byte, backslash or bracket of the kind of @open. It may stop early, at
- * another mark. Each quote on the way flips *@quoted.
+ * Returns the next zero byte, backslash or bracket of the kind of @open; for a brace, also the
+ * next square bracket or bar. Each quote on the way flips *@quoted.
  */
 static inline const char *next_stop(const char *at, u8 open, bool *quoted)
 {
@@ -65,6 +65,7 @@ static inline const char *next_stop(const char *at, u8 open, bool *quoted)
 		at += 16;
 	}
 
+	/* The stop is in this block, whose first byte is its lowest. Only quotes before it count. */
 	halves stops = stops_in(at, open), quotes = quotes_in(at);
 	u64 stop = stops[0] ?: stops[1], before = (stop - 1) & ~stop;
 	u64 flips = passed[0] ^ passed[1] ^
