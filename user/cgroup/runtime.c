@@ -222,9 +222,12 @@ static bool take_container(struct runtimes *all, struct source *source, const ch
 /* A container may have been renamed since it was last stopped, as Compose does to a new one. */
 void runtimes_refresh(struct runtimes *all, struct roster_entry *entry)
 {
-	u64 now = entry->renamer ? monotonic_ns() : 0;
+	if (!entry->renamer)
+		return;
 
-	if (!entry->renamer || (entry->checked_at && now - entry->checked_at < NSEC_PER_SEC))
+	u64 now = monotonic_ns();
+
+	if (entry->checked_at && now - entry->checked_at < NSEC_PER_SEC)
 		return;
 	/* The first cgroup of one that was running is the one that it was running in. */
 	if (entry->checked_at || !entry->read_running)
