@@ -33,17 +33,17 @@ static json_t *any_value(int depth)
 	if (kind < 2)
 		return kind ? json_string(any_text()) : json_integer(chance(1000));
 
-	json_t *value = kind == 2 ? json_array() : json_object();
+	json_t *outer = kind == 2 ? json_array() : json_object();
 
 	for (size_t i = chance(6); i; i--) {
 		json_t *inner = any_value(depth - 1);
 
 		if (kind == 2)
-			json_array_append_new(value, inner);
+			json_array_append_new(outer, inner);
 		else
-			json_object_set_new(value, chance(3) ? any_text() : "k", inner);
+			json_object_set_new(outer, chance(3) ? any_text() : "k", inner);
 	}
-	return value;
+	return outer;
 }
 
 static void finds_what_a_parser_finds(void **state)
@@ -91,12 +91,12 @@ static void stays_within_any_text(void **state)
 static void a_string_that_does_not_fit_is_refused(void **state)
 {
 	size_t most = SKIM_STRING_SIZE - SKIM_SLACK - 1;
-	char *text = xasprintf("\"%*s\"", (int)most + 1, ""), buffer[SKIM_STRING_SIZE];
+	char *value = xasprintf("\"%*s\"", (int)most + 1, ""), text[SKIM_STRING_SIZE];
 
-	assert_null(skim_string(buffer, text));
-	text[1] = '"';
-	assert_int_equal(strlen(skim_string(buffer, text + 1) ?: ""), most);
-	free(text);
+	assert_null(skim_string(text, value));
+	value[1] = '"';
+	assert_int_equal(strlen(skim_string(text, value + 1) ?: ""), most);
+	free(value);
 }
 
 int main(void)

@@ -189,8 +189,10 @@ static void store_titled(struct names *names, struct descent *descent, const cha
 static void store_below(struct names *names, const struct descent *descent, const char *title,
 			const char *path)
 {
-	names->title = store_fields(names, descent->fields, strlen(title) + 1 + strlen(path));
-	join(names->title, (const char *[3]){ title, path });
+	const char *parts[3] = { title, path };
+
+	names->title = store_fields(names, descent->fields, size_of(parts, 3));
+	join(names->title, parts);
 }
 
 /* @path leads down from the cgroup that has the names @above. */

@@ -238,12 +238,16 @@ void runtimes_refresh(struct runtimes *all, struct roster_entry *entry)
 /* POD_NAMESPACE_CONTAINER-ID.log, where a name of 255 bytes may have lost the end of its id. */
 static void take_log(struct runtimes *all, char *parts[3], bool cut)
 {
-	char *dash = strrchr(parts[2], '-'), *id = dash ? dash + 1 : "";
+	char *id = strrchr(parts[2], '-');
+
+	if (!id)
+		return;
+	*id++ = '\0';
+
 	size_t length = strchrnul(id, '.') - id;
 
 	if (length < (cut ? SHORT_ID_LENGTH : ID_LENGTH) || length > ID_LENGTH)
 		return;
-	*dash = '\0';
 
 	struct roster_entry *entry = roster_add(&all->roster, 0, id, length);
 

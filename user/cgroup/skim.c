@@ -30,24 +30,31 @@ static inline const char *string_end(const char *at)
 
 /* Most of a file is passed over 16 bytes at a time. A comparison sets the bytes that match. */
 typedef u8 block __attribute__((vector_size(16), aligned(1), may_alias));
-typedef u64 halves __attribute__((vector_size(16)));
 
-static inline halves quotes_in(const char *at)
+static inline block quotes_in(const char *at)
 {
-	return (halves)(*(const block *)at == '"');
+	return (block)(*(const block *)at == '"');
 }
 
 /* "[\]" are neighbours in ASCII, and setting one bit makes them "{|}". */
-static inline halves stops_in(const char *at, u8 open)
+static inline block stops_in(const char *at, u8 open)
 {
 	block bytes = *(const block *)at;
 
-	return (halves)(((bytes | (u8)(open & 0x20)) - open < 3) | (bytes == 0));
+	return (block)(((bytes | (u8)(open & 0x20)) - open < 3) | (bytes == 0));
 }
 
-static inline bool any(halves set)
+/* The first or second 8 bytes, with the earliest of them lowest. */
+static inline u64 half(block bytes, bool second)
 {
-	return set[0] | set[1];
+	union { block whole; u64 halves[2]; } both = { bytes };
+
+	return both.halves[second];
+}
+
+static inline bool any(block set)
+{
+	return half(set, 0) | half(set, 1);
 }
 
 /*
@@ -56,7 +63,7 @@ static inline bool any(halves set)
  */
 static inline const char *next_stop(const char *at, u8 open, bool *quoted)
 {
-	halves passed = {};
+	block passed = { 0 };
 
 	for (; !any(stops_in(at, open) | stops_in(at + 16, open)); at += 32)
 		passed ^= quotes_in(at) ^ quotes_in(at + 16);
@@ -65,14 +72,13 @@ static inline const char *next_stop(const char *at, u8 open, bool *quoted)
 		at += 16;
 	}
 
-	/* The stop is in this block, whose first byte is its lowest. Only quotes before it count. */
-	halves stops = stops_in(at, open), quotes = quotes_in(at);
-	u64 stop = stops[0] ?: stops[1], before = (stop - 1) & ~stop;
-	u64 flips = passed[0] ^ passed[1] ^
-		    (stops[0] ? quotes[0] & before : quotes[0] ^ (quotes[1] & before));
+	/* The stop is in this block. Only the quotes before it count. */
+	block stops = stops_in(at, open), quotes = quotes_in(at);
+	u64 early = half(stops, 0), stop = early ?: half(stops, 1), before = (stop - 1) & ~stop;
+	u64 last = early ? half(quotes, 0) & before : half(quotes, 0) ^ (half(quotes, 1) & before);
 
-	*quoted ^= __builtin_parityll(flips & 0x0101010101010101);
-	return at + (stops[0] ? 0 : 8) + __builtin_ctzll(stop) / 8;
+	*quoted ^= __builtin_parityll((half(passed, 0) ^ half(passed, 1) ^ last) & 0x0101010101010101);
+	return at + (early ? 0 : 8) + __builtin_ctzll(stop) / 8;
 }
 
 /* Returns the bracket that closes the one at @at. Those of the other kind come in pairs. */
