@@ -62,12 +62,11 @@ test_status_names_sessions_and_groups() {
 	check_contains "$(grep -A1 ' gone  ' report)" 'its cgroup was removed'
 }
 
-# status_while EVENTS: the status, once a cgroup has run with them.
+# status_while EVENTS: the status while a cgroup runs with them. If idle, it would give them up.
 status_while() {
 	cg_make a
 	stat_start rows -a -e "$1" --for-each-cgroup a
-	work join a spin 60
-	cgperf status >report
+	cg_run a sh -c 'work spin 60; cgperf status' >report
 	stop rows
 	cat report
 }
