@@ -131,5 +131,8 @@ test_top_shows_ipc_and_coverage() {
 	check_eq "$(awk '$NF == "idle" { print $1, $2, $(NF - 3) }' plain)" '0.0 - -'
 
 	cgperf top --tree p -e '{r21,r22,r23,r24}:D,{r25,r26,r27,r28}' --interval-count 1 >plain
-	check_eq "$(awk '$NF == "a" { print $2, $6, $10 }' plain)" '0 ? 0.0'
+	# Arm lacks r21. On x86 it happens 33 times in each of about 100M instructions a second.
+	rate='3\.[2-5]G'
+	[ "$DRIVER" != arm ] || rate=0
+	check_match "$(awk '$NF == "a" { print $2, $6, $10 }' plain)" "^$rate \? 0\.0$"
 }
