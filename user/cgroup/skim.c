@@ -29,17 +29,25 @@ static inline const char *string_end(const char *at)
 }
 
 /* Most of a file is passed over 16 bytes at a time. A comparison sets the bytes that match. */
-typedef u8 block __attribute__((vector_size(16), aligned(1), may_alias));
+typedef u8 block __attribute__((vector_size(16)));
+
+static inline block block_at(const char *at)
+{
+	block bytes;
+
+	memcpy(&bytes, at, sizeof(bytes));
+	return bytes;
+}
 
 static inline block quotes_in(const char *at)
 {
-	return (block)(*(const block *)at == '"');
+	return (block)(block_at(at) == '"');
 }
 
 /* "[\]" are neighbours in ASCII, and setting one bit makes them "{|}". */
 static inline block stops_in(const char *at, u8 open)
 {
-	block bytes = *(const block *)at;
+	block bytes = block_at(at);
 
 	return (block)(((bytes | (u8)(open & 0x20)) - open < 3) | (bytes == 0));
 }
