@@ -53,6 +53,8 @@ cost() {
 
 # interval OPTION...: those of an interval that prints only the top of the tree.
 interval() {
+	# khugepaged's scans of a process with a large buffer would pass for the intervals' cost.
+	echo 1000000000 >/sys/kernel/mm/transparent_hugepage/khugepaged/scan_sleep_millisecs
 	set -- --depth 0 -I 5000 "$@"
 	echo $((($(cost "$@" --interval-count 602) - $(cost "$@" --interval-count 2)) / 600))
 }
