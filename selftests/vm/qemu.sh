@@ -19,7 +19,7 @@ build_qemu() {
 	apt_open "$HOST_ARCH" bookworm deb-src
 	apt-get "${APT[@]}" source --download-only qemu
 	dpkg-source --no-check -x qemu_*.dsc src
-	patch -d src -p1 <"$1/hooks.patch"
+	cat "$1"/*.patch | patch -d src -p1
 	cp "$1/pmu_helper.c" src/target/i386/tcg/sysemu
 	cp "$1/pmu.mak" src/configs/devices/x86_64-softmmu
 	env -C src ./configure --target-list=x86_64-softmmu --without-default-features \
