@@ -3,8 +3,8 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "cgroup/names.h"
-#include "cgroup/runtime.h"
+#include "names/names.h"
+#include "names/runtime.h"
 #include "machine.h"
 
 #define ID	"0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"

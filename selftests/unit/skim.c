@@ -2,7 +2,7 @@
 /* The JSON skimmer, against a real parser, and on text that is not JSON. */
 #include <jansson.h>
 
-#include "cgroup/skim.h"
+#include "names/skim.h"
 #include "machine.h"
 
 /* With no more room after it than is promised, so that the sanitizer sees a read too far. */

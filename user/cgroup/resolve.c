@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cgroup/mount.h"
-#include "cgroup/names.h"
+#include "names/names.h"
 
 #define MAX_LISTED	20
 

@@ -4,7 +4,7 @@
 #define CGPERF_PROFILE_H
 
 #include "cgroup/env.h"
-#include "cgroup/names.h"
+#include "names/names.h"
 #include "profile/stacks.h"
 
 #define PROFILE_MAGIC		"cgperf-profile"

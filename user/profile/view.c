@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cgroup/mount.h"
-#include "cgroup/names.h"
+#include "names/names.h"
 #include "profile/view.h"
 
 static void add_ancestors(struct profile *profile)

@@ -6,7 +6,7 @@
 #ifndef CGPERF_RUN_NODE_H
 #define CGPERF_RUN_NODE_H
 
-#include "cgroup/names.h"
+#include "names/names.h"
 #include "run/layout.h"
 #include "run/topology.h"
 #include "run/waits.h"

@@ -2,7 +2,7 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "cgroup/skim.h"
+#include "names/skim.h"
 
 static const char *skip_blanks(const char *at)
 {

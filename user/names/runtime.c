@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cgroup/runtime.h"
-#include "cgroup/skim.h"
+#include "names/runtime.h"
+#include "names/skim.h"
 
 #define CONTAINERD_TASKS	"containerd/io.containerd.runtime.v2.task/k8s.io"
 /* What Kubernetes calls the container that only holds a pod's namespaces. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The roster remembers what the runtimes' files have said of each container and pod. */
-#ifndef CGPERF_CGROUP_ROSTER_H
-#define CGPERF_CGROUP_ROSTER_H
+#ifndef CGPERF_NAMES_ROSTER_H
+#define CGPERF_NAMES_ROSTER_H
 
 #include <stdatomic.h>
 

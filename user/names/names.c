@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cgroup/follow.h"
-#include "cgroup/names.h"
+#include "names/follow.h"
+#include "names/names.h"
 
 /* Tidying reads every directory again, so it waits for this many new containers. */
 #define TIDY_AFTER	256

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where the container runtimes keep names, and how their files are read into a roster. */
-#ifndef CGPERF_CGROUP_RUNTIME_H
-#define CGPERF_CGROUP_RUNTIME_H
+#ifndef CGPERF_NAMES_RUNTIME_H
+#define CGPERF_NAMES_RUNTIME_H
 
-#include "cgroup/component.h"
+#include "names/component.h"
 
 #define RUNTIME_FILE_MAX	(64 << 20)
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What one component of a cgroup's path says by itself, as runtimes and systemd spell it. */
-#ifndef CGPERF_CGROUP_COMPONENT_H
-#define CGPERF_CGROUP_COMPONENT_H
+#ifndef CGPERF_NAMES_COMPONENT_H
+#define CGPERF_NAMES_COMPONENT_H
 
 #include <limits.h>
 
-#include "cgroup/roster.h"
+#include "names/roster.h"
 
 enum runtime {
 	RUNTIME_PODMAN,

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cgroup/component.h"
+#include "names/component.h"
 
 #define DIGITS		"0123456789"
 #define HEX_DIGITS	DIGITS "abcdef"

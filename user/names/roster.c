@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "cgroup/roster.h"
+#include "names/roster.h"
 
 bool is_id(const char *text)
 {

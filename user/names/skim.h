@@ -6,8 +6,8 @@
  * A value is a pointer to its first byte, in text that ends with a zero byte and then has
  * SKIM_SLACK more that may be read. Every call takes NULL for a value that is missing.
  */
-#ifndef CGPERF_CGROUP_SKIM_H
-#define CGPERF_CGROUP_SKIM_H
+#ifndef CGPERF_NAMES_SKIM_H
+#define CGPERF_NAMES_SKIM_H
 
 #include "util/util.h"
 

@@ -3,12 +3,12 @@
  * Keeps a roster up to date. A container's files can come and go between two snapshots,
  * so a thread reads them as they come. It sleeps while no runtime writes.
  */
-#ifndef CGPERF_CGROUP_FOLLOW_H
-#define CGPERF_CGROUP_FOLLOW_H
+#ifndef CGPERF_NAMES_FOLLOW_H
+#define CGPERF_NAMES_FOLLOW_H
 
 #include <pthread.h>
 
-#include "cgroup/runtime.h"
+#include "names/runtime.h"
 
 struct follower {
 	struct runtimes runtimes;

@@ -13,10 +13,10 @@
  *		namer_tidy(namer);
  *	}
  */
-#ifndef CGPERF_CGROUP_NAMES_H
-#define CGPERF_CGROUP_NAMES_H
+#ifndef CGPERF_NAMES_NAMES_H
+#define CGPERF_NAMES_NAMES_H
 
-#include "cgroup/component.h"
+#include "names/component.h"
 
 /**
  * struct names - the names of one cgroup; each is safe text, or NULL if it has none

@@ -10,7 +10,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "cgroup/follow.h"
+#include "names/follow.h"
 
 #define ARRIVALS	(IN_CREATE | IN_MOVED_TO | IN_ONLYDIR | IN_MASK_ADD)
 
