@@ -10,10 +10,10 @@
 #include <unistd.h>
 #include <sys/mman.h>
 
-#include "event/catalog.h"
+#include "../unit/sysfs.h"
+#include "event/files/catalog.h"
 #include "event/parse.h"
 #include "metric/select.h"
-#include "../unit/sysfs.h"
 
 static const char *const hybrid[][2] = {
 	{ PMU("cpu_core/type"), "4" },

@@ -6,8 +6,8 @@
 #include <unistd.h>
 #include <sys/mman.h>
 
-#include "symbols/jit.h"
-#include "symbols/unwind.h"
+#include "process/jit.h"
+#include "unwind/unwind.h"
 
 #define MAX_FUNCTIONS	32
 

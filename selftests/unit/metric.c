@@ -2,8 +2,8 @@
 /* Metrics and derived stats, on a made-up big.LITTLE machine. */
 #include <math.h>
 
-#include "event/catalog.h"
-#include "event/files.h"
+#include "event/files/catalog.h"
+#include "event/files/files.h"
 #include "event/parse.h"
 #include "machine.h"
 #include "metric/derived.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "event/catalog.h"
+#include "event/files/catalog.h"
 #include "event/names.h"
 #include "util/suggest.h"
 

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/catalog.h"
+#include "event/files/catalog.h"
 #include "event/names.h"
 #include "event/parse.h"
 #include "event/sources.h"

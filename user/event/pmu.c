@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/catalog.h"
+#include "event/files/catalog.h"
 #include "event/sources.h"
 #include "event/terms.h"
 #include "util/parse.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/catalog.h"
+#include "event/files/catalog.h"
 #include "event/terms.h"
 #include "util/parse.h"
 #include "util/suggest.h"

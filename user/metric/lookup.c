@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/catalog.h"
+#include "event/files/catalog.h"
 #include "event/parse.h"
 #include "event/topdown.h"
 #include "metric/lookup.h"

@@ -7,7 +7,7 @@
 #include <cpuid.h>
 #endif
 
-#include "event/cpuid.h"
+#include "event/files/cpuid.h"
 #include "event/sysfs.h"
 #include "metric/machine.h"
 #include "util/parse.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/files.h"
+#include "event/files/files.h"
 #include "event/remark.h"
 #include "metric/expr.h"
 #include "metric/table.h"

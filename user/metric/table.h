@@ -43,7 +43,7 @@ void metric_table_free(struct metric_table *table);
 
 /*
  * Adds the metrics of a file or folder, which hide earlier ones of the same name. Its events
- * go to the catalog. event/files.h says what becomes of a bad entry.
+ * go to the catalog. event/files/files.h says what becomes of a bad entry.
  */
 int metric_table_load(struct metric_table *table, const char *path, struct event_error *err);
 

@@ -3,8 +3,8 @@
 #ifndef CGPERF_SAMPLE_BRANCHES_H
 #define CGPERF_SAMPLE_BRANCHES_H
 
+#include "process/resolver.h"
 #include "sample/records.h"
-#include "symbols/resolver.h"
 
 /*
  * @frames has room for STACK_MAX_DEPTH. @cycles gets those of one pass through the branches,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/profile.h"
 #include "sample/calls.h"
-#include "symbols/unwind.h"
+#include "unwind/unwind.h"
 
 /* A stack as it is built, from its innermost frame outwards. */
 struct climb {

@@ -3,8 +3,8 @@
 #ifndef CGPERF_SAMPLE_CALLS_H
 #define CGPERF_SAMPLE_CALLS_H
 
+#include "process/resolver.h"
 #include "sample/records.h"
-#include "symbols/resolver.h"
 
 /* @frames has room for STACK_MAX_DEPTH. */
 struct stack calls_stack(struct resolver *resolver, struct process *process,

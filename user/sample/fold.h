@@ -3,10 +3,10 @@
 #ifndef CGPERF_SAMPLE_FOLD_H
 #define CGPERF_SAMPLE_FOLD_H
 
+#include "process/resolver.h"
 #include "sample/cgroups.h"
 #include "sample/records.h"
 #include "sample/streams.h"
-#include "symbols/resolver.h"
 
 struct folder {
 	struct perf_event_attr attr;

@@ -13,7 +13,7 @@
 
 #include "sample/open.h"
 #include "sample/sampler.h"
-#include "symbols/unwind.h"
+#include "unwind/unwind.h"
 #include "util/parse.h"
 
 /* The queue takes up to this many bytes for each CPU. Then its ring fills, and loses records. */

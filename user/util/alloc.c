@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/text.h"
 #include "util/util.h"
 
 void *xcheck(void *allocated)
@@ -58,20 +57,4 @@ void *xgrow(void *array, size_t count, size_t size)
 		array = xreallocarray(array, 2 * count, size);
 	memset((char *)array + count * size, 0, size);
 	return array;
-}
-
-char *text_safe(const char *name)
-{
-	size_t plain = 0;
-
-	/* Nearly every name is printable ASCII, which needs no room to grow. */
-	while (name[plain] >= ' ' && name[plain] <= '~')
-		plain++;
-	if (!name[plain])
-		return xstrdup(name);
-
-	char *safe = xmalloc(TEXT_SAFE_SIZE(strlen(name)));
-	size_t length = text_safe_copy(safe, name) - safe;
-
-	return xreallocarray(safe, length + 1, 1);
 }

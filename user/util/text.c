@@ -64,6 +64,22 @@ char *text_safe_copy(char *to, const char *name)
 	return to;
 }
 
+char *text_safe(const char *name)
+{
+	size_t plain = 0;
+
+	/* Nearly every name is printable ASCII, which needs no room to grow. */
+	while (name[plain] >= ' ' && name[plain] <= '~')
+		plain++;
+	if (!name[plain])
+		return xstrdup(name);
+
+	char *safe = xmalloc(TEXT_SAFE_SIZE(strlen(name)));
+	size_t length = text_safe_copy(safe, name) - safe;
+
+	return xreallocarray(safe, length + 1, 1);
+}
+
 char *text_json_copy(char *to, const char *safe)
 {
 	for (; *safe; safe++) {

@@ -6,7 +6,7 @@
 
 #include "cmd/record/filter.h"
 #include "cmd/record/options.h"
-#include "event/files.h"
+#include "event/files/files.h"
 #include "event/parse.h"
 #include "profile/profile.h"
 #include "sample/open.h"

@@ -6,7 +6,6 @@
 #include "cmd/commands.h"
 #include "cmd/record/recording.h"
 #include "sample/controller.h"
-#include "util/file.h"
 
 /* A short-lived container's files can be read only while it is there, so read often. */
 #define READ_EVERY_NS	(20 * NSEC_PER_MSEC)
@@ -59,24 +58,10 @@ static void tidy(struct recording *recording)
 	update_kernel_symbols(recording);
 }
 
-static int save(struct recording *recording, u64 ended)
-{
-	if (!recording->options.switch_time)
-		return recording_save(recording, ended, recording->options.output);
-
-	char *file = file_series_next(&recording->series, recording->options.output);
-	int err = recording_save(recording, ended, file);
-
-	if (!err)
-		file_series_add(&recording->series, file, recording->options.max_files);
-	free(file);
-	return err;
-}
-
 /* Sampling goes on meanwhile. What cannot be written now stays, for the next file. */
 static void switch_output(struct recording *recording, u64 ended)
 {
-	if (save(recording, ended))
+	if (recording_save(recording, ended))
 		return;
 	folder_restart(&recording->folder);
 	recording_begin(recording, ended);
@@ -106,18 +91,6 @@ static void sample_until_stopped(struct recording *recording)
 	}
 }
 
-static int check_output(struct recording *recording)
-{
-	if (!recording->options.switch_time)
-		return file_check(recording->options.output);
-
-	char *file = file_series_next(&recording->series, recording->options.output);
-	int err = file_check(file);
-
-	free(file);
-	return err;
-}
-
 static int record(struct recording *recording)
 {
 	struct sampler *sampler = &recording->sampler;
@@ -139,7 +112,7 @@ static int record(struct recording *recording)
 	u64 ended = monotonic_ns();
 
 	sampler_read(sampler, fold_record, folder);
-	return save(recording, ended);
+	return recording_save(recording, ended);
 }
 
 int cmd_record(int argc, char **argv)
@@ -154,15 +127,13 @@ int cmd_record(int argc, char **argv)
 	if (record_choose_event(options, &recording.sampler))
 		return EXIT_USAGE;
 
-	int err = check_output(&recording) ?: choose_tree(folder, options->tree) ?:
+	int err = recording_check_output(&recording) ?: choose_tree(folder, options->tree) ?:
 		  sampler_open(&recording.sampler) ?: controller_prepare(&folder->cgroups.mount) ?:
 		  record(&recording);
 	int status = recording.workload.status;
 
 	sampler_close(&recording.sampler);
 	workload_terminate(&recording.workload);
-	free(recording.sampler.label);
-	file_series_free(&recording.series);
-	folder_free(folder);
+	recording_free(&recording);
 	return err ? EXIT_FAILURE : status;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "cmd/record/filter.h"
 #include "cmd/record/recording.h"
 #include "sample/open.h"
+#include "util/file.h"
 #include "util/parse.h"
 
 /* The kernel raises a clock's period to this many nanoseconds. */
@@ -122,22 +124,89 @@ static void warn_of_gaps(struct recording *recording)
 	processes_warn(&folder->resolver.processes);
 }
 
-int recording_save(struct recording *recording, u64 ended, const char *file)
+/*
+ * Returns the name to write to, which the caller frees. With --switch-output that is
+ * "OUTPUT.TIMESTAMP", as in perf. The time is UTC and only rises, so no name is used twice.
+ */
+static char *next_file(struct recording *recording)
 {
-	const struct profile *profile = &recording->folder.profile;
+	struct timespec now;
+	struct tm parts;
+	char date[32];
 
-	complete(recording, ended);
-	warn_of_gaps(recording);
-	if (!recording->advised)
-		recording->advised = advise(profile, recording->options.stack_size);
-	if (profile_write(profile, file))
-		return -1;
+	if (!recording->options.switch_time)
+		return xstrdup(recording->options.output);
+	clock_gettime(CLOCK_REALTIME, &now);
 
+	u64 stamp = now.tv_sec * 100 + now.tv_nsec / (NSEC_PER_SEC / 100);
+
+	recording->stamp = stamp > recording->stamp ? stamp : recording->stamp + 1;
+	now.tv_sec = recording->stamp / 100;
+	strftime(date, sizeof(date), "%Y%m%d%H%M%S", gmtime_r(&now.tv_sec, &parts));
+	return xasprintf("%s.%s%02llu", recording->options.output, date,
+			 recording->stamp % 100);
+}
+
+int recording_check_output(struct recording *recording)
+{
+	char *file = next_file(recording);
+	int err = file_check(file);
+
+	free(file);
+	return err;
+}
+
+/* Notes that @file was written, and removes the oldest file beyond --switch-max-files. */
+static void rotate_files(struct recording *recording, const char *file)
+{
+	*APPEND(recording->files, recording->nr_files) = xstrdup(file);
+	if (recording->nr_files <= recording->options.max_files)
+		return;
+
+	char **files = recording->files;
+
+	/* Whoever collects the files may have taken the oldest already. */
+	if (unlink(files[0]) && errno != ENOENT)
+		pr_warn("cannot remove %s: %s", files[0], strerror(errno));
+	free(files[0]);
+	memmove(files, files + 1, --recording->nr_files * sizeof(*files));
+}
+
+static void print_summary(const struct profile *profile, const char *file)
+{
 	char *summary = profile_summary(profile);
 	char *safe = text_safe(file);
 
 	fprintf(stderr, "cgperf: wrote %s: %s\n", safe, summary);
 	free(safe);
 	free(summary);
-	return 0;
+}
+
+int recording_save(struct recording *recording, u64 ended)
+{
+	const struct profile *profile = &recording->folder.profile;
+	char *file = next_file(recording);
+
+	complete(recording, ended);
+	warn_of_gaps(recording);
+	if (!recording->advised)
+		recording->advised = advise(profile, recording->options.stack_size);
+
+	int err = profile_write(profile, file);
+
+	if (!err)
+		print_summary(profile, file);
+	if (!err && recording->options.max_files)
+		rotate_files(recording, file);
+	free(file);
+	return err;
+}
+
+void recording_free(struct recording *recording)
+{
+	for (size_t i = 0; i < recording->nr_files; i++)
+		free(recording->files[i]);
+	free(recording->files);
+	free(recording->sampler.label);
+	folder_free(&recording->folder);
 }

@@ -4,7 +4,6 @@
 #define CGPERF_RECORD_RECORDING_H
 
 #include "cmd/record/options.h"
-#include "cmd/record/series.h"
 #include "sample/fold.h"
 #include "util/workload.h"
 
@@ -13,8 +12,12 @@ struct recording {
 	struct sampler sampler;
 	struct folder folder;
 	struct workload workload;
-	struct file_series series;
 	bool advised;
+
+	/* These are for --switch-output. */
+	u64 stamp;		/* in the last file's name: hundredths of a second since 1970 */
+	char **files;		/* those that are kept, oldest first */
+	size_t nr_files;
 
 	/* These are as they were when the profile began. */
 	u64 began;		/* by monotonic_ns() */
@@ -22,9 +25,12 @@ struct recording {
 	u64 busy;		/* the machine's CPU time, in ns */
 };
 
+/* Returns -1 after a message if the profile could not be written where it is to go. */
+int recording_check_output(struct recording *recording);
 /* The profile began at @began, by monotonic_ns(). */
 void recording_begin(struct recording *recording, u64 began);
 /* Completes the profile, which ended at @ended, and writes it. Returns -1 after a message. */
-int recording_save(struct recording *recording, u64 ended, const char *file);
+int recording_save(struct recording *recording, u64 ended);
+void recording_free(struct recording *recording);
 
 #endif

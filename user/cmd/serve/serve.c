@@ -10,7 +10,7 @@
 #include "cmd/serve/http.h"
 #include "cmd/serve/listen.h"
 #include "cmd/serve/page.h"
-#include "event/files.h"
+#include "event/files/files.h"
 #include "run/watch.h"
 #include "util/options.h"
 

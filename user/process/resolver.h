@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A resolver turns the addresses in a sample into frames. */
+#ifndef CGPERF_PROCESS_RESOLVER_H
+#define CGPERF_PROCESS_RESOLVER_H
+
+#include "process/kernel.h"
+#include "process/process.h"
+
+/* It starts zeroed, except for @stacks, which gets the frames. */
+struct resolver {
+	struct stacks *stacks;
+	u64 time;	/* of the sample */
+	struct processes processes;
+	struct kernel_symbols kernel;
+};
+
+/* Returns the frame of @address, which processes_locate() has found to be at @code. */
+u32 resolve_code(struct resolver *resolver, struct process *process, u64 address,
+		 const struct code *code);
+/* Both return INTERN_NONE if there is no code there. @process is NULL if it is unknown. */
+u32 resolve_user_frame(struct resolver *resolver, struct process *process, u64 address);
+/* Here @address may also be the kernel's. */
+u32 resolve_branch_end(struct resolver *resolver, struct process *process, u64 address);
+
+/* Call this when @stacks has been emptied. */
+void resolver_forget_frames(struct resolver *resolver);
+void resolver_free(struct resolver *resolver);
+
+#endif

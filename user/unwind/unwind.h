@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Finds a thread's callers, one at a time. libdw could walk the stack too, but it would keep
+ * every file of every process mapped, and work each frame's rule out again for each sample.
+ */
+#ifndef CGPERF_UNWIND_H
+#define CGPERF_UNWIND_H
+
+#include "elf/cfi.h"
+#include "elf/object.h"
+
+/* A thread's registers, and a copy of its stack. */
+struct thread_state {
+	u64 regs[CFI_REGISTERS];
+	u32 known;		/* a bit for each of @regs */
+	u64 pc;
+	const u8 *stack;
+	u64 stack_start;	/* the address that it was copied from */
+	u64 stack_size;
+};
+
+struct unwinder {
+	struct thread_state thread;
+	bool has_called;	/* its pc is a return address, and not where it was stopped */
+};
+
+enum unwind_result {
+	UNWIND_CALLER,		/* the unwinder is now at the caller */
+	UNWIND_ENTRY,		/* this is where the thread began */
+	UNWIND_LOST,
+};
+
+/* Returns the registers to sample, as perf_event_attr.sample_regs_user has them. */
+u64 unwind_register_mask(void);
+/* @regs are those of a sample. @stack was copied from its stack pointer up. */
+void unwind_start(struct unwinder *unwinder, const u64 *regs, const void *stack, u64 size);
+/* Returns an address inside the instruction that is running, or that made the call. */
+u64 unwind_address(const struct unwinder *unwinder);
+/* That address is at @offset in @object. */
+enum unwind_result unwind_step(struct unwinder *unwinder, struct object *object, u64 offset);
+
+#endif
