@@ -32,11 +32,12 @@ demo:
 	@selftests/run-vm --arch arm64 --icount --copy selftests/demo -- demo
 
 # DEBUG_KERNEL=1 adds the tests that need the sanitizer kernel, and builds that.
+# RESUME=1 does not repeat what has passed.
 check:
-	@selftests/run-tests $(if $(DEBUG_KERNEL),--debug)
+	@selftests/run-tests $(if $(DEBUG_KERNEL),--debug) $(if $(RESUME),--resume)
 
 check-all:
-	@selftests/run-tests --all
+	@selftests/run-tests --all $(if $(RESUME),--resume)
 
 lint:
 	@selftests/run-linters

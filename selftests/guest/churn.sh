@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Thousands of cgroups between two reads, and the limits of memory.
-# needs: icount not=debug timeout=240
+# needs: module icount not=debug timeout=240
 
 # shellcheck source=selftests/lib/module.sh
 . /selftests/lib/module.sh

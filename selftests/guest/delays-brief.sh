@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Blame for waits that end within microseconds of each other.
-# needs: icount not=debug
+# needs: module icount not=debug
 
 # shellcheck source=selftests/lib/delays.sh
 . /selftests/lib/delays.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Reading the registers gives what the driver gives.
-# needs: arm64 icount perf not=debug
+# needs: module arm64 also=6.12 icount perf not=debug
 
 # shellcheck source=selftests/lib/module.sh
 . /selftests/lib/module.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each of the module's limits is refused quickly, and by name.
-# needs: icount not=debug
+# needs: module icount not=debug
 
 limit() {
 	check protocol "max_$1" >refusals

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The netlink protocol, used and misused: see selftests/progs/protocol/.
-# needs: timeout=200
+# needs: module timeout=200
 
 test_truncated() { check protocol truncated; }
 test_oversized() { check protocol oversized; }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # cgperf record names odd code and odd processes, or says why it cannot.
-# needs: icount not=debug timeout=400 slow
+# needs: each-arch icount not=debug timeout=400 slow
 
 # shellcheck source=selftests/lib/profile.sh
 . /selftests/lib/profile.sh

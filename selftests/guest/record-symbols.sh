@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # cgperf record names the functions of each kind of program, wherever its file is.
-# needs: icount not=debug timeout=400
+# needs: each-arch icount not=debug timeout=400
 
 # shellcheck source=selftests/lib/profile.sh
 . /selftests/lib/profile.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Three groups take turns, and each one's scaled count is the known work.
-# needs: pmu icount not=debug timeout=400
+# needs: module pmu icount not=debug timeout=400
 
 # shellcheck source=selftests/lib/module.sh
 . /selftests/lib/module.sh

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # More events than counters, on a PMU that holds us to x86's rules.
 # The debug kernel is too slow for these shares of time; the stress test swaps there.
-# needs: icount not=debug timeout=300
+# needs: module icount not=debug timeout=300
 
 # group NAME CONFIG: the mask only tells the first events apart; it allows any counter.
 group() {

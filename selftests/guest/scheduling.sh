@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # More events than counters, on the real drivers.
 # The debug kernel is too slow for these shares of time; the stress test swaps there.
-# needs: pmu each-driver icount perf not=debug timeout=400
+# needs: module pmu each-driver icount perf not=debug timeout=400
 
 # shellcheck source=selftests/lib/driver.sh
 . /selftests/lib/driver.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # cgperf beside other users of the PMU, when it has more events than counters.
-# needs: pmu each-driver icount perf not=debug timeout=400
+# needs: module pmu each-driver icount perf not=debug timeout=400
 
 # shellcheck source=selftests/lib/module.sh
 . /selftests/lib/module.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # One run does not hold up another.
-# needs: x86_64 icount timeout=300
+# needs: module x86_64 icount timeout=300
 
 # shellcheck source=selftests/lib/module.sh
 . /selftests/lib/module.sh

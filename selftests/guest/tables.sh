@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # A CPU's slot tables start small, grow with its work, and shrink again.
-# needs: x86_64 icount timeout=400
+# needs: module x86_64 icount timeout=400
 
 # shellcheck source=selftests/lib/module.sh
 . /selftests/lib/module.sh

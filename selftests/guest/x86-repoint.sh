@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Counters that are re-pointed count the right event, and only where their PMU has it.
 # On a counter that lacks an event, the emulated PMU counts nothing for it.
-# needs: model=icelake model=amd icount
+# needs: module model=icelake model=amd icount
 
 # shellcheck source=selftests/lib/module.sh
 . /selftests/lib/module.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Linux's Intel and AMD drivers, with the NMI watchdog on.
-# needs: x86_64 pmu each-driver smp=2 perf timeout=400
+# needs: module x86_64 pmu each-driver smp=2 perf timeout=400
 
 # shellcheck source=selftests/lib/x86.sh
 . /selftests/lib/x86.sh

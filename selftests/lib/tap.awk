@@ -3,6 +3,7 @@
 # Merge the TAP of many test files into one stream, and end with the totals.
 # "@file NAME" comes before each file's output, and "@status N" after it.
 # "@fail TEXT" and "@skip NAME # REASON" are results of the runner's own.
+# A NAME that ends in "(resumed)" has the output of an earlier run.
 
 function result(verdict, text)
 {
@@ -39,6 +40,7 @@ function end_file(status)
 	verdict = $1 == "ok" ? "ok" : "not ok"
 	sub(/^(not )?ok [0-9]* *(- )?/, "")
 	seen++
+	resumed += name ~ /\(resumed\)$/
 	result(verdict, name ": " $0)
 	next
 }
@@ -49,6 +51,8 @@ END {
 	print "1.." total + 0
 	for (i = 1; i <= failed; i++)
 		print "# failed: " failures[i]
+	if (resumed)
+		print "# " resumed " of these results are resumed from earlier runs"
 	printf "%d passed, %d failed, %d skipped\n", total - failed - skipped, failed, skipped
 	exit failed || !total
 }
