@@ -9,7 +9,7 @@ cgperf-y := $(addprefix module/, \
 	$(addprefix ledger/, ledger.o cgroups.o threads.o waits.o ack.o) \
 	$(addprefix cpu/, slot.o credit.o cpu.o throttle.o history.o wait.o swap.o plan.o \
 		slice.o multiplex.o mode.o tables.o probes.o setup.o) \
-	$(addprefix session/, session.o nesting.o attach.o drain.o control.o) \
+	$(addprefix session/, session.o nesting.o attach.o drain.o control.o close.o) \
 	$(addprefix netlink/, dump.o snapshot.o status.o netlink.o) \
 	main.o)
 

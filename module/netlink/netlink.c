@@ -7,6 +7,7 @@
 #include "netlink/dump.h"
 #include "netlink/netlink.h"
 #include "session/attach.h"
+#include "session/close.h"
 #include "session/control.h"
 #include "session/session.h"
 
@@ -292,59 +293,12 @@ static struct genl_family cgperf_family __ro_after_init = {
 	.n_ops = ARRAY_SIZE(ops),
 };
 
-static void end_session(struct cgperf_session *session)
-{
-	if (session->started)
-		cgperf_control_stop(session);
-	cgperf_detach_all(session);
-	cgperf_session_close(session);
-}
-
-/* Sessions whose sockets were closed while another run held cgperf_config_lock. */
-static LLIST_HEAD(orphans);
-static atomic_t nr_orphans;
-static DECLARE_WAIT_QUEUE_HEAD(no_orphans);
-
-static void end_orphans(struct work_struct *work)
-{
-	struct cgperf_session *session, *next;
-
-	llist_for_each_entry_safe(session, next, llist_del_all(&orphans), orphan) {
-		mutex_lock(&cgperf_config_lock);
-		end_session(session);
-		mutex_unlock(&cgperf_config_lock);
-		if (atomic_dec_and_test(&nr_orphans))
-			wake_up_all(&no_orphans);
-	}
-}
-
-static DECLARE_WORK(orphan_work, end_orphans);
-
-/*
- * A close cannot fail, and a task that is exiting cannot be killed again. So it waits for
- * another run for a second at most, and a worker ends the session whenever it can.
- */
-static void close_session(struct cgperf_session *session)
-{
-	if (mutex_trylock(&cgperf_config_lock)) {
-		end_session(session);
-		mutex_unlock(&cgperf_config_lock);
-		return;
-	}
-	atomic_inc(&nr_orphans);
-	llist_add(&session->orphan, &orphans);
-	queue_work(system_highpri_wq, &orphan_work);
-	wait_event_killable_timeout(no_orphans, !atomic_read(&nr_orphans), HZ);
-}
-
 static int socket_event(struct notifier_block *block, unsigned long event, void *data)
 {
 	const struct netlink_notify *notify = data;
-	struct cgperf_session *session;
 
 	if (event == NETLINK_URELEASE && notify->protocol == NETLINK_GENERIC)
-		while ((session = cgperf_session_claim(notify->net, notify->portid)))
-			close_session(session);
+		cgperf_socket_closed(notify->net, notify->portid);
 	return NOTIFY_DONE;
 }
 
@@ -366,5 +320,5 @@ void cgperf_netlink_exit(void)
 {
 	genl_unregister_family(&cgperf_family);
 	netlink_unregister_notifier(&socket_notifier);
-	flush_work(&orphan_work);
+	cgperf_orphans_flush();
 }

@@ -8,7 +8,10 @@
 #include "base/locks.h"
 #include "session/session.h"
 
-/* Changed under both. Closing an unrelated socket must not wait for cgperf_config_lock. */
+/*
+ * The list changes under both list_lock and cgperf_config_lock. Closing an unrelated
+ * socket takes only the first, so it never waits for a run.
+ */
 LIST_HEAD(cgperf_sessions);
 static DEFINE_SPINLOCK(list_lock);
 
@@ -127,8 +130,8 @@ int cgperf_session_add_event(struct cgperf_session *session, const struct cgperf
 	return session->nr_events++;
 }
 
-/* It has stopped, and has nothing attached. */
-void cgperf_session_close(struct cgperf_session *session)
+/* The session has stopped, and has nothing attached. */
+void cgperf_session_free(struct cgperf_session *session)
 {
 	lockdep_assert_held(&cgperf_config_lock);
 
@@ -149,7 +152,7 @@ void cgperf_session_close(struct cgperf_session *session)
 
 /*
  * The session of a socket that has just been closed, which is now the caller's to end.
- * The port is free again by now, so its next owner may have a session: leave that one.
+ * The port is free again by now, so a live socket may have it, and a session of its own.
  */
 struct cgperf_session *cgperf_session_claim(const struct net *net, u32 portid)
 {

@@ -26,7 +26,7 @@ struct cgperf_session {
 	struct pid *opener;
 	struct cpumask cpus;
 
-	/* Under cgperf_config_lock, and fixed once it has started. */
+	/* Under cgperf_config_lock, and fixed once the session has started. */
 	bool started;
 	u32 nr_targets, nr_groups;
 	DECLARE_EVENT_SET(used);	/* the events of its groups */
@@ -34,7 +34,7 @@ struct cgperf_session {
 	struct cgperf_session_event events[CGPERF_MAX_EVENTS];
 
 	/* Under cgperf_count_lock. */
-	struct list_head counting;	/* empty until it has started */
+	struct list_head counting;	/* empty until the start */
 	u64 began;
 	struct cgperf_ledger ledger;
 };
@@ -48,6 +48,6 @@ struct cgperf_session *cgperf_session_find(const struct sock *sk);
 int cgperf_session_add_event(struct cgperf_session *session, const struct cgperf_event_key *key,
 			     struct netlink_ext_ack *extack);
 struct cgperf_session *cgperf_session_claim(const struct net *net, u32 portid);
-void cgperf_session_close(struct cgperf_session *session);
+void cgperf_session_free(struct cgperf_session *session);
 
 #endif /* CGPERF_SESSION_H */
