@@ -24,7 +24,7 @@ void *cgperf_ledger_alloc(struct cgperf_ledger *ledger, size_t size)
 {
 	void *memory = NULL;
 
-	if (size <= ledger->max_bytes - ledger->bytes)
+	if (ledger->bytes + READ_ONCE(ledger->dump_bytes) + size <= ledger->max_bytes)
 		memory = cgperf_zalloc(size, GFP_KERNEL | __GFP_NOWARN);
 	if (memory)
 		ledger->bytes += size;

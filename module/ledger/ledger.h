@@ -96,6 +96,7 @@ struct cgperf_ledger {
 	u64 last_forgotten;		/* the highest id of an acknowledged cgroup */
 	unsigned int nr_cgroups, max_cgroups;
 	size_t bytes, max_bytes;
+	size_t dump_bytes;		/* of an unread snapshot; cleared without the lock */
 	u64 slots_full, names_full, memory_full;
 };
 

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Dumps are written whole before any is sent. So each shows one moment, and a
- * reader that stalls holds no lock and no reference, only memory charged to itself.
+ * reader that stalls holds no lock and no reference, only memory.
  */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "netlink/dump.h"
+#include "session/session.h"
 
 /* Enough for a message's headers, and for all its numbers and flags. */
 #define FIXED_PART	192
@@ -32,18 +33,6 @@ struct cgperf_dump *cgperf_dump_new(struct netlink_callback *cb,
 	return dump;
 }
 
-/*
- * A dump is written under the global locks. A charge that may sleep would have the reader
- * wait there for its own memory cgroup, and every other run with it. An atomic one always
- * goes through, and the reader pays for it in user space. Only if the whole machine is short
- * of memory is the chunk not charged.
- */
-static struct sk_buff *alloc_chunk(size_t size)
-{
-	return alloc_skb(size, GFP_ATOMIC | __GFP_ACCOUNT | __GFP_NOWARN) ?:
-	       alloc_skb(size, GFP_KERNEL | __GFP_NOWARN);
-}
-
 /* Begin a message and its nest, with room for @extra bytes of strings and arrays. */
 struct sk_buff *cgperf_dump_begin(struct cgperf_dump *dump, int type, size_t extra)
 {
@@ -55,9 +44,14 @@ struct sk_buff *cgperf_dump_begin(struct cgperf_dump *dump, int type, size_t ext
 		cond_resched();
 		if (fatal_signal_pending(current))
 			return NULL;
-		chunk = alloc_chunk(max_t(size_t, size, NLMSG_GOODSIZE));
+		/*
+		 * Not charged to the reader's memory cgroup: at memory.high the reader would
+		 * sleep here, under the global locks, and every other run with it.
+		 */
+		chunk = alloc_skb(max_t(size_t, size, NLMSG_GOODSIZE), GFP_KERNEL | __GFP_NOWARN);
 		if (!chunk)
 			return NULL;
+		dump->bytes += chunk->truesize;
 		__skb_queue_tail(&dump->chunks, chunk);
 	}
 	cb->min_dump_alloc = max_t(size_t, cb->min_dump_alloc, size);
@@ -118,5 +112,6 @@ int cgperf_dump_done(struct netlink_callback *cb)
 	if (dump)
 		__skb_queue_purge(&dump->chunks);
 	kfree(dump);
+	cgperf_session_dump_freed(NETLINK_CB(cb->skb).sk);
 	return 0;
 }

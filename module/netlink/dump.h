@@ -12,6 +12,7 @@ struct cgperf_dump {
 	const struct genl_family *family;
 	u8 cmd;
 	struct sk_buff_head chunks;
+	size_t bytes;			/* of all chunks, sent or not */
 	void *header;			/* of the message being written */
 	struct nlattr *nest;
 };

@@ -45,7 +45,7 @@ static int put_thread(struct cgperf_dump *dump, const struct cgperf_thread *thre
 		(thread->gone && nla_put_flag(skb, CGPERF_A_THREAD_GONE)));
 }
 
-/* Without its parent it has no name, since that may be outside the reader's namespace. */
+/* With no @parent the cgroup's name is left out, since it may be outside the reader's namespace. */
 static int put_cgroup(struct cgperf_dump *dump, const struct cgperf_cgroup *cgroup,
 		      const struct cgperf_cgroup *parent)
 {
@@ -155,8 +155,8 @@ static int put_ledger(struct cgperf_dump *dump, const struct cgperf_session *ses
 }
 
 /*
- * A drain comes after the search for what has gone, so that its rows are whole.
- * Another comes before, so that what came and went since the last is found too.
+ * One drain follows the search for removed cgroups and threads, so that their rows are final.
+ * Another precedes it, so that the search knows those that came and went between snapshots.
  */
 static void update_ledger(struct cgperf_session *session)
 {
@@ -180,6 +180,8 @@ int cgperf_snapshot(struct cgperf_dump *dump, struct cgperf_session *session,
 	} else {
 		update_ledger(session);
 		err = put_ledger(dump, session, cgperf_drained_at - session->began);
+		/* The limit never refuses a snapshot, or a full session could not be read. */
+		WRITE_ONCE(session->ledger.dump_bytes, dump->bytes);
 	}
 	mutex_unlock(&cgperf_count_lock);
 	return err;

@@ -19,16 +19,37 @@ static DEFINE_SPINLOCK(list_lock);
 static unsigned int nr_sessions;
 static u64 last_serial;
 
-struct cgperf_session *cgperf_session_find(const struct sock *sk)
+static struct cgperf_session *find_locked(const struct sock *sk)
 {
-	struct cgperf_session *session, *found = NULL;
+	struct cgperf_session *session;
 
-	spin_lock(&list_lock);
 	list_for_each_entry(session, &cgperf_sessions, link)
 		if (session->sk == sk)
-			found = session;
+			return session;
+	return NULL;
+}
+
+/* The caller is a request on @sk, and so keeps the session from ending. */
+struct cgperf_session *cgperf_session_find(const struct sock *sk)
+{
+	struct cgperf_session *session;
+
+	spin_lock(&list_lock);
+	session = find_locked(sk);
 	spin_unlock(&list_lock);
-	return found;
+	return session;
+}
+
+/* A dump can outlive its socket's session. Only list_lock keeps the session here. */
+void cgperf_session_dump_freed(const struct sock *sk)
+{
+	struct cgperf_session *session;
+
+	spin_lock(&list_lock);
+	session = find_locked(sk);
+	if (session)
+		WRITE_ONCE(session->ledger.dump_bytes, 0);
+	spin_unlock(&list_lock);
 }
 
 static int read_cpus(struct cpumask *mask, const struct nlattr *attr,

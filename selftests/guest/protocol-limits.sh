@@ -17,3 +17,8 @@ test_memory() {
 	reload_module session_mb=1
 	limit memory
 }
+
+test_an_unread_snapshot_counts_as_memory() {
+	reload_module session_mb=1
+	check protocol max_unread
+}

@@ -48,6 +48,7 @@ static const struct test {
 	{ "max_groups", 0, run_max_groups },
 	{ "max_nesting", 0, run_max_nesting },
 	{ "max_memory", 0, run_max_memory },
+	{ "max_unread", 0, run_max_unread },
 	{ "fail_load", 0, run_fail_load },
 	{ "fail_setup", 0, run_fail_setup },
 	{ "fail_start", 0, run_fail_start },

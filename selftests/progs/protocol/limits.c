@@ -170,3 +170,47 @@ void run_max_memory(const long *args)
 	check_counts(sock, "c0");
 	free(cgroups);
 }
+
+/* Has a task run in @name, and the module drain that. Returns the session's overflows so far. */
+static uint64_t overflows_after_visit(struct nl_sock *sock, const char *name, bool unread)
+{
+	struct snapshot snapshot = { };
+
+	if (unread)
+		succeed(send_request(sock, request(CGPERF_CMD_SNAPSHOT)));
+	make_cgroup(name);
+	fault_in(name, 1);
+	check(count_attached());
+	if (unread)
+		succeed(finish_snapshot(sock, &snapshot));
+	succeed(take_snapshot(sock, &snapshot));
+
+	uint64_t overflows = snapshot.overflows;
+
+	clear_snapshot(&snapshot);
+	return overflows;
+}
+
+/* With session_mb=1. A row takes 12 KiB, so the rows fit, but not twice. */
+void run_max_unread(const long *args)
+{
+	uint64_t top = make_cgroup("p");
+	uint32_t event;
+	struct nl_sock *sock = open_with_faults(&event);
+	struct nl_msg *msg = attach_request(&top, 1, CGPERF_BREAKDOWN_CGROUP);
+
+	for (int i = 0; i < CGPERF_MAX_EVENTS; i++)
+		put_group(msg, &event, 1);
+	succeed(ask(sock, msg));
+	succeed(ask_plainly(sock, CGPERF_CMD_START));
+	for (int i = 0; i < 50; i++) {
+		make_cgroup(numbered("p/c", i));
+		fault_in(numbered("p/c", i), 1);
+	}
+	check(!overflows_after_visit(sock, "p/before", false));
+
+	uint64_t overflows = overflows_after_visit(sock, "p/during", true);
+
+	check(overflows);
+	check(overflows_after_visit(sock, "p/after", false) == overflows);
+}

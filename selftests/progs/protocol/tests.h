@@ -44,6 +44,7 @@ void run_max_group_events(const long *args);
 void run_max_groups(const long *args);
 void run_max_nesting(const long *args);
 void run_max_memory(const long *args);
+void run_max_unread(const long *args);
 
 /* allocation.c */
 void run_fail_load(const long *args);
