@@ -119,6 +119,10 @@ attribute-sets:
       - name: waits
         type: nest
         nested-attributes: waits
+      - name: cpu-mask
+        type: binary
+        sub-type: u64
+        doc: CPU n is bit n % 64 of word n / 64.
 
   - name: event
     attributes:
@@ -320,13 +324,13 @@ operations:
         request:
           attributes: [cpus]
     - name: add-event
-      doc: Name an event. An equal event gets the same id.
+      doc: Name an event, and learn which online CPUs have it. An equal event gets the same id.
       attribute-set: cgperf
       do:
         request:
           attributes: [event]
         reply:
-          attributes: [event-id]
+          attributes: [event-id, cpu-mask]
     - name: attach
       doc: Put every group on each cgroup, all or nothing.
       attribute-set: cgperf

@@ -47,7 +47,7 @@ static const struct nla_policy ack_policy[] = {
 	[CGPERF_A_SEQ]			= { .type = NLA_U64 },
 };
 
-/* In the initial user namespace, for the socket's opener and for the sender. */
+/* Both the socket's opener and the sender need the capability, in the initial user namespace. */
 static int check_capable(const struct sk_buff *request, struct netlink_ext_ack *extack)
 {
 	if (netlink_capable(request, CAP_PERFMON) || netlink_capable(request, CAP_SYS_ADMIN))
@@ -115,10 +115,13 @@ static int open_doit(struct sk_buff *request, struct genl_info *info)
 	return err;
 }
 
-typedef int setup_fn(struct cgperf_session *session, const struct genl_info *info);
+/* A step runs under cgperf_config_lock. @reply has room for its results, or is NULL. */
+typedef int setup_fn(struct cgperf_session *session, const struct genl_info *info,
+		     struct sk_buff *reply);
 
 /* Run @step on the socket's session, which must not have started. */
-static int set_up(struct sk_buff *request, struct genl_info *info, setup_fn *step)
+static int set_up(struct sk_buff *request, struct genl_info *info, setup_fn *step,
+		  struct sk_buff *reply)
 {
 	int result = check_request(request, info);
 	struct cgperf_session *session;
@@ -135,29 +138,29 @@ static int set_up(struct sk_buff *request, struct genl_info *info, setup_fn *ste
 		NL_SET_ERR_MSG(info->extack, "the session has started, and cannot be changed");
 		result = -EBUSY;
 	} else {
-		result = step(session, info);
+		result = step(session, info, reply);
 	}
 	mutex_unlock(&cgperf_config_lock);
 	return result;
 }
 
-/* The same, and send its result as @type. The reply is made first, so no step is half done. */
-static int set_up_and_reply(struct sk_buff *request, struct genl_info *info, setup_fn *step,
-			    int type)
+#define CPU_MASK_SIZE	(BITS_TO_LONGS(nr_cpu_ids) * sizeof(long))
+
+/* Like set_up(), with a reply. That is allocated first, so no step is half done. */
+static int set_up_and_reply(struct sk_buff *request, struct genl_info *info, setup_fn *step)
 {
-	struct sk_buff *reply = genlmsg_new(nla_total_size(sizeof(u32)), GFP_KERNEL);
+	struct sk_buff *reply = genlmsg_new(nla_total_size(sizeof(u32)) +
+					    nla_total_size(CPU_MASK_SIZE), GFP_KERNEL);
 	void *header;
-	int result;
+	int err;
 
 	if (!reply)
 		return -ENOMEM;
 	header = genlmsg_put_reply(reply, info, &cgperf_family, 0, info->genlhdr->cmd);
-	result = header ? set_up(request, info, step) : -EMSGSIZE;
-	if (result >= 0)
-		result = nla_put_u32(reply, type, result);
-	if (result) {
+	err = header ? set_up(request, info, step, reply) : -EMSGSIZE;
+	if (err) {
 		nlmsg_free(reply);
-		return result;
+		return err;
 	}
 	genlmsg_end(reply, header);
 	return genlmsg_reply(reply, info);
@@ -170,10 +173,13 @@ static u64 u64_or_zero(const struct nlattr *nest, int type)
 	return attr ? nla_get_u64(attr) : 0;
 }
 
-static int add_event(struct cgperf_session *session, const struct genl_info *info)
+static int add_event(struct cgperf_session *session, const struct genl_info *info,
+		     struct sk_buff *reply)
 {
+	static struct cpumask cpus;	/* under cgperf_config_lock */
 	const struct nlattr *nest = info->attrs[CGPERF_A_EVENT], *type, *exclude;
 	struct cgperf_event_key key;
+	int id;
 
 	type = nest ? nla_find_nested(nest, CGPERF_A_EVENT_TYPE) : NULL;
 	if (!type) {
@@ -188,20 +194,33 @@ static int add_event(struct cgperf_session *session, const struct genl_info *inf
 		.config2 = u64_or_zero(nest, CGPERF_A_EVENT_CONFIG2),
 		.exclude = exclude ? nla_get_u32(exclude) : 0,
 	};
-	return cgperf_session_add_event(session, &key, info->extack);
+	id = cgperf_session_add_event(session, &key, &cpus, info->extack);
+	if (id < 0)
+		return id;
+	return nla_put_u32(reply, CGPERF_A_EVENT_ID, id) ?:
+	       nla_put(reply, CGPERF_A_CPU_MASK, CPU_MASK_SIZE, cpumask_bits(&cpus));
 }
 
 static int add_event_doit(struct sk_buff *request, struct genl_info *info)
 {
-	return set_up_and_reply(request, info, add_event, CGPERF_A_EVENT_ID);
+	return set_up_and_reply(request, info, add_event);
+}
+
+static int attach(struct cgperf_session *session, const struct genl_info *info,
+		  struct sk_buff *reply)
+{
+	int first = cgperf_attach(session, info);
+
+	return first < 0 ? first : nla_put_u32(reply, CGPERF_A_TARGET, first);
 }
 
 static int attach_doit(struct sk_buff *request, struct genl_info *info)
 {
-	return set_up_and_reply(request, info, cgperf_attach, CGPERF_A_TARGET);
+	return set_up_and_reply(request, info, attach);
 }
 
-static int start(struct cgperf_session *session, const struct genl_info *info)
+static int start(struct cgperf_session *session, const struct genl_info *info,
+		 struct sk_buff *reply)
 {
 	int err = cgperf_control_start(session);
 
@@ -212,7 +231,7 @@ static int start(struct cgperf_session *session, const struct genl_info *info)
 
 static int start_doit(struct sk_buff *request, struct genl_info *info)
 {
-	return set_up(request, info, start);
+	return set_up(request, info, start, NULL);
 }
 
 static int ack_doit(struct sk_buff *request, struct genl_info *info)

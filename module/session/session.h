@@ -47,7 +47,7 @@ int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus,
 struct cgperf_session *cgperf_session_find(const struct sock *sk);
 void cgperf_session_dump_freed(const struct sock *sk);
 int cgperf_session_add_event(struct cgperf_session *session, const struct cgperf_event_key *key,
-			     struct netlink_ext_ack *extack);
+			     struct cpumask *cpus, struct netlink_ext_ack *extack);
 struct cgperf_session *cgperf_session_claim(const struct net *net, u32 portid);
 void cgperf_session_free(struct cgperf_session *session);
 

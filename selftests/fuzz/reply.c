@@ -31,7 +31,7 @@ int client_open(struct client *client, const struct cpu_list *cpus)
 }
 
 int client_add_event(struct client *client, const struct reply_event *event, const char *label,
-		     u32 *id)
+		     u32 *id, u64 cpus[CLIENT_MASK_WORDS])
 {
 	*id = event->config;
 	return 0;

@@ -25,6 +25,14 @@ test_each_kind_counts_by_its_own_code() {
 	check_silent cat said
 }
 
+test_the_module_says_which_cpus_have_an_event() {
+	insmod /cgperf_testpmu.ko hybrid=1
+	check_eq "$(protocol event_cpus 0 0 -1)" 0x3 cycles
+	check_eq "$(protocol event_cpus 0 0 1)" 0x2 'cycles, in a session on CPU 1'
+	check_eq "$(protocol event_cpus 0 3 -1)" 0x1 cache-misses
+	check_eq "$(protocol event_cpus 1 2 -1)" 0x3 page-faults
+}
+
 test_a_ratio_across_kinds_is_remarked() {
 	count -e cache-misses,cache-references
 	check_contains "$(cat said)" \

@@ -18,6 +18,7 @@ static const struct test {
 	int nr_args;
 	void (*run)(const long *args);
 } tests[] = {
+	{ "event_cpus", 3, run_event_cpus },
 	{ "truncated", 0, run_truncated },
 	{ "oversized", 0, run_oversized },
 	{ "repeated", 0, run_repeated },

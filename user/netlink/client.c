@@ -128,16 +128,31 @@ static int conclude(const struct client *client, int error, const char *doing)
 	return 0;
 }
 
-static int take_number(void *number, const struct reply *reply)
+/* What ADD_EVENT and ATTACH reply with. */
+struct answer {
+	u32 number;
+	u64 *cpus;		/* where the mask goes; NULL if none is expected, or it has come */
+};
+
+static int take_answer(void *ctx, const struct reply *reply)
 {
-	*(u32 *)number = reply->number;
+	struct answer *answer = ctx;
+
+	if (reply->type != CGPERF_A_CPU_MASK) {
+		answer->number = reply->number;
+	} else if (answer->cpus) {
+		for (size_t i = 0; i < CLIENT_MASK_WORDS; i++)
+			answer->cpus[i] = i < reply->cpu_mask.count ?
+					  reply_value(&reply->cpu_mask, i) : 0;
+		answer->cpus = NULL;
+	}
 	return 0;
 }
 
-static int exchange_for_number(struct client *client, u32 *number)
+static int exchange_for_answer(struct client *client, struct answer *answer)
 {
-	*number = REPLY_ABSENT;
-	return exchange(client, take_number, number) ?: *number == REPLY_ABSENT ? EBADMSG : 0;
+	answer->number = REPLY_ABSENT;
+	return exchange(client, take_answer, answer) ?: answer->number == REPLY_ABSENT ? EBADMSG : 0;
 }
 
 int client_open(struct client *client, const struct cpu_list *cpus)
@@ -150,7 +165,7 @@ int client_open(struct client *client, const struct cpu_list *cpus)
 }
 
 int client_add_event(struct client *client, const struct reply_event *event, const char *label,
-		     u32 *id)
+		     u32 *id, u64 cpus[CLIENT_MASK_WORDS])
 {
 	struct nlmsghdr *request = begin(client, CGPERF_CMD_ADD_EVENT, NLM_F_ACK);
 	struct nlattr *nest = mnl_attr_nest_start(request, CGPERF_A_EVENT);
@@ -162,8 +177,12 @@ int client_add_event(struct client *client, const struct reply_event *event, con
 	mnl_attr_put_u32(request, CGPERF_A_EVENT_EXCLUDE, event->exclude);
 	mnl_attr_nest_end(request, nest);
 
-	int error = exchange_for_number(client, id);
+	struct answer answer = { .cpus = cpus };
+	int error = exchange_for_answer(client, &answer);
 
+	*id = answer.number;
+	if (!error && answer.cpus)
+		return pr_err("the loaded module is older than this tool: end other runs, then 'modprobe -r cgperf' and load it again");
 	if (error == EOPNOTSUPP)
 		return CLIENT_UNSUPPORTED;
 
@@ -199,8 +218,10 @@ int client_attach(struct client *client, const struct client_attach *attach, con
 		mnl_attr_nest_end(request, nest);
 	}
 
-	int error = exchange_for_number(client, first_target);
+	struct answer answer = {};
+	int error = exchange_for_answer(client, &answer);
 
+	*first_target = answer.number;
 	return error == ENOENT ? CLIENT_NO_CGROUP : conclude(client, error, "attach the events");
 }
 
@@ -219,10 +240,5 @@ int client_ack(struct client *client, u64 seq)
 int client_dump(struct client *client, u8 command, reply_fn *handle, void *ctx)
 {
 	begin(client, command, NLM_F_DUMP);
-
-	int error = exchange(client, handle, ctx);
-
-	if (error == EOPNOTSUPP && command == CGPERF_CMD_GET_CHANGES)
-		return CLIENT_UNSUPPORTED;
-	return conclude(client, error, "read from the module");
+	return conclude(client, exchange(client, handle, ctx), "read from the module");
 }

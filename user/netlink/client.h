@@ -11,6 +11,7 @@
 
 /* No more cgroup ids than this fit in one netlink attribute. */
 #define CLIENT_MAX_CGROUPS	8000
+#define CLIENT_MASK_WORDS	(CPU_LIMIT / 64)
 
 /* The caller deals with these refusals, so they come without a message. */
 enum {
@@ -39,16 +40,19 @@ void client_close(struct client *client);
 
 /* An empty list means every CPU, now and later. */
 int client_open(struct client *client, const struct cpu_list *cpus);
-/* May return CLIENT_UNSUPPORTED. @label is for messages. */
+/*
+ * Sets a bit in @cpus for each online CPU of the session that has the event. May return
+ * CLIENT_UNSUPPORTED. @label is for messages.
+ */
 int client_add_event(struct client *client, const struct reply_event *event, const char *label,
-		     u32 *id);
+		     u32 *id, u64 cpus[CLIENT_MASK_WORDS]);
 /* May return CLIENT_NO_CGROUP, with nothing attached. */
 int client_attach(struct client *client, const struct client_attach *attach, const u64 *cgroups,
 		  size_t nr_cgroups, u32 *first_target);
 int client_start(struct client *client);
 int client_ack(struct client *client, u64 seq);
 
-/* @command is any dump. An older module answers CGPERF_CMD_GET_CHANGES with CLIENT_UNSUPPORTED. */
+/* @command is any dump. */
 int client_dump(struct client *client, u8 command, reply_fn *handle, void *ctx);
 
 #endif

@@ -14,7 +14,7 @@ struct field {
 	u8 offset;
 };
 
-struct layout {
+struct nest {
 	const struct field *fields;
 	u16 count;
 	u32 required;
@@ -25,7 +25,7 @@ struct layout {
 		 u32 : FIELD_U32, u64 : FIELD_U64, const char * : FIELD_STRING,	\
 		 bool : FIELD_FLAG, struct reply_values : FIELD_VALUES),	\
 	offsetof(struct reply_##name, member) }
-#define LAYOUT(fields, required)	{ fields, ARRAY_SIZE(fields), required }
+#define NEST(fields, required)		{ fields, ARRAY_SIZE(fields), required }
 #define HAS(attribute)			(1U << CGPERF_A_##attribute)
 
 static const struct field header_fields[] = {
@@ -105,17 +105,17 @@ static const struct field event_fields[] = {
 	[CGPERF_A_EVENT_EXCLUDE]	= FIELD(event, exclude),
 };
 
-static const struct layout event_layout = LAYOUT(event_fields, HAS(EVENT_TYPE));
+static const struct nest event_nest = NEST(event_fields, HAS(EVENT_TYPE));
 
-static const struct layout layouts[] = {
-	[CGPERF_A_HEADER]	= LAYOUT(header_fields, HAS(HEADER_SEQ) | HAS(HEADER_ELAPSED)),
-	[CGPERF_A_COUNTER]	= LAYOUT(counter_fields, HAS(COUNTER_EVENT_ID)),
-	[CGPERF_A_THREAD]	= LAYOUT(thread_fields, HAS(THREAD_SERIAL) | HAS(THREAD_NAME)),
-	[CGPERF_A_CGROUP]	= LAYOUT(cgroup_fields, HAS(CGROUP_ID)),
-	[CGPERF_A_ROW]		= LAYOUT(row_fields, HAS(ROW_TARGET) | HAS(ROW_VALUES)),
-	[CGPERF_A_CPU]		= LAYOUT(cpu_fields, HAS(CPU_ID)),
-	[CGPERF_A_ATTACHED]	= LAYOUT(attached_fields, HAS(ATTACHED_SESSION)),
-	[CGPERF_A_WAITS]	= LAYOUT(waits_fields, HAS(WAITS_SEQ) | HAS(WAITS_CGROUP)),
+static const struct nest nests[] = {
+	[CGPERF_A_HEADER]	= NEST(header_fields, HAS(HEADER_SEQ) | HAS(HEADER_ELAPSED)),
+	[CGPERF_A_COUNTER]	= NEST(counter_fields, HAS(COUNTER_EVENT_ID)),
+	[CGPERF_A_THREAD]	= NEST(thread_fields, HAS(THREAD_SERIAL) | HAS(THREAD_NAME)),
+	[CGPERF_A_CGROUP]	= NEST(cgroup_fields, HAS(CGROUP_ID)),
+	[CGPERF_A_ROW]		= NEST(row_fields, HAS(ROW_TARGET) | HAS(ROW_VALUES)),
+	[CGPERF_A_CPU]		= NEST(cpu_fields, HAS(CPU_ID)),
+	[CGPERF_A_ATTACHED]	= NEST(attached_fields, HAS(ATTACHED_SESSION)),
+	[CGPERF_A_WAITS]	= NEST(waits_fields, HAS(WAITS_SEQ) | HAS(WAITS_CGROUP)),
 };
 
 /* A run of attributes. libmnl's iterators make four calls for each, which is most of a read. */
@@ -170,22 +170,22 @@ static bool decode_field(enum field_type type, struct attrs payload, void *to)
 	}
 }
 
-static bool decode_nest(const struct layout *layout, struct attrs attrs, void *to)
+static bool decode_nest(const struct nest *nest, struct attrs attrs, void *to)
 {
 	struct attr attr;
 	u32 present = 0;
 
 	while (next_attr(&attrs, &attr)) {
-		if (attr.type >= layout->count)
+		if (attr.type >= nest->count)
 			continue;
 
-		const struct field *field = &layout->fields[attr.type];
+		const struct field *field = &nest->fields[attr.type];
 
 		if (!decode_field(field->type, attr.payload, (char *)to + field->offset))
 			return false;
 		present |= 1U << attr.type;
 	}
-	return !attrs.length && (present & layout->required) == layout->required;
+	return !attrs.length && (present & nest->required) == nest->required;
 }
 
 static bool deliver(struct reply_stream *stream, const struct reply *reply)
@@ -204,7 +204,7 @@ static bool deliver_attached(struct reply_stream *stream, struct reply *reply, s
 	while (next_attr(&attrs, &attr))
 		if (attr.type == CGPERF_A_ATTACHED_EVENT &&
 		    (count == ARRAY_SIZE(events) ||
-		     !decode_nest(&event_layout, attr.payload, &events[count++])))
+		     !decode_nest(&event_nest, attr.payload, &events[count++])))
 			return false;
 	reply->attached.events = events;
 	reply->attached.nr_events = count;
@@ -222,6 +222,9 @@ static bool take_attr(struct reply_stream *stream, const struct attr *attr)
 	case CGPERF_A_TARGET:
 		return decode_field(FIELD_U32, attr->payload, &reply.number) &&
 		       deliver(stream, &reply);
+	case CGPERF_A_CPU_MASK:
+		return decode_field(FIELD_VALUES, attr->payload, &reply.cpu_mask) &&
+		       deliver(stream, &reply);
 	case CGPERF_A_ROW:
 		reply.row.cpu = REPLY_ABSENT;
 		break;
@@ -229,10 +232,10 @@ static bool take_attr(struct reply_stream *stream, const struct attr *attr)
 		reply.cpu.budget = REPLY_ABSENT;
 		break;
 	}
-	if (attr->type >= ARRAY_SIZE(layouts) || !layouts[attr->type].fields)
+	if (attr->type >= ARRAY_SIZE(nests) || !nests[attr->type].fields)
 		return true;
 	/* Every member of the union begins where @number does. */
-	if (!decode_nest(&layouts[attr->type], attr->payload, &reply.number))
+	if (!decode_nest(&nests[attr->type], attr->payload, &reply.number))
 		return false;
 	if (attr->type == CGPERF_A_ATTACHED)
 		return deliver_attached(stream, &reply, attr->payload);

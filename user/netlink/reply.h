@@ -80,6 +80,7 @@ struct reply {
 	u16 type;		/* CGPERF_A_*, which picks the member */
 	union {
 		u32 number;	/* EVENT_ID, TARGET */
+		struct reply_values cpu_mask;
 		struct reply_header header;
 		struct reply_counter counter;
 		struct reply_thread thread;

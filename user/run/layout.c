@@ -19,6 +19,17 @@ void layout_free(struct layout *layout)
 	free(layout);
 }
 
+int counter_add(struct counter *counter, struct client *client, const struct event *event)
+{
+	struct reply_event request = {
+		event->type, event->exclude, event->config, event->config1, event->config2
+	};
+	int ret = client_add_event(client, &request, event->label, &counter->id, counter->cpus);
+
+	counter->supported = !ret;
+	return ret < 0 ? -1 : 0;
+}
+
 static int start_trial(struct client *client, const struct event *events, size_t count, u32 cpu)
 {
 	u32 ids[CGPERF_MAX_GROUP_EVENTS], target = 0;
@@ -26,11 +37,10 @@ static int start_trial(struct client *client, const struct event *events, size_t
 	int ret = client_open(client, &(struct cpu_list){ &cpu, 1 });
 
 	for (size_t i = 0; !ret && i < count; i++) {
-		const struct event *event = &events[i];
+		struct counter counter = {};
 
-		ret = client_add_event(client, &(struct reply_event){
-			event->type, event->exclude, event->config, event->config1, event->config2
-		}, event->label, &ids[i]);
+		ret = counter_add(&counter, client, &events[i]) || !counter.supported;
+		ids[i] = counter.id;
 	}
 	return ret ?: client_attach(client, &(struct client_attach){ &group, 1, 0 }, &(u64){ 0 }, 1,
 				    &target) ?: client_start(client);
@@ -43,7 +53,10 @@ static int note_running(void *ran, const struct reply *reply)
 	return 0;
 }
 
-/* Counts the group in a session of its own, to see whether it ever gets its counters. */
+/*
+ * Counts the group in a session of its own, to see whether it ever gets its counters. The
+ * module cannot ask the driver in advance, since the kernel lets it make no perf groups.
+ */
 static bool runs_in_trial(const struct event *events, size_t count, int cpu)
 {
 	struct client *client = client_connect();

@@ -13,6 +13,7 @@
 struct counter {
 	bool supported;		/* false for tool events too */
 	u32 id;
+	u64 cpus[CLIENT_MASK_WORDS];	/* a bit for each that has the event */
 	u64 advance;		/* raw and cumulative, whoever ran */
 };
 
@@ -31,6 +32,9 @@ struct layout {
 	struct client_group *groups;
 	size_t nr_groups;
 };
+
+/* Adds @event to the session. An event that the machine lacks is no error. */
+int counter_add(struct counter *counter, struct client *client, const struct event *event);
 
 /* Fills in a layout that has only @chosen so far. @cpu is one of those that will count. */
 void layout_build(struct layout *layout, const struct event_list *list,

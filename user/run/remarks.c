@@ -22,55 +22,34 @@ struct survey {
 	u32 *sets;		/* by event: the kinds that count it */
 };
 
-/* Only the module can tell: perf_event_paranoid may forbid the tool to ask the kernel. */
-static int ask_module(struct survey *survey, const struct cpu_list *cpus, u32 bit)
+static bool kind_has(const struct pmu *kind, const u64 *cpus)
 {
-	struct client *client = client_connect();
-	int ret = client ? client_open(client, cpus) : -1;
-
-	for (size_t i = 0; ret >= 0 && i < survey->events->nr; i++) {
-		const struct event *event = &survey->events->events[i];
-		struct reply_event request = {
-			.type = event->type,
-			.exclude = event->exclude,
-			.config = event->config,
-			.config1 = event->config1,
-			.config2 = event->config2,
-		};
-		u32 id;
-
-		if (!survey->counters[i].supported)
-			continue;
-		ret = event_is_software(event) ? 0 :
-		      client_add_event(client, &request, event->label, &id);
-		if (!ret)
-			survey->sets[i] |= bit;
-	}
-	client_close(client);
-	return ret < 0 ? -1 : 0;
+	for (size_t i = 0; i < kind->cpus.count; i++)
+		if (cpus[kind->cpus.cpus[i] / 64] & 1ULL << kind->cpus.cpus[i] % 64)
+			return true;
+	return false;
 }
 
-static int survey_kinds(struct survey *survey, const struct cpu_list *chosen)
+/* Only the kinds that have a CPU in @chosen are surveyed. */
+static void survey_kinds(struct survey *survey, const struct cpu_list *chosen)
 {
+	u64 mask[CLIENT_MASK_WORDS] = {};
 	size_t count;
-	int ret = 0;
 
-	for (const struct pmu *pmu = pmu_all(&count); !ret && count--; pmu++) {
-		struct cpu_list cpus = {};
+	for (size_t i = 0; i < chosen->count; i++)
+		mask[chosen->cpus[i] / 64] |= 1ULL << chosen->cpus[i] % 64;
+	for (const struct pmu *pmu = pmu_all(&count); count--; pmu++) {
+		if (!kind_has(pmu, mask) || survey->nr_kinds == MAX_KINDS)
+			continue;
 
-		for (size_t i = 0; i < pmu->cpus.count; i++)
-			if (cpu_list_has(chosen, pmu->cpus.cpus[i]))
-				*APPEND(cpus.cpus, cpus.count) = pmu->cpus.cpus[i];
-		if (cpus.count && survey->nr_kinds < MAX_KINDS) {
-			u32 bit = 1U << survey->nr_kinds;
+		u32 bit = 1U << survey->nr_kinds;
 
-			survey->kinds[survey->nr_kinds++] = pmu;
-			survey->all |= bit;
-			ret = ask_module(survey, &cpus, bit);
-		}
-		free(cpus.cpus);
+		survey->kinds[survey->nr_kinds++] = pmu;
+		survey->all |= bit;
+		for (size_t i = 0; i < survey->events->nr; i++)
+			if (kind_has(pmu, survey->counters[i].cpus))
+				survey->sets[i] |= bit;
 	}
-	return ret;
 }
 
 /* The module counts a group only on the cores that have all its events. */
@@ -147,7 +126,10 @@ static void write_kinds(FILE *text, const struct survey *survey, u32 set)
 	}
 }
 
-/* One remark covers the events of a set. One that names its kind and meets no other needs none. */
+/*
+ * One remark covers the events of a set. An event needs none if its label names
+ * its kind, and no ratio sets it against an event of all cores.
+ */
 static void remark_on_set(const struct survey *survey, u32 set)
 {
 	const struct event *wider = NULL;
@@ -222,9 +204,10 @@ void remark_on_events(const struct event_list *events, const struct counter *cou
 	};
 	struct cpu_list online = {};
 
-	if ((cpus->count || !system_cpus("online", &online)) &&
-	    !survey_kinds(&survey, cpus->count ? cpus : &online))
+	if (cpus->count || !system_cpus("online", &online)) {
+		survey_kinds(&survey, cpus->count ? cpus : &online);
 		remark_on_kinds(&survey, layouts, nr_layouts);
+	}
 	free(online.cpus);
 	free(survey.sets);
 }

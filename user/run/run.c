@@ -134,26 +134,10 @@ static void drop_inner_trees(struct run *run)
 
 static int add_events(struct run *run)
 {
-	for (size_t i = 0; i < run->events->nr; i++) {
-		const struct event *event = &run->events->events[i];
-		struct reply_event request = {
-			.type = event->type,
-			.exclude = event->exclude,
-			.config = event->config,
-			.config1 = event->config1,
-			.config2 = event->config2,
-		};
-
-		if (event->tool)
-			continue;
-
-		int ret = client_add_event(run->client, &request, event->label,
-					   &run->counters[i].id);
-
-		if (ret < 0)
+	for (size_t i = 0; i < run->events->nr; i++)
+		if (!run->events->events[i].tool &&
+		    counter_add(&run->counters[i], run->client, &run->events->events[i]))
 			return -1;
-		run->counters[i].supported = ret != CLIENT_UNSUPPORTED;
-	}
 	return 0;
 }
 

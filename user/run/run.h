@@ -72,7 +72,6 @@ struct run {
 	struct namer *namer;
 	size_t nr_named;		/* the nodes that there were at @names_version */
 	u64 names_version;
-	bool reads_all;			/* the module cannot send only the changes */
 	bool has_gone;			/* a cgroup or thread, since the last run_ack() */
 	struct layout **layouts;
 	size_t nr_layouts;

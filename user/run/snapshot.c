@@ -204,18 +204,6 @@ static int take_reply(void *ctx, const struct reply *reply)
 	return 0;
 }
 
-static int dump(struct run *run, struct snapshot *snapshot)
-{
-	if (!run->reads_all) {
-		int ret = client_dump(run->client, CGPERF_CMD_GET_CHANGES, take_reply, snapshot);
-
-		if (ret != CLIENT_UNSUPPORTED)
-			return ret;
-		run->reads_all = true;
-	}
-	return client_dump(run->client, CGPERF_CMD_SNAPSHOT, take_reply, snapshot);
-}
-
 /* A cgroup outside a tree may be several targets, so it does not lead to its nodes. */
 static void find_gone(struct run *run)
 {
@@ -255,7 +243,8 @@ int run_read(struct run *run)
 	struct snapshot snapshot = { .run = run };
 
 	run->nr_nodes = 0;
-	if (dump(run, &snapshot) || run_read_cpu_time(run, &run->cpu_time))
+	if (client_dump(run->client, CGPERF_CMD_GET_CHANGES, take_reply, &snapshot) ||
+	    run_read_cpu_time(run, &run->cpu_time))
 		return -1;
 	if (!snapshot.has_header)
 		return inconsistent("no header");

@@ -45,7 +45,8 @@
  * @CGPERF_CMD_OPEN: begin this socket's session, which ends with the socket.
  *	Takes CPUS.
  * @CGPERF_CMD_ADD_EVENT: takes EVENT and replies with EVENT_ID. An equal event
- *	gets the same id. EOPNOTSUPP means that no CPU of the session has it.
+ *	gets the same id. The reply's CPU_MASK is the session's online CPUs that
+ *	have the event. EOPNOTSUPP means that there is none.
  * @CGPERF_CMD_ATTACH: put every GROUP on each of CGROUPS, all or nothing. Each
  *	cgroup becomes a target; targets are numbered from 0 in the order given.
  *	Takes BREAKDOWN too, and replies with the first TARGET.
@@ -141,6 +142,7 @@ enum {
 	CGPERF_A_CPU,			/* nest */
 	CGPERF_A_ATTACHED,		/* nest */
 	CGPERF_A_WAITS,			/* nest */
+	CGPERF_A_CPU_MASK,		/* array of u64; CPU n is bit n % 64 of word n / 64 */
 
 	__CGPERF_A_MAX,
 	CGPERF_A_MAX = __CGPERF_A_MAX - 1

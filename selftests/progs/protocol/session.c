@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Well-formed requests, and sessions made of them. */
 
+#include <stdio.h>
+
 #include "client.h"
+#include "tests.h"
 
 void put_event(struct nl_msg *msg, struct event event)
 {
@@ -57,19 +60,53 @@ int ask_plainly(struct nl_sock *sock, uint8_t cmd)
 	return ask(sock, request(cmd));
 }
 
-static void read_event_id(const struct nlattr *attr, void *id)
+struct added {
+	uint32_t id;
+	uint64_t cpus;
+};
+
+static void read_added(const struct nlattr *attr, void *data)
 {
-	check(nla_type(attr) == CGPERF_A_EVENT_ID);
-	*(uint32_t *)id = nla_get_u32(attr);
+	struct added *added = data;
+
+	if (nla_type(attr) == CGPERF_A_EVENT_ID) {
+		added->id = nla_get_u32(attr);
+		return;
+	}
+	check(nla_type(attr) == CGPERF_A_CPU_MASK && nla_len(attr) % sizeof(uint64_t) == 0);
+	added->cpus = nla_get_u64(attr);
 }
 
-int add_event(struct nl_sock *sock, struct event event, uint32_t *id)
+static int ask_to_add(struct nl_sock *sock, struct event event, struct added *added)
 {
 	struct nl_msg *msg = request(CGPERF_CMD_ADD_EVENT);
 
 	put_event(msg, event);
-	*id = UINT32_MAX;
-	return ask_reading(sock, msg, read_event_id, id);
+	*added = (struct added){ .id = UINT32_MAX };
+	return ask_reading(sock, msg, read_added, added);
+}
+
+int add_event(struct nl_sock *sock, struct event event, uint32_t *id)
+{
+	struct added added;
+	int error = ask_to_add(sock, event, &added);
+
+	*id = added.id;
+	return error;
+}
+
+/* Prints which of the first 64 CPUs have an event, in a session on one CPU or, for -1, on all. */
+void run_event_cpus(const long *args)
+{
+	struct nl_sock *sock = connect_client();
+	struct nl_msg *msg = request(CGPERF_CMD_OPEN);
+	struct added added;
+
+	if (args[2] >= 0)
+		nla_put_u32(msg, CGPERF_A_CPUS, args[2]);
+	succeed(ask(sock, msg));
+	succeed(ask_to_add(sock, (struct event){ .type = args[0], .config = args[1] }, &added));
+	printf("%#lx\n", added.cpus);
 }
 
 int attach(struct nl_sock *sock, uint64_t cgroup, uint32_t breakdown, uint32_t event)

@@ -3,6 +3,9 @@
 #ifndef TESTS_H
 #define TESTS_H
 
+/* session.c: a type, a config and a CPU */
+void run_event_cpus(const long *args);
+
 /* malformed.c */
 void run_truncated(const long *args);
 void run_oversized(const long *args);

@@ -27,8 +27,7 @@ static struct {
 	u64 values[256][16];
 	size_t nr_replies, next;
 	size_t last, acked, acked_end;	/* where those snapshots are among the replies */
-	bool old;			/* it lacks CGPERF_CMD_GET_CHANGES */
-	u32 refusals, left_out;
+	u32 left_out;
 	u32 nr_events, nr_targets, acks;
 	char attached[1024];	/* "CGROUPS:GROUP,GROUP " for each request, as sizes */
 	char *out, *err;
@@ -38,7 +37,6 @@ struct client *client_connect(void)
 {
 	fake.next = 0;
 	fake.acked_end = 0;
-	fake.refusals = 0;
 	fake.left_out = 0;
 	fake.nr_events = 0;
 	fake.nr_targets = 0;
@@ -58,11 +56,12 @@ int client_open(struct client *client, const struct cpu_list *cpus)
 
 /* This machine lacks bus-cycles. */
 int client_add_event(struct client *client, const struct reply_event *event, const char *label,
-		     u32 *id)
+		     u32 *id, u64 cpus[CLIENT_MASK_WORDS])
 {
 	if (event->type == PERF_TYPE_HARDWARE && event->config == PERF_COUNT_HW_BUS_CYCLES)
 		return CLIENT_UNSUPPORTED;
 	*id = fake.nr_events++;
+	cpus[0] = ~0ULL;
 	return 0;
 }
 
@@ -123,21 +122,16 @@ static bool is_acked(const struct reply *reply)
 	return false;
 }
 
-/* Each dump is the next snapshot, or what is new in it. */
+/* Each dump is what is new in the next snapshot. */
 int client_dump(struct client *client, u8 command, reply_fn *handle, void *ctx)
 {
-	bool changes = command == CGPERF_CMD_GET_CHANGES;
-
-	if (changes && fake.old) {
-		fake.refusals++;
-		return CLIENT_UNSUPPORTED;
-	}
+	assert_int_equal(command, CGPERF_CMD_GET_CHANGES);
 	assert_true(fake.next < fake.nr_replies);
 	fake.last = fake.next;
 	do {
 		const struct reply *reply = &fake.replies[fake.next++];
 
-		if (changes && is_acked(reply))
+		if (is_acked(reply))
 			fake.left_out++;
 		else if (handle(ctx, reply))
 			return -1;
@@ -259,22 +253,10 @@ static int stat_status(const char *line)
 	return status;
 }
 
-static const char *run_stat_on(bool old_module, const char *line)
-{
-	fake.old = old_module;
-	if (stat_status(line))
-		fail_msg("%s: %s", line, fake.err);
-	return fake.out;
-}
-
-/* The rows must be the same whether the module sends everything or only the changes. */
 static const char *run_stat(const char *line)
 {
-	char *from_all = xstrdup(run_stat_on(true, line));
-
-	assert_int_equal(fake.refusals, 1);
-	assert_string_equal(run_stat_on(false, line), from_all);
-	free(from_all);
+	if (stat_status(line))
+		fail_msg("%s: %s", line, fake.err);
 	return fake.out;
 }
 
