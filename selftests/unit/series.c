@@ -67,14 +67,14 @@ static void add_removed(struct series *series, size_t first, size_t count, u64 n
 	for (size_t i = first; i < first + count; i++) {
 		struct node *node = xcalloc(1, sizeof(*node));
 
-		node->path = node->label = xasprintf("c%zu", i);
+		node->path = xasprintf("c%zu", i);
 		node->gone = true;
 		*APPEND(run.nodes, run.nr_nodes) = node;
 	}
 	series_add(series, &run, now);
 	for (size_t i = 0; i < count; i++) {
 		free(run.nodes[i]->whole.data);
-		free(run.nodes[i]->label);
+		free(run.nodes[i]->path);
 		free(run.nodes[i]);
 	}
 	free(run.nodes);

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cgroup/env.h"
-#include "cgroup/mount.h"
 
 static int compare_ids(const void *a, const void *b)
 {
@@ -26,21 +24,11 @@ static void free_cgroup(void *entry)
 	free(cgroup);
 }
 
-static void take_path(struct cgroup *cgroup, char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	free(cgroup->path);
-	cgroup->path = path;
-	cgroup->name = slash && slash[1] ? slash + 1 : path;
-}
-
-static struct cgroup *insert(struct cgroup_env *env, u64 id, char *path)
+struct cgroup *cgroup_env_add(struct cgroup_env *env, u64 id, const char *path)
 {
 	struct cgroup *cgroup = xmalloc(sizeof(*cgroup));
 
-	*cgroup = (struct cgroup){ .id = id };
-	take_path(cgroup, path);
+	*cgroup = (struct cgroup){ .id = id, .path = text_safe(path) };
 
 	struct cgroup **found = xcheck(tsearch(cgroup, &env->tree, compare_ids));
 
@@ -49,29 +37,6 @@ static struct cgroup *insert(struct cgroup_env *env, u64 id, char *path)
 	else
 		free_cgroup(cgroup);
 	return *found;
-}
-
-struct cgroup *cgroup_env_add(struct cgroup_env *env, u64 id, const char *path)
-{
-	return insert(env, id, text_safe(path));
-}
-
-struct cgroup *cgroup_env_add_child(struct cgroup_env *env, u64 id, const struct cgroup *parent,
-				    const char *name)
-{
-	char *safe = text_safe(name);
-	char *path = cgroup_path_join(parent->path, safe);
-
-	free(safe);
-	return insert(env, id, path);
-}
-
-void cgroup_env_set_path(struct cgroup_env *env, u64 id, const char *path)
-{
-	struct cgroup *cgroup = cgroup_env_find(env, id);
-
-	if (cgroup)
-		take_path(cgroup, text_safe(path));
 }
 
 void cgroup_env_remove(struct cgroup_env *env, struct cgroup *cgroup)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A cgroup environment holds the cgroups that one run or profile knows, by their ids. */
+/* A cgroup environment holds the cgroups that one recording or profile knows, by their ids. */
 #ifndef CGPERF_CGROUP_ENV_H
 #define CGPERF_CGROUP_ENV_H
 
@@ -8,7 +8,6 @@
 struct cgroup {
 	u64 id;
 	char *path;		/* canonical, as safe text */
-	const char *name;	/* the last part of @path */
 	bool gone;		/* removed from the system */
 	void *data;		/* for the environment's owner */
 };
@@ -21,14 +20,8 @@ struct cgroup_env {
 
 struct cgroup *cgroup_env_find(const struct cgroup_env *env, u64 id);
 
-/* Both take a name as raw bytes. If the id is known, they return that cgroup unchanged. */
+/* @path is raw bytes. If the id is known, this returns that cgroup unchanged. */
 struct cgroup *cgroup_env_add(struct cgroup_env *env, u64 id, const char *path);
-struct cgroup *cgroup_env_add_child(struct cgroup_env *env, u64 id, const struct cgroup *parent,
-				    const char *name);
-
-/* Does nothing if the id is unknown. */
-void cgroup_env_set_path(struct cgroup_env *env, u64 id, const char *path);
-
 void cgroup_env_remove(struct cgroup_env *env, struct cgroup *cgroup);
 void cgroup_env_free(struct cgroup_env *env);
 

@@ -39,9 +39,7 @@ int delays_start(struct run **run, const struct cgroup_mount *mount, const struc
 
 const struct node *delays_node(const struct run *run, u64 cgroup_id)
 {
-	const struct cgroup *cgroup = cgroup_env_find(&run->env, cgroup_id);
-
-	return cgroup ? cgroup->data : NULL;
+	return run_find(run, cgroup_id);
 }
 
 u64 delays_total(const struct node *node, enum scope scope)

@@ -52,10 +52,14 @@ static struct part *nth_part(struct node *node, size_t index)
 	return index <= node->nr_parts ? node->parts[index - 1] : NULL;
 }
 
-struct node *node_new(const struct target *target, struct node *parent)
+struct node *node_new(const struct target *target, struct node *parent, u64 id, char *path)
 {
 	struct node *node = xcalloc(1, sizeof(*node));
+	const char *slash = target->tree ? strrchr(path, '/') : NULL;
 
+	node->id = id;
+	node->path = path;
+	node->name = slash && slash[1] ? slash + 1 : path;
 	node->target = target;
 	node->parent = parent;
 	if (parent) {
@@ -69,13 +73,11 @@ struct node *node_new(const struct target *target, struct node *parent)
 struct node *node_made_up(struct node *parent, enum node_kind kind)
 {
 	if (!parent->made_up[kind]) {
-		struct node *node = node_new(parent->target, parent);
+		char *path = cgroup_path_join(parent->path,
+					      kind == NODE_OVERFLOW ? "[overflow]" : "[removed]");
 
-		node->kind = kind;
-		node->name = kind == NODE_OVERFLOW ? "[overflow]" : "[removed]";
-		node->label = cgroup_path_join(parent->path, node->name);
-		node->path = node->label;
-		parent->made_up[kind] = node;
+		parent->made_up[kind] = node_new(parent->target, parent, 0, path);
+		parent->made_up[kind]->kind = kind;
 	}
 	return parent->made_up[kind];
 }
@@ -109,7 +111,8 @@ void node_free(struct node *node)
 	free(node->parts);
 	empty_part(&node->whole);
 	free(node->children);
-	free(node->label);
+	free(node->path);
+	free(node->real_path);
 	if (node->names)
 		names_free(node->names);
 	free(node->names);

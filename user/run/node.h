@@ -76,9 +76,9 @@ enum node_kind {
 };
 
 struct node {
+	u64 id;			/* first, since it is the key of the run's tree */
 	enum node_kind kind;
-	u64 id;
-	const char *path;	/* safe text */
+	char *path;		/* safe text; outside a tree, the label that was typed */
 	const char *name;	/* in a tree, the last part of @path */
 	struct names *names;	/* NULL unless the run uses names */
 	const struct target *target;
@@ -97,7 +97,8 @@ struct node {
 	size_t nr_children;
 	struct node *made_up[NODE_REMOVED + 1];
 	void *part_tree;
-	char *label;
+	char *real_path;	/* outside a tree, the canonical path; or NULL */
+	struct node *same_cgroup;	/* outside a tree, the next target with this @id */
 	bool children_unsorted, parts_unsorted;
 };
 
@@ -151,7 +152,8 @@ void reading_add(struct reading *sum, struct reading reading);
 
 /* The rest builds and updates the tree, and is used only within run/. */
 
-struct node *node_new(const struct target *target, struct node *parent);
+/* The node takes over @path, which is safe text. */
+struct node *node_new(const struct target *target, struct node *parent, u64 id, char *path);
 void thread_free(void *thread);
 /* Frees the node, but not its children. */
 void node_free(struct node *node);

@@ -25,6 +25,36 @@ struct run *run_new(const struct event_list *events, const struct cpu_list *cpus
 	return run;
 }
 
+/* A node begins with its id, so either may be a node or a bare id. */
+static int compare_ids(const void *a, const void *b)
+{
+	return COMPARE(*(const u64 *)a, *(const u64 *)b);
+}
+
+struct node *run_find(const struct run *run, u64 id)
+{
+	struct node **found = tfind(&id, &run->node_tree, compare_ids);
+
+	return found ? *found : NULL;
+}
+
+void run_index_node(struct run *run, struct node *node)
+{
+	struct node **first = xcheck(tsearch(node, &run->node_tree, compare_ids));
+
+	if (*first != node) {
+		node->same_cgroup = (*first)->same_cgroup;
+		(*first)->same_cgroup = node;
+	}
+}
+
+void run_free_node(struct run *run, struct node *node)
+{
+	if (node->kind == NODE_CGROUP)
+		tdelete(node, &run->node_tree, compare_ids);
+	node_free(node);
+}
+
 static void list_subtree(struct run *run, struct node *node)
 {
 	*APPEND(run->nodes, run->nr_nodes) = node;
@@ -47,13 +77,12 @@ void run_free(struct run *run)
 	client_close(run->client);
 	run_list_nodes(run);
 	for (size_t i = 0; i < run->nr_nodes; i++)
-		node_free(run->nodes[i]);
+		run_free_node(run, run->nodes[i]);
 	for (size_t i = 0; i < run->nr_targets; i++)
 		free(run->targets[i]);
 	for (size_t i = 0; i < run->nr_layouts; i++)
 		layout_free(run->layouts[i]);
 	tdestroy(run->thread_tree, thread_free);
-	cgroup_env_free(&run->env);
 	topology_free(&run->topology);
 	free(run->threads);
 	free(run->attached);
@@ -82,24 +111,28 @@ static struct layout *layout_get(struct run *run, const bool *chosen)
 	return layout;
 }
 
+static struct target *target_new(struct run *run, const struct target_spec *spec)
+{
+	struct target *target = xcalloc(1, sizeof(*target));
+
+	*target = (struct target){ .layout = layout_get(run, spec->chosen), .tree = spec->tree };
+	target->root = node_new(target, NULL, spec->id, text_safe(spec->path));
+	run_index_node(run, target->root);
+	return target;
+}
+
 void run_add_target(struct run *run, const struct target_spec *spec)
 {
-	struct cgroup *cgroup = cgroup_env_add(&run->env, spec->id, spec->path);
+	if (!spec->tree || !run_find(run, spec->id))
+		*APPEND(run->targets, run->nr_targets) = target_new(run, spec);
+}
 
-	if (spec->tree && cgroup->data)
-		return;
-
-	struct target *target = xcalloc(1, sizeof(*target));
-	struct node *root = node_new(target, NULL);
-
-	*target = (struct target){ root, layout_get(run, spec->chosen), spec->tree };
-	*APPEND(run->targets, run->nr_targets) = target;
-	root->id = spec->id;
-	root->label = text_safe(spec->path);
-	root->path = root->label;
-	root->name = spec->tree ? cgroup->name : root->label;
-	if (spec->tree)
-		cgroup->data = root;
+void run_set_real_path(struct run *run, u64 id, const char *path)
+{
+	for (struct node *node = run_find(run, id); node; node = node->same_cgroup) {
+		free(node->real_path);
+		node->real_path = text_safe(path);
+	}
 }
 
 void run_use_names(struct run *run, struct namer *namer)
@@ -124,8 +157,7 @@ static void drop_inner_trees(struct run *run)
 			run->targets[kept++] = target;
 			continue;
 		}
-		cgroup_env_remove(&run->env, cgroup_env_find(&run->env, target->root->id));
-		node_free(target->root);
+		run_free_node(run, target->root);
 		free(target);
 	}
 	run->nr_targets = kept;
@@ -179,7 +211,7 @@ static int attach(struct run *run, struct target **targets, size_t count)
 	if (ret == CLIENT_NO_CGROUP) {
 		pr_warn("cgroup '%s' has been removed, or is outside this cgroup namespace",
 			targets[0]->root->path);
-		cgroup_env_find(&run->env, targets[0]->root->id)->gone = true;
+		targets[0]->root->gone = true;
 		run->has_gone = true;
 		return 0;
 	}

@@ -19,7 +19,6 @@
 #ifndef CGPERF_RUN_H
 #define CGPERF_RUN_H
 
-#include "cgroup/env.h"
 #include "run/node.h"
 
 /**
@@ -43,7 +42,6 @@ struct target_spec {
  * @split: what a node's parts are
  * @explains_waits: it is a run of delays; see run/delays.h
  * @topology: the keys and labels of those parts, if they are sets of CPUs
- * @env: every known cgroup, by id
  * @targets: in the order given, without trees that lie within another
  * @nr_targets: their number
  * @nodes: target by target; in a tree, parents first and siblings by name
@@ -58,7 +56,6 @@ struct run {
 	enum split split;
 	bool explains_waits;
 	struct topology topology;
-	struct cgroup_env env;
 	struct target **targets;
 	size_t nr_targets;
 	struct node **nodes;
@@ -77,6 +74,7 @@ struct run {
 	size_t nr_layouts;
 	struct target **attached;	/* by the module's number */
 	size_t nr_attached;
+	void *node_tree;		/* the nodes of cgroups, by id */
 	void *thread_tree;
 	struct thread **threads;
 	size_t nr_threads;
@@ -94,6 +92,12 @@ void run_free(struct run *run);
 
 /* Call this before run_attach(). A run's targets are all trees, or none is. */
 void run_add_target(struct run *run, const struct target_spec *spec);
+
+/* Outside a tree, gives the cgroup's targets the path by which their names are found. */
+void run_set_real_path(struct run *run, u64 id, const char *path);
+
+/* The node of a cgroup, or NULL. Outside a tree, that of its first target. */
+struct node *run_find(const struct run *run, u64 id);
 
 /* From now on each snapshot gives the nodes their names. @namer must outlive the run. */
 void run_use_names(struct run *run, struct namer *namer);
@@ -125,7 +129,9 @@ bool run_targets_gone(const struct run *run);
 /* Warns, once for each, of the limits that have sent counts to an overflow row. */
 void run_warn(struct run *run);
 
-/* These two are for snapshot.c. The second does nothing unless an event needs the times. */
+/* The rest is for snapshot.c. The last does nothing unless an event needs the times. */
+void run_index_node(struct run *run, struct node *node);
+void run_free_node(struct run *run, struct node *node);
 void run_list_nodes(struct run *run);
 int run_read_cpu_time(const struct run *run, struct cpu_time *time);
 

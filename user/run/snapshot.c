@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cgroup/mount.h"
 #include "run/run.h"
 
 struct snapshot {
@@ -51,32 +52,28 @@ static void take_thread(struct run *run, const struct reply_thread *reply)
 	run->has_gone |= reply->gone;
 }
 
-static struct cgroup *add_child(struct run *run, const struct reply_cgroup *reply)
+static struct node *add_child(struct run *run, const struct reply_cgroup *reply)
 {
-	struct cgroup *above = reply->name ? cgroup_env_find(&run->env, reply->parent) : NULL;
-	struct node *parent = above ? above->data : NULL;
+	struct node *parent = reply->name ? run_find(run, reply->parent) : NULL;
 
-	if (!parent)
+	if (!parent || !parent->target->tree)
 		return NULL;
 
-	struct cgroup *cgroup = cgroup_env_add_child(&run->env, reply->id, above, reply->name);
-	struct node *node = node_new(parent->target, parent);
+	char *name = text_safe(reply->name);
+	struct node *node = node_new(parent->target, parent, reply->id,
+				     cgroup_path_join(parent->path, name));
 
-	node->id = cgroup->id;
-	node->path = cgroup->path;
-	node->name = cgroup->name;
-	cgroup->data = node;
-	return cgroup;
+	free(name);
+	run_index_node(run, node);
+	return node;
 }
 
 static void take_cgroup(struct run *run, const struct reply_cgroup *reply)
 {
-	struct cgroup *cgroup = cgroup_env_find(&run->env, reply->id) ?: add_child(run, reply);
+	struct node *node = run_find(run, reply->id) ?: add_child(run, reply);
 
-	if (!cgroup || !reply->gone)
-		return;
-	cgroup->gone = true;
-	run->has_gone = true;
+	for (; node && reply->gone; node = node->same_cgroup)
+		node->gone = run->has_gone = true;
 }
 
 static struct node *row_node(struct run *run, const struct target *target,
@@ -85,8 +82,7 @@ static struct node *row_node(struct run *run, const struct target *target,
 	if (!target->tree)
 		return target->root;
 
-	struct cgroup *cgroup = cgroup_env_find(&run->env, row->cgroup);
-	struct node *node = cgroup ? cgroup->data : NULL;
+	struct node *node = run_find(run, row->cgroup);
 
 	/* Counts without a name still belong in the total. */
 	if (!node || node->target != target || row->kind == CGPERF_ROW_KIND_OVERFLOW)
@@ -166,14 +162,14 @@ static void take_counter(struct run *run, const struct reply_counter *reply)
 /* They come in order, and again until they are acknowledged. */
 static void take_waits(struct run *run, const struct reply_waits *reply)
 {
-	struct cgroup *cgroup = cgroup_env_find(&run->env, reply->cgroup);
+	struct node *node = run_find(run, reply->cgroup);
 
 	if ((COMPARE(reply->seq, run->waits_seq) ?: COMPARE(reply->cgroup, run->waits_cgroup)) <= 0)
 		return;
 	run->waits_seq = reply->seq;
 	run->waits_cgroup = reply->cgroup;
-	if (cgroup && cgroup->data)
-		node_take_waits(cgroup->data, reply);
+	if (node)
+		node_take_waits(node, reply);
 }
 
 static int take_reply(void *ctx, const struct reply *reply)
@@ -204,17 +200,6 @@ static int take_reply(void *ctx, const struct reply *reply)
 	return 0;
 }
 
-/* A cgroup outside a tree may be several targets, so it does not lead to its nodes. */
-static void find_gone(struct run *run)
-{
-	for (size_t i = 0; i < run->nr_nodes; i++) {
-		struct node *node = run->nodes[i];
-
-		if (node->kind == NODE_CGROUP)
-			node->gone = cgroup_env_find(&run->env, node->id)->gone;
-	}
-}
-
 /* Nodes only come until some are forgotten, so their number tells whether any is new. */
 static void find_names(struct run *run)
 {
@@ -227,12 +212,8 @@ static void find_names(struct run *run)
 
 		if (!node->names)
 			node->names = xcalloc(1, sizeof(*node->names));
-		if (node->target->tree)
-			names_update(node->names, run->namer, node->path,
-				     node->parent ? node->parent->names : NULL);
-		else
-			names_update(node->names, run->namer,
-				     cgroup_env_find(&run->env, node->id)->path, NULL);
+		names_update(node->names, run->namer, node->real_path ?: node->path,
+			     node->parent ? node->parent->names : NULL);
 	}
 	run->nr_named = run->nr_nodes;
 	run->names_version = version;
@@ -250,8 +231,6 @@ int run_read(struct run *run)
 		return inconsistent("no header");
 
 	run_list_nodes(run);
-	if (run->has_gone)
-		find_gone(run);
 	if (run->namer)
 		find_names(run);
 	return 0;
@@ -262,9 +241,7 @@ static void forget_subtree(struct run *run, struct node *node, struct node *surv
 	for (size_t i = 0; i < node->nr_children; i++)
 		forget_subtree(run, node->children[i], survivor);
 	node_fold(node, survivor, run->split);
-	if (node->kind == NODE_CGROUP)
-		cgroup_env_remove(&run->env, cgroup_env_find(&run->env, node->id));
-	node_free(node);
+	run_free_node(run, node);
 }
 
 static void forget_below(struct run *run, struct node *survivor)

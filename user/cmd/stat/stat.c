@@ -206,7 +206,7 @@ static void find_names(struct stat_run *stat)
 	/* The namer lasts until the exit, which frees thousands of names at no cost. */
 	run_use_names(stat->run, namer_new(true));
 	for (size_t i = 0; !stat->options.trees.count && i < targets->nr_found; i++)
-		cgroup_env_set_path(&stat->run->env, targets->found[i].id, targets->found[i].path);
+		run_set_real_path(stat->run, targets->found[i].id, targets->found[i].path);
 }
 
 static int count(struct stat_run *stat)

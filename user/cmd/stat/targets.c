@@ -110,7 +110,7 @@ static int add_positions(struct targets *targets, const struct stat_options *opt
 	int ret = resolve_positions(targets, options, run, ids);
 
 	for (size_t i = 0; !ret && i < count; i++) {
-		if (cgroup_env_find(&run->env, ids[i]))
+		if (run_find(run, ids[i]))
 			continue;
 		for (size_t j = 0; j < count; j++)
 			chosen[j] = ids[j] == ids[i];
