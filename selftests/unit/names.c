@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The names of cgroups, on made-up files in the layout of each runtime. */
+#include <dirent.h>
+#include <dlfcn.h>
 #include <pwd.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "names/names.h"
@@ -18,6 +21,7 @@
 #define CRIO		"run/containers/storage/overlay-containers/" ID "/userdata/config.json"
 #define PODMAN		"var/lib/containers/storage/overlay-containers/"
 #define USER_LIST	".local/share/containers/storage/overlay-containers/containers.json"
+#define OF_USER(uid)	"user.slice/user-" #uid ".slice/"
 
 /* In these an apostrophe stands for a quote. Each has decoys before the real names. */
 #define DOCKER_JSON(name) \
@@ -28,7 +32,8 @@
 	"'MountPoints':{'/data':{'Name':'SECRET'}}}"
 #define STOPPED_JSON(name)	"{'State':{'Running':false},'Name':'/" name "'}"
 #define BUNDLE(annotations) \
-	"{'ociVersion':'1.1.0','process':{'env':['annotations={SECRET']," \
+	"{'ociVersion':'1.1.0','process':{'env':['annotations={SECRET','\\u0000']," \
+	"'rlimits':[{'hard':18446744073709551615}]," \
 	"'annotations':{'io.kubernetes.cri.container-name':'SECRET'}},'mounts':[{'options':[]}],\n" \
 	"\t'annotations' : {\n\t\t'note': 'SECRET', " annotations "\n\t},'linux':{}}"
 #define IN_POD	"'io.kubernetes.cri.sandbox-name':'web-0','io.kubernetes.cri.sandbox-namespace':'shop'"
@@ -42,6 +47,39 @@
 	"'{\\'image-name\\':\\'localhost/db:1\\',\\'name\\':\\'SECRET\\'}','flags':{'id':'SECRET'}}"
 
 static struct namer *namer;
+
+/* A dead server: the user database hangs for one user, and opendir() in one user's home. */
+static atomic_uint dead_record, dead_home, nr_hanging;
+
+static void hang_while(const atomic_uint *dead, uid_t uid)
+{
+	if (!uid || *dead != uid)
+		return;
+	if (gettid() == getpid())
+		die("the main thread would hang");
+	nr_hanging++;
+	while (*dead == uid)
+		usleep(1000);
+	nr_hanging--;
+}
+
+/* Every user has the home /home/UID. */
+int getpwuid_r(uid_t uid, struct passwd *user, char *buffer, size_t size, struct passwd **found)
+{
+	hang_while(&dead_record, uid);
+	snprintf(buffer, size, "/home/%u", uid);
+	*user = (struct passwd){ .pw_dir = buffer };
+	*found = user;
+	return 0;
+}
+
+DIR *opendir(const char *path)
+{
+	DIR *(*real)(const char *) = dlsym(RTLD_NEXT, "opendir");
+
+	hang_while(&dead_home, strtoul((strstr(path, "/home/") ?: "/home/") + 6, NULL, 10));
+	return real(path);
+}
 
 static const char *put(const char *name, const char *json)
 {
@@ -81,7 +119,7 @@ static const char *named(const char *path)
 	struct names names = {};
 
 	namer = namer ?: namer_new(true);
-	assert_true(names_update(&names, namer, path, NULL));
+	assert_true(names_update(&names, namer, path));
 
 	const char *text = spell(&names);
 
@@ -106,6 +144,25 @@ static const char *warnings(void)
 	close(saved);
 	text[pread(fileno(file), text, sizeof(text) - 1, 0)] = '\0';
 	fclose(file);
+	return text;
+}
+
+static void await_container(const char *path, const char *name)
+{
+	for (int tries = 0; tries < 60000 && strcmp(container_of(path), name); tries++)
+		usleep(1000);
+	assert_string_equal(container_of(path), name);
+}
+
+/* Passes over the warning of a slow home, which depends on the host's load. */
+static const char *await_warning(void)
+{
+	const char *text = warnings();
+
+	for (int tries = 0; tries < 60000 && (!*text || strstr(text, "slow")); tries++) {
+		usleep(1000);
+		text = warnings();
+	}
 	return text;
 }
 
@@ -199,13 +256,11 @@ static void moved_roots(void **state)
 
 static void a_user_names_only_their_own(void **state)
 {
-	char *list = xasprintf("%s/" USER_LIST, getpwuid(65534)->pw_dir);
-
-	put(list, "[" LISTED(ID, "mine") "]");
-	free(list);
-	assert_string_equal(container_of("user.slice/user-65534.slice/libpod-" ID ".scope"), "mine");
+	put("home/65534/" USER_LIST, "[" LISTED(ID, "mine") "]");
+	await_container("user.slice/user-65534.slice/libpod-" ID ".scope", "mine");
 	assert_string_equal(container_of("user.slice/user-1.slice/libpod-" ID ".scope"), "");
 	assert_string_equal(container_of("machine.slice/libpod-" ID ".scope"), "");
+	assert_string_equal(container_of("box.scope/user.slice/user-65534.slice/libpod-" ID), "");
 }
 
 static const struct {
@@ -215,6 +270,9 @@ static const struct {
 	{ CONTAINERD, CONTAINERD_JSON, "cri-containerd-" ID ".scope", "api" },
 	{ CRIO, CRIO_JSON, "crio-" ID, "api" },
 	{ PODMAN "volatile-containers.json", "[" LISTED(ID, "db") "]", "libpod-" ID, "db" },
+	{ "home/7/" USER_LIST, "[" LISTED(ID, "db") "]", OF_USER(7) ID, "db" },
+	{ "home/7/.local/share/docker/containers/" ID "/config.v2.json", DOCKER_JSON("web"),
+	  OF_USER(7) ID, "web" },
 	{ "var/log/containers/p_n_c-" ID ".log", "", "kubepods/" ID, "c" },
 };
 
@@ -223,7 +281,7 @@ static void await_name(struct names *names, const char *path)
 {
 	for (int tries = 0; tries < 20000 && !names->title; tries++) {
 		usleep(1000);
-		names_update(names, namer, path, NULL);
+		names_update(names, namer, path);
 	}
 	assert_non_null(names->title);
 }
@@ -236,76 +294,216 @@ static void names_come_late_and_outlive_their_files(void **state)
 
 		start_empty(state);
 		namer = namer_new(true);
-		assert_true(names_update(&names, namer, layout->path, NULL));
-		assert_false(names_update(&names, namer, layout->path, NULL));
+		assert_true(names_update(&names, namer, layout->path));
+		assert_false(names_update(&names, namer, layout->path));
 		put(layout->file, layout->json);
 		await_name(&names, layout->path);
 		assert_string_equal(names.fields[NAME_CONTAINER], layout->name);
 		machine_remove();
-		assert_false(names_update(&names, namer, layout->path, NULL));
+		assert_false(names_update(&names, namer, layout->path));
 		assert_string_equal(container_of(layout->path), layout->name);
 		assert_string_equal(warnings(), "");
 		names_free(&names);
 	}
 }
 
-static void a_container_renamed_before_it_starts(void **state)
+/* A lookup waits for the thread, so a file that is older than its cgroup gives no late name. */
+static void a_name_is_there_at_the_first_look(void **state)
 {
-	struct names names = {};
-
-	put("var/lib/docker/containers/other", "");
-	namer = namer_new(true);
-	names_update(&names, namer, "docker/" ID2, NULL);
-	put(DOCKER, STOPPED_JSON("0123_web"));
-	put("var/lib/docker/containers/" ID2 "/config.v2.json", DOCKER_JSON("later"));
-	await_name(&names, "docker/" ID2);
-	put(DOCKER, DOCKER_JSON("web"));
-	assert_string_equal(container_of("docker/" ID), "web");
-	names_free(&names);
-}
-
-/* Only the name of one that has been stopped can be out of date. */
-static void a_running_container_is_read_once(void **state)
-{
-	put(DOCKER, DOCKER_JSON("web"));
-	namer = namer_new(false);
-	put(DOCKER, DOCKER_JSON("renamed"));
-	usleep(1100000);
-	assert_string_equal(container_of("docker/" ID), "web");
-	usleep(1100000);
-	assert_string_equal(container_of("docker/" ID), "renamed");
-}
-
-static void a_parents_names_are_only_a_shortcut(void **state)
-{
-	static const char *const components[] = {
-		"a", "b.service", POD_UNIT, "crio-" ID, "crio-conmon-" ID, "machine-vm.scope",
-		"user-65534.slice", "libpod-" ID2, "pod0123456789abcdef0123456789abcdef",
-	};
-	char *list = xasprintf("%s/" USER_LIST, getpwuid(65534)->pw_dir);
-
-	put(list, "[" LISTED(ID2, "mine") "]");
-	put(CRIO, CRIO_JSON);
-	put("var/log/pods/lab_db-1_" UID "/api/0.log", "");
-	namer = namer_new(false);
-	for (int round = 0; round < 2000; round++) {
-		struct names names[6] = {};
-		char path[1024], *end = stpcpy(path, "top");
-
-		names_update(&names[0], namer, path, NULL);
-		for (size_t i = 1; i < ARRAY_SIZE(names); i++) {
-			end += sprintf(end, "/%s", PICK(components));
-			names_update(&names[i], namer, path, &names[i - 1]);
-
-			char *whole = xstrdup(named(path));
-
-			assert_string_equal(spell(&names[i]), whole);
-			free(whole);
-		}
-		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-			names_free(&names[i]);
+	for (int i = 0; i < 100; i++) {
+		start_empty(state);
+		namer = namer_new(true);
+		put(CRIO, CRIO_JSON);
+		assert_string_equal(container_of("crio-" ID), "api");
 	}
-	free(list);
+}
+
+static void a_rename_shows_only_in_later_cgroups(void **state)
+{
+	struct names running = {};
+
+	put(DOCKER, STOPPED_JSON("0123_web"));
+	namer = namer_new(true);
+	names_update(&running, namer, "docker/" ID);
+	put(DOCKER, DOCKER_JSON("web"));
+	await_container("docker/" ID, "web");
+	assert_false(names_update(&running, namer, "docker/" ID));
+	assert_string_equal(running.title, "0123_web");
+	names_free(&running);
+}
+
+static void hang_and_recover(atomic_uint *dead)
+{
+	struct names late = {};
+
+	put("home/7/" USER_LIST, "[" LISTED(ID, "late") "]");
+	*dead = 7;
+	namer = namer_new(true);
+	names_update(&late, namer, OF_USER(7) ID);
+	assert_null(late.title);
+	assert_contains(warnings(), "containers of user 7 have no names yet");
+
+	put("home/8/" USER_LIST, "[" LISTED(ID, "other") "]");
+	put(PODMAN "containers.json", "[" LISTED(ID2, "root") "]");
+	await_container(OF_USER(8) ID, "other");
+	await_container("libpod-" ID2, "root");
+	namer_tidy(namer);
+	assert_int_equal(nr_hanging, 1);
+
+	*dead = 0;
+	await_name(&late, OF_USER(7) ID);
+	assert_string_equal(late.title, "late");
+	names_free(&late);
+}
+
+static void a_dead_user_database_holds_up_one_user(void **state)
+{
+	hang_and_recover(&dead_record);
+}
+
+static void a_dead_home_holds_up_one_user(void **state)
+{
+	hang_and_recover(&dead_home);
+}
+
+static void repeated_searches_leave_one_stuck_thread(void **state)
+{
+	dead_home = 9;
+	for (int i = 0; i < 3; i++) {
+		namer = namer_new(false);
+		assert_string_equal(container_of(OF_USER(9) ID), "");
+		start_empty(state);
+	}
+	assert_int_equal(nr_hanging, 1);
+	dead_home = 0;
+}
+
+/* Replaces a list with @count containers, whose ids are numbers and whose names have @width digits. */
+static void put_list(const char *name, int first, int count, int width)
+{
+	char *path = xasprintf("%s/%s", sysfs_root, name), *temporary = xasprintf("%s.new", name);
+	const char *new = put(temporary, "");
+	FILE *file = fopen(new, "w");
+
+	for (int i = first; i < first + count; i++)
+		fprintf(file, "%c{\"id\":\"%064d\",\"names\":[\"%0*d\"]}", i == first ? '[' : ',', i,
+			width, i);
+	fputs("]", file);
+	assert_int_equal(fclose(file), 0);
+	assert_int_equal(rename(new, path), 0);
+	free(temporary);
+	free(path);
+}
+
+static const char *numbered(const char *parent, int number)
+{
+	static char path[128];
+
+	snprintf(path, sizeof(path), "%s%064d", parent, number);
+	return path;
+}
+
+/* The unit tests are built with AddressSanitizer. */
+size_t __sanitizer_get_current_allocated_bytes(void);
+
+/* What Documentation/names.rst promises for each user. */
+#define USER_MEMORY	(5 << 20)
+
+static size_t heap_before, heap_peak;
+
+static void note_heap(void)
+{
+	heap_peak = MAX(heap_peak, __sanitizer_get_current_allocated_bytes());
+}
+
+/* Returns once the cgroup has a name, and notes the heap's size until then. */
+static void await_title(const char *path)
+{
+	for (int tries = 0; tries < 200000 && !*container_of(path); tries++) {
+		note_heap();
+		usleep(500);
+	}
+	assert_string_not_equal(container_of(path), "");
+}
+
+static void real_numbers_of_containers_are_all_named(void **state)
+{
+	put_list(PODMAN "containers.json", 1, 10000, 200);
+	put_list("home/7/" USER_LIST, 20001, 2048, 200);
+	namer = namer_new(false);
+	await_title(numbered(OF_USER(7), 22048));
+	for (int i = 1; i <= 10000; i++)
+		assert_int_equal(strtol(container_of(numbered("", i)), NULL, 10), i);
+	for (int i = 20001; i <= 22048; i++)
+		assert_int_equal(strtol(container_of(numbered(OF_USER(7), i)), NULL, 10), i);
+	assert_null(strstr(warnings(), "limit"));
+}
+
+/* namer_tidy() is never called, as in a plain stat. */
+static void flood(int count, int width, const char *warning)
+{
+	put(PODMAN "containers.json", "[" LISTED(ID, "root") "]");
+	put("home/8/" USER_LIST, "[" LISTED(ID2, "other") "]");
+	await_title(OF_USER(8) ID2);
+	heap_before = heap_peak = __sanitizer_get_current_allocated_bytes();
+	for (int round = 0; round < 5; round++) {
+		put_list("home/7/" USER_LIST, round * count, count, width);
+		await_title(numbered(OF_USER(7), round * count));
+		note_heap();
+	}
+	put("home/7/" USER_LIST, "[" LISTED(ID2, "calm") "]");
+	await_title(OF_USER(7) ID2);
+	assert_in_range(heap_peak - heap_before, 1, USER_MEMORY);
+	assert_string_equal(container_of("libpod-" ID), "root");
+	assert_string_equal(container_of(OF_USER(8) ID2), "other");
+	assert_contains(warnings(), warning);
+	assert_string_equal(warnings(), "");
+}
+
+static void a_flood_of_ids_takes_bounded_memory(void **state)
+{
+	flood(20000, 8, "user 7 may have no name; their files pass the limit of 4096 containers");
+}
+
+static void a_flood_of_long_names_takes_bounded_memory(void **state)
+{
+	flood(3500, 1024, "user 7 may have no name; their files pass the limit of 512 KiB of names");
+}
+
+static void a_huge_name_is_left_out(void **state)
+{
+	put_list(PODMAN "containers.json", 1, 1, 1025);
+	assert_string_equal(container_of(numbered("", 1)), "");
+	assert_contains(warnings(), "the limit of 1024 bytes in a name");
+}
+
+static void a_huge_object_is_not_parsed(void **state)
+{
+	static char values[16 << 10] = "[{'a':[";
+
+	while (strlen(values) < sizeof(values) - 16)
+		strcat(values, "{},");
+	put("home/7/" USER_LIST, strcat(values, "{}]}]"));
+	put_list("home/8/" USER_LIST, 1, 1, 300 << 10);
+	assert_string_equal(container_of(OF_USER(7) ID), "");
+	assert_non_null(strstr(await_warning(), "a container in it has over 256 KiB or 4096 values"));
+	assert_string_equal(container_of(OF_USER(8) ID), "");
+	assert_non_null(strstr(await_warning(), "a container in it has over 256 KiB or 4096 values"));
+}
+
+static void only_so_many_users_are_read(void **state)
+{
+	char path[128];
+
+	namer = namer_new(false);
+	for (int uid = 101; uid <= 165; uid++) {
+		snprintf(path, sizeof(path), "home/%d/" USER_LIST, uid);
+		put(path, "[" LISTED(ID, "mine") "]");
+		snprintf(path, sizeof(path), "user.slice/user-%d.slice/" ID, uid);
+		await_container(path, uid <= 164 ? "mine" : "");
+	}
+	assert_contains(warnings(), "only the files of 64 users are read");
+	assert_string_equal(warnings(), "");
 }
 
 static void a_cut_file_gives_its_name_or_none(void **state)
@@ -338,13 +536,13 @@ static void what_is_not_a_plain_file_is_refused_once(void **state)
 
 	unlink(path);
 	assert_int_equal(mkfifo(path, 0600), 0);
-	assert_int_equal(truncate(put(PODMAN "containers.json", "["), RUNTIME_FILE_MAX + 1), 0);
+	assert_int_equal(truncate(put(PODMAN "containers.json", "["), (32 << 20) + 1), 0);
 	assert_string_equal(named("system.slice"), "||||system.slice||");
 	assert_string_equal(warnings(), "");
 	assert_string_equal(container_of("docker-" ID ".scope"), "");
 	assert_contains(warnings(), "config.v2.json: it is not a plain file");
 	assert_string_equal(container_of("libpod-" ID), "");
-	assert_contains(warnings(), "containers.json: it is not a plain file of at most 64 MiB");
+	assert_contains(warnings(), "containers.json: it is not a plain file of at most 32 MiB");
 	assert_string_equal(warnings(), "");
 }
 
@@ -377,7 +575,7 @@ static void tidying_forgets_only_what_is_long_gone(void **state)
 		snprintf(name, sizeof(name), "var/log/containers/p_n_c-%064d.log", i);
 		snprintf(path, sizeof(path), "%064d", i);
 		unlink(put(name, ""));
-		names_update(&names, namer, path, NULL);
+		names_update(&names, namer, path);
 		if (!names.title)
 			await_name(&names, path);
 		names_free(&names);
@@ -385,7 +583,7 @@ static void tidying_forgets_only_what_is_long_gone(void **state)
 		assert_string_equal(container_of(path), "c");
 	}
 	snprintf(path, sizeof(path), "%064d", 0);
-	assert_string_equal(container_of(path), "");
+	await_container(path, "");
 	assert_string_equal(container_of("docker/" ID), "stays");
 }
 
@@ -393,7 +591,7 @@ static bool matches(const char *path, const char *typed)
 {
 	struct names names = {};
 
-	names_update(&names, namer, path, NULL);
+	names_update(&names, namer, path);
 
 	bool match = names_match(&names, path, typed);
 
@@ -434,9 +632,17 @@ int main(void)
 		TEST(moved_roots),
 		TEST(a_user_names_only_their_own),
 		TEST(names_come_late_and_outlive_their_files),
-		TEST(a_container_renamed_before_it_starts),
-		TEST(a_running_container_is_read_once),
-		TEST(a_parents_names_are_only_a_shortcut),
+		TEST(a_name_is_there_at_the_first_look),
+		TEST(a_rename_shows_only_in_later_cgroups),
+		TEST(a_dead_user_database_holds_up_one_user),
+		TEST(a_dead_home_holds_up_one_user),
+		TEST(repeated_searches_leave_one_stuck_thread),
+		TEST(real_numbers_of_containers_are_all_named),
+		TEST(a_flood_of_ids_takes_bounded_memory),
+		TEST(a_flood_of_long_names_takes_bounded_memory),
+		TEST(a_huge_name_is_left_out),
+		TEST(a_huge_object_is_not_parsed),
+		TEST(only_so_many_users_are_read),
 		TEST(a_cut_file_gives_its_name_or_none),
 		TEST(what_is_not_a_plain_file_is_refused_once),
 		TEST(an_unreadable_directory_is_explained),

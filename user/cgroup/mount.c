@@ -19,7 +19,7 @@
 /* What a mount shows, best first. */
 enum reach {
 	REACH_ROOT,	/* the namespace's root */
-	REACH_ABOVE,	/* more: it was mounted before the namespace was entered */
+	REACH_ABOVE,	/* more: the mount was made before the namespace was entered */
 	REACH_BELOW,	/* one subtree, which then stands for the root */
 	REACH_NONE,
 };

@@ -13,7 +13,7 @@
 
 struct cgroup_mount {
 	int fd;			/* the root's directory */
-	char **dirs;		/* everywhere it is mounted; @fd is the first */
+	char **dirs;		/* everywhere the root is mounted; @fd is the first */
 	size_t nr_dirs;
 };
 
@@ -31,7 +31,7 @@ char *cgroup_canonical(const struct cgroup_mount *mount, const char *typed);
  * unit of that name. The caller frees @path, which is canonical.
  */
 int cgroup_resolve(const struct cgroup_mount *mount, const char *typed, u64 *id, char **path);
-/* The second half of that. With @quiet, it does not say that there is none, or several. */
+/* Finds a cgroup by name alone. With @quiet, no match or several give no message. */
 int cgroup_find_named(const struct cgroup_mount *mount, const char *name, bool quiet, u64 *id,
 		      char **path);
 
@@ -46,12 +46,12 @@ typedef int cgroup_visit_fn(void *ctx, u64 id, u64 parent, const char *path);
 
 /*
  * Visits the cgroup at canonical @path and all below it, parents first, in
- * directory order. One that vanishes meanwhile is no error.
+ * directory order. A cgroup that vanishes meanwhile is no error.
  */
 int cgroup_walk(const struct cgroup_mount *mount, const char *path, cgroup_visit_fn *visit,
 		void *ctx);
 
-/* Whether one canonical path is that of a descendant of the other. */
+/* Whether canonical @path is a descendant of canonical @top. */
 bool cgroup_path_is_below(const char *path, const char *top);
 
 /* Returns the canonical path of a child, which the caller frees. */

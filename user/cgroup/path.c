@@ -87,7 +87,7 @@ int cgroup_find_id(const struct cgroup_mount *mount, const char *path, u64 *id)
 
 	if (fstat(mount->fd, &root) || fstatat(mount->fd, relative(path), &dir, 0))
 		return -errno;
-	/* Something else may be mounted over it, with inode numbers of its own. */
+	/* Something else may be mounted over the directory, with inode numbers of its own. */
 	if (!S_ISDIR(dir.st_mode) || dir.st_dev != root.st_dev)
 		return -ENOTDIR;
 	*id = dir.st_ino;

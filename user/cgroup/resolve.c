@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From what a user typed to a cgroup: by its path, or else by a name that only it has. */
+/* From what a user typed to a cgroup: by its path, or else by a name that no other cgroup has. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,7 @@ static int consider(void *ctx, u64 id, u64 parent, const char *path)
 	struct search *search = ctx;
 	struct names names = {};
 
-	names_update(&names, search->namer, path, NULL);
+	names_update(&names, search->namer, path);
 	if (names_match(&names, path, search->typed))
 		*APPEND(search->found, search->count) = (struct candidate){
 			id, xstrdup(path), names.title ? xstrdup(names.title) : NULL };
@@ -37,12 +37,12 @@ static int list_candidates(const struct search *search)
 {
 	pr_err("%zu cgroups are named '%s'; give one of these:", search->count, search->typed);
 	for (size_t i = 0; i < search->count && i < MAX_LISTED; i++) {
-		const struct candidate *one = &search->found[i];
+		const struct candidate *candidate = &search->found[i];
 
-		if (one->title)
-			pr_err("  %s (%s)", one->path, one->title);
+		if (candidate->title)
+			pr_err("  %s (%s)", candidate->path, candidate->title);
 		else
-			pr_err("  %s", one->path);
+			pr_err("  %s", candidate->path);
 	}
 	if (search->count > MAX_LISTED)
 		pr_err("  and %zu more", search->count - MAX_LISTED);

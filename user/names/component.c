@@ -5,14 +5,13 @@
 #include "names/component.h"
 
 #define DIGITS		"0123456789"
-#define HEX_DIGITS	DIGITS "abcdef"
 
-/* The id follows these. systemd's driver then adds ".scope". */
+/* A container's id follows one of these prefixes. systemd's driver then adds ".scope". */
 static const struct {
 	const char *prefix;
 	enum cgroup_role role;
 	enum runtime runtime;
-} makers[] = {
+} prefixes[] = {
 	{ "cri-containerd-",	ROLE_CONTAINER,	RUNTIME_CONTAINERD },
 	{ "docker-",		ROLE_CONTAINER,	RUNTIME_DOCKER },
 	{ "libpod-",		ROLE_CONTAINER,	RUNTIME_PODMAN },
@@ -23,13 +22,10 @@ static const struct {
 	{ "",			ROLE_CONTAINER,	RUNTIMES },
 };
 
-/* Most of the prefixes tried differ at once, so this is faster than the C library. */
-static const char *after(const char *text, const char *prefix)
+/* Returns the rest of @text if it begins with @prefix, or else NULL. */
+static const char *skip_prefix(const char *text, const char *prefix)
 {
-	for (; *prefix; prefix++, text++)
-		if (*text != *prefix)
-			return NULL;
-	return text;
+	return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
 }
 
 static bool set_key(struct component *component, enum cgroup_role role, const char *from,
@@ -42,7 +38,7 @@ static bool set_key(struct component *component, enum cgroup_role role, const ch
 	return true;
 }
 
-/* In all of these, @end is where the name's suffix begins. */
+/* In each parse function, @end is where the name's suffix begins. */
 static bool parse_container(struct component *component, const char *name, const char *end)
 {
 	if (end - name < ID_LENGTH || (*end && component->type != UNIT_SCOPE))
@@ -50,11 +46,12 @@ static bool parse_container(struct component *component, const char *name, const
 
 	const char *id = end - ID_LENGTH;
 
-	for (size_t i = 0; i < ARRAY_SIZE(makers); i++) {
-		if (after(name, makers[i].prefix) != id)
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (skip_prefix(name, prefixes[i].prefix) != id)
 			continue;
-		component->runtime = makers[i].runtime;
-		return is_id(id) && set_key(component, makers[i].role, id, end);
+		component->runtime = prefixes[i].runtime;
+		return strspn(id, HEX_DIGITS) == ID_LENGTH &&
+		       set_key(component, prefixes[i].role, id, end);
 	}
 	return false;
 }
@@ -63,7 +60,7 @@ static bool parse_container(struct component *component, const char *name, const
 static bool parse_pod(struct component *component, const char *name, const char *end)
 {
 	const char *last = component->type == UNIT_SLICE ? memrchr(name, '-', end - name) : NULL;
-	const char *uid = after(last ? last + 1 : name, "pod");
+	const char *uid = skip_prefix(last ? last + 1 : name, "pod");
 
 	/* A static pod's UID is a hash, with no dashes. */
 	if (!uid || (end - uid != 36 && end - uid != 32) ||
@@ -81,7 +78,8 @@ static void unescape(char *text)
 	char *to = text;
 
 	for (; *text; to++) {
-		if (after(text, "\\x") && strspn(text + 2, HEX_DIGITS) >= 2 && !after(text, "\\x00")) {
+		if (skip_prefix(text, "\\x") && strspn(text + 2, HEX_DIGITS) >= 2 &&
+		    !skip_prefix(text, "\\x00")) {
 			*to = strtoul((char[]){ text[2], text[3], '\0' }, NULL, 16);
 			text += 4;
 		} else {
@@ -94,7 +92,7 @@ static void unescape(char *text)
 /* libvirt puts its driver and a number before the name. */
 static void drop_driver(char *key)
 {
-	const char *number = after(key, "qemu-") ?: after(key, "lxc-");
+	const char *number = skip_prefix(key, "qemu-") ?: skip_prefix(key, "lxc-");
 	size_t digits = number ? strspn(number, DIGITS) : 0;
 
 	if (digits && number[digits] == '-' && number[digits + 1])
@@ -106,10 +104,10 @@ static void parse_machine(struct component *component, const char *name, const c
 	const char *from = NULL;
 
 	if (component->type == UNIT_SCOPE)
-		from = after(name, "machine-");
+		from = skip_prefix(name, "machine-");
 	else if (component->type == UNIT_SERVICE)
-		from = after(name, "systemd-nspawn@");
-	else if (after(end, ".libvirt-"))
+		from = skip_prefix(name, "systemd-nspawn@");
+	else if (skip_prefix(end, ".libvirt-"))
 		from = name;
 	if (!from || !set_key(component, ROLE_MACHINE, from, end))
 		return;
@@ -117,29 +115,25 @@ static void parse_machine(struct component *component, const char *name, const c
 	drop_driver(component->key);
 }
 
-static enum unit_type type_of(const char *suffix, size_t length)
+static enum unit_type type_of(const char *suffix)
 {
-	static const char suffixes[UNIT_TYPES][sizeof(".service")] = {
+	static const char *const suffixes[UNIT_TYPES] = {
 		[UNIT_SCOPE] = ".scope", [UNIT_SLICE] = ".slice", [UNIT_SERVICE] = ".service",
 		[UNIT_SOCKET] = ".socket", [UNIT_MOUNT] = ".mount", [UNIT_SWAP] = ".swap",
 	};
-	char padded[sizeof(*suffixes)] = {};
 
-	if (!length || length >= sizeof(padded))
-		return UNIT_NONE;
-	memcpy(padded, suffix, length);
 	for (enum unit_type type = UNIT_SCOPE; type < UNIT_TYPES; type++)
-		if (!memcmp(padded, suffixes[type], sizeof(padded)))
+		if (!strcmp(suffix, suffixes[type]))
 			return type;
 	return UNIT_NONE;
 }
 
-void component_parse(struct component *component, const char *name, size_t length)
+void component_parse(struct component *component, const char *name)
 {
-	const char *end = memrchr(name, '.', length) ?: name + length;
+	const char *end = strrchr(name, '.') ?: strchr(name, '\0');
 
 	component->role = ROLE_NONE;
-	component->type = end > name ? type_of(end, name + length - end) : UNIT_NONE;
+	component->type = end > name ? type_of(end) : UNIT_NONE;
 	/* systemd puts an underscore before a name that could be one of the kernel's files. */
 	component->unit = component->type ? name + (*name == '_') : NULL;
 	if (!parse_container(component, name, end) && !parse_pod(component, name, end))
@@ -150,19 +144,20 @@ const char *component_unit(const char *name)
 {
 	struct component component;
 
-	component_parse(&component, name, strlen(name));
+	component_parse(&component, name);
 	return component.unit;
 }
 
-u32 component_user(const char *name)
+/* Whoever has a cgroup can make a "user-N.slice" inside, so only systemd's own place counts. */
+u32 path_user(const char *path)
 {
-	const char *number = after(name, "user-");
+	const char *number = skip_prefix(skip_prefix(path, "user.slice/") ?: path, "user-");
 	size_t digits = number ? strspn(number, DIGITS) : 0;
 
-	if (!digits || strcmp(number + digits, ".slice"))
+	if (!digits || !skip_prefix(number + digits, ".slice/"))
 		return 0;
 
 	u64 uid = strtoull(number, NULL, 10);
 
-	return uid < OWNER_KUBELET ? uid : 0;
+	return uid < UINT_MAX ? uid : 0;
 }

@@ -38,19 +38,18 @@ enum unit_type {
 
 struct component {
 	enum unit_type type;
-	const char *unit;	/* its name, within the component's; or NULL */
+	const char *unit;	/* the unit's name, within the component; or NULL */
 	enum cgroup_role role;
 	enum runtime runtime;	/* of a container or monitor; RUNTIMES if it could be any */
 	char key[NAME_MAX + 1];	/* the container's id, the pod's UID or the machine's name */
 };
 
-/* @length is that of the string @name. */
-void component_parse(struct component *component, const char *name, size_t length);
+void component_parse(struct component *component, const char *name);
 
 /* Returns the systemd unit that has this cgroup, within @name; or NULL. */
 const char *component_unit(const char *name);
 
-/* Returns N for "user-N.slice", and otherwise 0. */
-u32 component_user(const char *name);
+/* Returns N for a path below "user.slice/user-N.slice", and otherwise 0. */
+u32 path_user(const char *path);
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -13,20 +12,14 @@
 #include "names/follow.h"
 
 #define ARRIVALS	(IN_CREATE | IN_MOVED_TO | IN_ONLYDIR | IN_MASK_ADD)
+#define STOP_MS		50
 
-/* A container whose directory is there, but not yet the file in it. */
-struct awaited {
-	struct source *source;
-	int watch;
-	char id[ID_LENGTH + 1];
-};
+/* Followers whose threads did not end in time. follower_start() frees those that have ended. */
+static struct follower *stuck;
 
-/* Watches @dir, or else the nearest directory above it whose path is at least @least long. */
+/* Watches @dir, or else the nearest directory above whose path is at least @least long. */
 static int watch_nearest(struct follower *follower, const char *dir, size_t least, bool writes)
 {
-	if (follower->inotify < 0)
-		return -1;
-
 	char *path = xstrdup(dir);
 	int watch = -1;
 
@@ -44,156 +37,244 @@ static int watch_nearest(struct follower *follower, const char *dir, size_t leas
 	return watch;
 }
 
-static struct awaited *find_awaited(struct follower *follower, int watch)
+/* Returns whether @watch changed. A source that shared the old watch gets IN_IGNORED. */
+static bool replace_watch(struct follower *follower, int *watch, int new)
 {
-	for (size_t i = 0; i < follower->nr_awaited; i++)
-		if (follower->awaited[i].watch == watch)
-			return &follower->awaited[i];
-	return NULL;
+	if (*watch == new)
+		return false;
+	if (*watch >= 0)
+		inotify_rm_watch(follower->inotify, *watch);
+	*watch = new;
+	return true;
 }
 
-static void take(struct follower *follower, struct source *source, const char *name)
+/* While a watch is being set, the next directory down may be made. */
+static void set_watch(struct follower *follower, int *watch, const char *dir, size_t least,
+		      bool writes)
 {
-	if (source_take(&follower->runtimes, source, name))
-		return;
-
-	char *dir = xasprintf("%s/%s%s", source->dir, name, source->file);
-
-	*strrchr(dir, '/') = '\0';
-
-	int watch = watch_nearest(follower, dir, strlen(source->dir) + 1, true);
-
-	free(dir);
-	if (watch < 0 || find_awaited(follower, watch))
-		return;
-
-	struct awaited *awaited = APPEND(follower->awaited, follower->nr_awaited);
-
-	*awaited = (struct awaited){ .source = source, .watch = watch };
-	memcpy(awaited->id, name, ID_LENGTH);
-	/* The file, or a directory on the way to it, may have come before the watch. */
-	take(follower, source, name);
+	while (follower->inotify >= 0 &&
+	       replace_watch(follower, watch, watch_nearest(follower, dir, least, writes)))
+		;
 }
 
-/* Watches last only while they are needed, since a user may have only so many. */
-static void try_again(struct follower *follower, struct awaited *awaited, bool removed)
+/* A container's directory is watched until its file is read. Docker's stays so, for renames. */
+static void read_container(struct follower *follower, struct source *source,
+			   struct roster_entry *entry)
 {
-	struct awaited old = *awaited;
+	bool is_docker = source->runtime == RUNTIME_DOCKER;
+	bool done = !is_docker && source_read_container(&follower->runtimes, source, entry);
 
-	if (!removed && !source_take(&follower->runtimes, old.source, old.id)) {
-		take(follower, old.source, old.id);
-		return;
+	if (!done) {
+		char *dir = xasprintf("%s/%s%s", source->dir, entry->id, source->file);
+
+		*strrchr(dir, '/') = '\0';
+		entry->source = source;
+		set_watch(follower, &entry->watch, dir, strlen(source->dir) + 1, true);
+		free(dir);
+		done = source_read_container(&follower->runtimes, source, entry) && !is_docker;
 	}
-	*awaited = follower->awaited[--follower->nr_awaited];
-	inotify_rm_watch(follower->inotify, old.watch);
+	if (done)
+		replace_watch(follower, &entry->watch, -1);
+}
+
+static void read_entry(struct follower *follower, struct source *source, const char *name)
+{
+	if (!source->file) {
+		source_read_entry(&follower->runtimes, source, name);
+	} else if (strspn(name, HEX_DIGITS) == ID_LENGTH && !name[ID_LENGTH]) {
+		struct roster_entry *entry = roster_add(&follower->runtimes.roster, name, false);
+
+		if (entry && !entry->complete)
+			read_container(follower, source, entry);
+	}
 }
 
 static void scan(struct follower *follower, struct source *source)
 {
-	int before = 0;
+	bool has_lists = source->runtime == RUNTIME_PODMAN;
 
-	/* While a watch is being set, the next directory down may be made. */
-	do {
-		before = source->watch;
-		source->watch = watch_nearest(follower, source->dir, 1,
-					      source->runtime == RUNTIME_PODMAN);
-	} while (source->watch != before);
+	set_watch(follower, &source->watch, source->dir, 1, has_lists);
 
 	DIR *dir = opendir(source->dir);
 
+	source->exists = dir;
 	if (!dir) {
-		source_failed(&follower->runtimes, source, source->dir);
-		source->exists = false;
+		source_failed(&follower->runtimes, source, source->dir, errno);
 		return;
 	}
-	/* It may have been made since. */
-	source->watch = watch_nearest(follower, source->dir, 1, source->runtime == RUNTIME_PODMAN);
-	source->fd = dirfd(dir);
+	/* The directory may have been made after the watch was set. */
+	set_watch(follower, &source->watch, source->dir, 1, has_lists);
 	for (struct dirent *entry = readdir(dir); entry; entry = readdir(dir))
-		take(follower, source, entry->d_name);
-	source->fd = AT_FDCWD;
+		read_entry(follower, source, entry->d_name);
 	closedir(dir);
-	source->exists = true;
 }
 
-static void scan_from(struct follower *follower, size_t first)
+static void scan_all(struct follower *follower)
 {
-	for (size_t i = first; i < follower->runtimes.nr_sources; i++)
-		scan(follower, follower->runtimes.sources[i]);
-}
-
-void follower_scan(struct follower *follower)
-{
-	scan_from(follower, 0);
+	for (size_t i = 0; i < follower->runtimes.nr_sources; i++)
+		scan(follower, &follower->runtimes.sources[i]);
 }
 
 static void take_event(struct follower *follower, const struct inotify_event *event)
 {
-	struct awaited *awaited = find_awaited(follower, event->wd);
-	bool removed = event->mask & IN_IGNORED;
+	struct runtimes *all = &follower->runtimes;
+	bool removed = event->mask & IN_IGNORED, for_source = false;
 
-	if (event->mask & IN_Q_OVERFLOW) {
-		follower_scan(follower);
-		return;
-	}
-	if (awaited)
-		try_again(follower, awaited, removed);
-	for (size_t i = 0; i < follower->runtimes.nr_sources; i++) {
-		struct source *source = follower->runtimes.sources[i];
-
+	for (struct source *source = all->sources; source < all->sources + all->nr_sources; source++) {
 		if (source->watch != event->wd)
 			continue;
+		for_source = true;
 		if (removed || (!source->exists && event->len && strstr(source->dir, event->name)))
 			scan(follower, source);
 		else if (source->exists && event->len)
-			take(follower, source, event->name);
+			read_entry(follower, source, event->name);
+	}
+	for (size_t i = 0; !for_source && i < all->roster.count; i++) {
+		struct roster_entry *entry = all->roster.entries[i];
+
+		if (entry->watch != event->wd)
+			continue;
+		if (removed)
+			entry->watch = -1;
+		else if (event->len && strstr(entry->source->file, event->name))
+			read_container(follower, entry->source, entry);
 	}
 }
 
-/* Reads one batch, so that a runtime that never rests cannot keep the lock held. */
-void follower_catch_up(struct follower *follower)
+static void read_events(struct follower *follower)
 {
 	_Alignas(struct inotify_event) char buffer[16384];
-	ssize_t length = follower->running ? read(follower->inotify, buffer, sizeof(buffer)) : 0;
+	ssize_t length = read(follower->inotify, buffer, sizeof(buffer));
 
 	for (ssize_t at = 0; at < length;) {
 		const struct inotify_event *event = (void *)(buffer + at);
 
-		take_event(follower, event);
+		if (event->mask & IN_Q_OVERFLOW)
+			scan_all(follower);
+		else
+			take_event(follower, event);
 		at += sizeof(*event) + event->len;
 	}
+}
+
+/* The scan marks the containers that still have files, so the next call drops the others. */
+static void tidy(struct follower *follower)
+{
+	struct roster *roster = &follower->runtimes.roster;
+
+	for (size_t i = 0; i < roster->count; i++)
+		if (roster->entries[i]->generation != roster->generation)
+			replace_watch(follower, &roster->entries[i]->watch, -1);
+	roster_next_generation(roster);
+	scan_all(follower);
+}
+
+static void set_busy(struct follower *follower, bool busy)
+{
+	pthread_mutex_lock(&follower->lock);
+	follower->busy = busy;
+	follower->rounds += !busy;
+	pthread_cond_signal(&follower->round_ended);
+	pthread_mutex_unlock(&follower->lock);
+}
+
+static void read_all(struct follower *follower)
+{
+	runtimes_locate(&follower->runtimes);
+	scan_all(follower);
+	set_busy(follower, false);
 }
 
 static void *follow_files(void *data)
 {
 	struct follower *follower = data;
 	struct pollfd fds[] = {
-		{ .fd = follower->stop, .events = POLLIN },
+		{ .fd = follower->wake, .events = POLLIN },
 		{ .fd = follower->inotify, .events = POLLIN },
 	};
 
-	while (!fds[0].revents) {
+	if (follower->runtimes.owner)
+		read_all(follower);
+	while (!follower->must_stop) {
 		poll(fds, ARRAY_SIZE(fds), -1);
-		pthread_mutex_lock(&follower->lock);
-		follower_catch_up(follower);
-		pthread_mutex_unlock(&follower->lock);
+		eventfd_read(follower->wake, &(eventfd_t){ 0 });
+		if (follower->must_stop)
+			break;
+		set_busy(follower, true);
+		read_events(follower);
+		if (atomic_exchange(&follower->must_tidy, false))
+			tidy(follower);
+		/* Two rounds of tidying drop every container that is gone, to make room. */
+		for (int i = 0; i < 2 && follower->runtimes.roster.full; i++)
+			tidy(follower);
+		set_busy(follower, false);
 	}
 	return NULL;
 }
 
-void follower_add_user(struct follower *follower, u32 uid)
+static struct timespec deadline_in(unsigned int ms)
 {
-	size_t count = follower->runtimes.nr_sources;
+	u64 deadline = monotonic_ns() + ms * NSEC_PER_MSEC;
 
-	for (size_t i = 0; i < count; i++)
-		if (follower->runtimes.sources[i]->owner == uid)
-			return;
-	runtimes_add(&follower->runtimes, uid);
-	scan_from(follower, count);
+	return (struct timespec){ deadline / NSEC_PER_SEC, deadline % NSEC_PER_SEC };
+}
+
+bool follower_wait(struct follower *follower, unsigned int ms)
+{
+	struct pollfd events = { .fd = follower->inotify, .events = POLLIN };
+	struct timespec deadline = deadline_in(ms);
+
+	pthread_mutex_lock(&follower->lock);
+
+	/* The round in progress may have begun too early, but the next has not. */
+	u64 enough = follower->rounds + 2;
+	bool late = follower->late_round > follower->rounds;
+
+	while (follower->has_thread && !late && follower->rounds < enough &&
+	       (follower->busy || poll(&events, 1, 0) > 0))
+		late = pthread_cond_clockwait(&follower->round_ended, &follower->lock,
+					      CLOCK_MONOTONIC, &deadline);
+	if (late)
+		follower->late_round = follower->rounds + 1;
+	pthread_mutex_unlock(&follower->lock);
+	return !late;
+}
+
+void follower_tidy(struct follower *follower)
+{
+	follower->must_tidy = true;
+	eventfd_write(follower->wake, 1);
+}
+
+static void follower_free(struct follower *follower)
+{
+	if (follower->inotify >= 0)
+		close(follower->inotify);
+	if (follower->wake >= 0)
+		close(follower->wake);
+	runtimes_free(&follower->runtimes);
+	free(follower);
+}
+
+/* Frees the stuck followers that have ended, and says whether @owner still has any. */
+static bool reap_stuck(u32 owner)
+{
+	bool remains = false;
+
+	for (struct follower **link = &stuck, *follower; (follower = *link);) {
+		if (pthread_tryjoin_np(follower->thread, NULL)) {
+			remains |= follower->runtimes.owner == owner;
+			link = &follower->next_stuck;
+		} else {
+			*link = follower->next_stuck;
+			follower_free(follower);
+		}
+	}
+	return remains;
 }
 
 /* The commands wait for signals themselves, so the thread must take none. */
-static int start_thread(struct follower *follower)
+static void start_thread(struct follower *follower)
 {
 	pthread_attr_t attr;
 	sigset_t all;
@@ -201,46 +282,51 @@ static int start_thread(struct follower *follower)
 	sigfillset(&all);
 	pthread_attr_init(&attr);
 	pthread_attr_setsigmask_np(&attr, &all);
+	follower->wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 
-	int err = pthread_create(&follower->thread, &attr, follow_files, follower);
+	int err = follower->wake < 0 ? errno :
+		  pthread_create(&follower->thread, &attr, follow_files, follower);
 
+	follower->has_thread = !err;
+	if (err)
+		follower->error = err;
 	pthread_attr_destroy(&attr);
-	return err;
 }
 
-void follower_start(struct follower *follower, bool follow)
+struct follower *follower_start(u32 owner, bool follow)
 {
-	*follower = (struct follower){ .lock = PTHREAD_MUTEX_INITIALIZER, .inotify = -1, .stop = -1 };
-	if (follow) {
-		follower->stop = eventfd(0, EFD_CLOEXEC);
-		if (follower->stop >= 0)
-			follower->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-		if (follower->inotify < 0)
-			follower->error = errno;
-	}
-	follower_add_user(follower, 0);
-	if (follower->inotify < 0)
-		return;
+	struct follower *follower = xmalloc(sizeof(*follower));
+	bool is_stuck = reap_stuck(owner);
 
-	pthread_mutex_lock(&follower->lock);
-
-	int err = start_thread(follower);
-
-	follower->running = !err;
-	follower->error = err ?: follower->error;
-	pthread_mutex_unlock(&follower->lock);
+	*follower = (struct follower){
+		.inotify = follow ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1,
+		.wake = -1,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.round_ended = PTHREAD_COND_INITIALIZER,
+		.busy = true,
+	};
+	if (follow && follower->inotify < 0)
+		follower->error = errno;
+	runtimes_init(&follower->runtimes, owner);
+	if (!owner)
+		read_all(follower);
+	/* A search by name may be repeated, and must not leave a stuck thread each time. */
+	if (follow || (owner && !is_stuck))
+		start_thread(follower);
+	return follower;
 }
 
 void follower_stop(struct follower *follower)
 {
-	if (follower->running) {
-		eventfd_write(follower->stop, 1);
-		pthread_join(follower->thread, NULL);
+	struct timespec deadline = deadline_in(STOP_MS);
+
+	follower->must_stop = true;
+	eventfd_write(follower->wake, 1);
+	if (follower->has_thread &&
+	    pthread_clockjoin_np(follower->thread, NULL, CLOCK_MONOTONIC, &deadline)) {
+		follower->next_stuck = stuck;
+		stuck = follower;
+	} else {
+		follower_free(follower);
 	}
-	if (follower->inotify >= 0)
-		close(follower->inotify);
-	if (follower->stop >= 0)
-		close(follower->stop);
-	free(follower->awaited);
-	runtimes_free(&follower->runtimes);
 }

@@ -7,6 +7,10 @@
 
 /* Tidying reads every directory again, so it waits for this many new containers. */
 #define TIDY_AFTER	256
+#define MAX_USERS	64
+/* The wait for a follower. Homes often share a server, so one late home shortens later waits. */
+#define WAIT_MS		1000
+#define SHORT_WAIT_MS	50
 
 const char *const name_keys[NAME_FIELDS] = {
 	[NAME_CONTAINER]	= "container",
@@ -16,212 +20,169 @@ const char *const name_keys[NAME_FIELDS] = {
 	[NAME_UNIT]		= "unit",
 };
 
-struct namer {
-	struct follower follower;
-	bool missed[RUNTIMES], warned[RUNTIMES];
-	bool warned_of_error;
+/* The system, or a user who has containers. */
+struct owner {
+	struct follower *follower;
+	bool missed[RUNTIMES];	/* a cgroup of this runtime had no name */
+	bool warned_of_file[RUNTIMES], warned_of_limit, warned_of_error, warned_of_delay;
 };
 
-/* What a path has said so far, from the root down. The innermost name of each kind wins. */
-struct descent {
-	const char *fields[NAME_FIELDS];
-	const char *titled;	/* the end of the innermost component that has a name */
-	enum cgroup_role titled_role, role;
-	char *machine;
-	u32 user;
-	bool settled;
+struct namer {
+	struct owner owners[1 + MAX_USERS];	/* the system first */
+	size_t nr_owners;
+	bool follow, had_late_home, too_many_users, warned_of_users;
 };
 
 struct namer *namer_new(bool follow)
 {
 	struct namer *namer = xcalloc(1, sizeof(*namer));
 
-	follower_start(&namer->follower, follow);
+	namer->follow = follow;
+	namer->owners[namer->nr_owners++].follower = follower_start(0, follow);
 	return namer;
 }
 
 void namer_free(struct namer *namer)
 {
-	if (namer)
-		follower_stop(&namer->follower);
+	for (size_t i = 0; namer && i < namer->nr_owners; i++)
+		follower_stop(namer->owners[i].follower);
 	free(namer);
 }
 
-/* One is added, so that zeroed names are out of date. */
+/* Versions begin at 1, so that zeroed names are out of date. */
 u64 namer_version(const struct namer *namer)
 {
-	return namer->follower.runtimes.roster.version + 1;
+	u64 version = 1;
+
+	for (size_t i = 0; i < namer->nr_owners; i++)
+		version += namer->owners[i].follower->runtimes.roster.version;
+	return version;
 }
 
-/* A user's files are believed only about cgroups in that user's slice. */
-static struct roster_entry *find_entry(struct follower *follower, const struct component *component,
-				       u32 user)
+/* Starts to read a user's files when they are first needed. NULL if there are too many users. */
+static struct owner *find_user(struct namer *namer, u32 uid)
 {
-	const struct roster *roster = &follower->runtimes.roster;
-	size_t length = strlen(component->key);
-
-	if (component->role == ROLE_POD)
-		return roster_find(roster, OWNER_KUBELET, component->key, length);
-
-	struct roster_entry *entry = roster_find(roster, 0, component->key, length);
-
-	if (entry || !user)
-		return entry;
-	follower_add_user(follower, user);
-	return roster_find(roster, user, component->key, length);
-}
-
-static bool take_entry(struct descent *descent, struct namer *namer,
-		       const struct component *component)
-{
-	struct roster_entry *entry = find_entry(&namer->follower, component, descent->user);
-	bool is_pod = component->role == ROLE_POD;
-
-	if (entry)
-		runtimes_refresh(&namer->follower.runtimes, entry);
-	descent->settled &= entry && entry->complete;
-	if (!entry || !entry->fields[is_pod ? NAME_POD : NAME_CONTAINER]) {
-		for (enum runtime i = 0; i < RUNTIMES; i++)
-			namer->missed[i] |= is_pod ? i == RUNTIME_KUBELET :
-				component->runtime == i || component->runtime == RUNTIMES;
-		return false;
+	for (size_t i = 1; i < namer->nr_owners; i++)
+		if (namer->owners[i].follower->runtimes.owner == uid)
+			return &namer->owners[i];
+	if (namer->nr_owners == ARRAY_SIZE(namer->owners)) {
+		namer->too_many_users = true;
+		return NULL;
 	}
-	for (enum name_field field = 0; field < NAME_UNIT; field++)
-		if (entry->fields[field] || field == NAME_CONTAINER || field == NAME_IMAGE)
-			descent->fields[field] = entry->fields[field];
-	return true;
+
+	struct owner *user = &namer->owners[namer->nr_owners++];
+
+	user->follower = follower_start(uid, namer->follow);
+	if (!follower_wait(user->follower, namer->had_late_home ? SHORT_WAIT_MS : WAIT_MS))
+		namer->had_late_home = true;
+	return user;
 }
 
-static void take_component(struct descent *descent, struct namer *namer, const char *name,
-			   const char *end)
+static void note_miss(struct owner *owner, const struct component *component)
 {
-	struct component component;
+	for (enum runtime i = 0; owner && i < RUNTIMES; i++)
+		owner->missed[i] |= component->role == ROLE_POD ? i == RUNTIME_KUBELET :
+			component->runtime == i || component->runtime == RUNTIMES;
+}
 
-	component_parse(&component, name, end - name);
-	descent->role = component.role;
-	descent->user = descent->user ?: component_user(name);
-	descent->fields[NAME_UNIT] = component.unit ?: descent->fields[NAME_UNIT];
-	if (component.role == ROLE_MACHINE) {
-		free(descent->machine);
-		descent->machine = text_safe(component.key);
-		descent->fields[NAME_CONTAINER] = descent->machine;
-		descent->fields[NAME_IMAGE] = NULL;
-	} else if (component.role == ROLE_NONE || !take_entry(descent, namer, &component)) {
-		return;
+/* @names takes over @name, which may be NULL. */
+static void set_field(struct names *names, enum name_field field, char *name)
+{
+	free(names->fields[field]);
+	names->fields[field] = name;
+}
+
+/* Adds a container's or pod's names. A user's files name only cgroups in that user's slice. */
+static bool look_up(struct names *names, struct namer *namer, const struct component *component,
+		    u32 uid)
+{
+	bool is_pod = component->role == ROLE_POD, complete = false;
+	struct owner *system = namer->owners, *user = NULL;
+	char *fields[NAME_UNIT] = {};
+
+	if (!roster_get(&system->follower->runtimes.roster, component->key, is_pod, fields,
+			&complete) && uid && !is_pod)
+		user = find_user(namer, uid);
+	if (user)
+		roster_get(&user->follower->runtimes.roster, component->key, false, fields, &complete);
+	names->settled &= complete;
+
+	bool found = fields[is_pod ? NAME_POD : NAME_CONTAINER];
+
+	for (enum name_field field = 0; field < NAME_UNIT; field++) {
+		if (found && (fields[field] || field == NAME_CONTAINER || field == NAME_IMAGE))
+			set_field(names, field, fields[field]);
+		else
+			free(fields[field]);
 	}
-	descent->titled = end;
-	descent->titled_role = component.role;
+	if (!found) {
+		note_miss(system, component);
+		note_miss(user, component);
+	}
+	return found;
 }
 
-/* The room that the texts take, each with one byte after it. */
-static size_t size_of(const char *const texts[], size_t count)
+/* Returns NAMESPACE/POD/CONTAINER, without the parts that are missing. */
+static char *join_title(char *const fields[NAME_FIELDS], const char *container)
 {
-	size_t size = 0;
+	const char *namespace = fields[NAME_NAMESPACE], *pod = fields[NAME_POD];
 
-	for (size_t i = 0; i < count; i++)
-		size += texts[i] ? strlen(texts[i]) + 1 : 0;
-	return size;
+	return xasprintf("%s%s%s%s%s", namespace ?: "", namespace && (pod || container) ? "/" : "",
+			 pod ?: "", pod && container ? "/" : "", container ?: "");
 }
 
-/* Joins the parts that are not NULL with slashes. Returns the end. */
-static char *join(char *to, const char *const parts[3])
+/* @role is the role of the innermost named component, and @rest is the path below. */
+static void set_title(struct names *names, enum cgroup_role role, const char *rest)
 {
-	char *end = to;
+	const char *container = names->fields[NAME_CONTAINER];
+	char *title = join_title(names->fields, container);
 
-	*end = '\0';
-	for (size_t i = 0; i < 3; i++) {
-		if (!parts[i])
+	names->title = xasprintf("%s%s%s", title, role == ROLE_MONITOR ? " (conmon)" : "", rest);
+	if (!*rest)
+		names->brief = names->title + (container ? strlen(title) - strlen(container) : 0);
+	free(title);
+	/* What the monitor counts is not the container's. */
+	if (role == ROLE_MONITOR) {
+		set_field(names, NAME_CONTAINER, NULL);
+		set_field(names, NAME_IMAGE, NULL);
+	}
+}
+
+/* Goes down the path from the root. The innermost name of each kind wins. */
+static struct names find_names(struct namer *namer, const char *path)
+{
+	struct names names = { .version = namer_version(namer), .settled = true };
+	enum cgroup_role named_role = ROLE_NONE;
+	char *copy = xstrdup(path);
+	const char *rest = NULL;
+
+	for (char *next = copy; next;) {
+		const char *name = strsep(&next, "/");
+		struct component component;
+
+		component_parse(&component, name);
+		names.role = component.role;
+		if (component.unit)
+			set_field(&names, NAME_UNIT, xstrdup(component.unit));
+		if (component.role == ROLE_MACHINE) {
+			set_field(&names, NAME_CONTAINER, text_safe(component.key));
+			set_field(&names, NAME_IMAGE, NULL);
+		} else if (!component.role || !look_up(&names, namer, &component, path_user(path))) {
 			continue;
-		if (end > to)
-			*end++ = '/';
-		end = stpcpy(end, parts[i]);
+		}
+		named_role = component.role;
+		rest = path + (name - copy) + strlen(name);
 	}
-	return end;
-}
-
-/* Thousands of cgroups have names, so each takes one allocation. Returns its @spare bytes. */
-static char *store_fields(struct names *names, const char *const fields[NAME_FIELDS], size_t spare)
-{
-	char *old = names->text, *to = xmalloc(size_of(fields, NAME_FIELDS) + spare + 1);
-
-	names->text = to;
-	for (enum name_field field = 0; field < NAME_FIELDS; field++) {
-		names->fields[field] = fields[field] ? to : NULL;
-		if (fields[field])
-			to = stpcpy(to, fields[field]) + 1;
-	}
-	free(old);
-	return to;
+	if (rest)
+		set_title(&names, named_role, rest);
+	free(copy);
+	return names;
 }
 
 void names_add(struct names *names, enum name_field field, const char *name)
 {
-	const char *fields[NAME_FIELDS];
-
-	if (names->fields[field])
-		return;
-	memcpy(fields, names->fields, sizeof(fields));
-	fields[field] = name;
-	store_fields(names, fields, 0);
-}
-
-/* @rest is the part of the path below the component that has the name. */
-static void store_titled(struct names *names, struct descent *descent, const char *rest)
-{
-	const char **fields = descent->fields;
-	const char *parts[3] = { fields[NAME_NAMESPACE], fields[NAME_POD], fields[NAME_CONTAINER] };
-	bool is_monitor = descent->titled_role == ROLE_MONITOR;
-	const char *note = is_monitor ? " (conmon)" : "";
-
-	/* What the monitor counts is not the container's. */
-	if (is_monitor)
-		fields[NAME_CONTAINER] = fields[NAME_IMAGE] = NULL;
-	names->title = store_fields(names, fields, size_of(parts, 3) + strlen(note) + strlen(rest));
-
-	char *end = join(names->title, parts);
-
-	stpcpy(stpcpy(end, note), rest);
-	if (!*rest)
-		names->brief = parts[2] ? end - strlen(parts[2]) : names->title;
-}
-
-/* A cgroup with no name of its own is shown as a path below the one that has. */
-static void store_below(struct names *names, const struct descent *descent, const char *title,
-			const char *path)
-{
-	const char *parts[3] = { title, path };
-
-	names->title = store_fields(names, descent->fields, size_of(parts, 3));
-	join(names->title, parts);
-}
-
-/* @path leads down from the cgroup that has the names @above. */
-static void find_names(struct names *names, struct namer *namer, const struct names *above,
-		       const char *path)
-{
-	struct descent descent = { .user = above->user, .settled = true };
-	size_t length = strlen(path);
-	char *copy = memcpy(xmalloc(length + 1), path, length + 1);
-
-	*names = (struct names){ .version = namer_version(namer) };
-	memcpy(descent.fields, above->fields, sizeof(descent.fields));
-	for (char *name = copy, *end = NULL; name < copy + length; name = end + 1) {
-		end = strchrnul(name, '/');
-		*end = '\0';
-		if (*name)
-			take_component(&descent, namer, name, end);
-	}
-	if (descent.titled)
-		store_titled(names, &descent, path + (descent.titled - copy));
-	else if (above->title)
-		store_below(names, &descent, above->title, path);
-	else
-		store_fields(names, descent.fields, 0);
-	names->role = descent.role;
-	names->user = descent.user;
-	names->settled = descent.settled;
-	free(descent.machine);
-	free(copy);
+	if (!names->fields[field])
+		names->fields[field] = xstrdup(name);
 }
 
 static bool has_more(const struct names *names, const struct names *than)
@@ -233,31 +194,21 @@ static bool has_more(const struct names *names, const struct names *than)
 	return more ? more > 0 : names->brief && !than->brief;
 }
 
-bool names_update(struct names *names, struct namer *namer, const char *path,
-		  const struct names *parent)
+bool names_update(struct names *names, struct namer *namer, const char *path)
 {
-	static const struct names root;
-	struct follower *follower = &namer->follower;
-	struct names found;
-
 	if (names->settled || names->version == namer_version(namer))
 		return false;
 
-	/* Names that may yet change are no shortcut. */
-	const char *slash = parent && parent->settled ? strrchr(path, '/') : NULL;
-	const struct names *above = slash ? parent : &root;
+	struct names found = find_names(namer, path);
 
-	path = slash ? slash + 1 : path;
-	pthread_mutex_lock(&follower->lock);
-	find_names(&found, namer, above, path);
+	/* The system's thread may not have come to a new container's file yet. */
 	if (!found.settled && !names->version) {
-		follower_catch_up(follower);
+		follower_wait(namer->owners->follower, WAIT_MS);
 		if (found.version != namer_version(namer)) {
 			names_free(&found);
-			find_names(&found, namer, above, path);
+			found = find_names(namer, path);
 		}
 	}
-	pthread_mutex_unlock(&follower->lock);
 
 	/* A name that is in use stays, unless there is more to say. */
 	if (names->version && !has_more(&found, names)) {
@@ -273,7 +224,9 @@ bool names_update(struct names *names, struct namer *namer, const char *path,
 
 void names_free(struct names *names)
 {
-	free(names->text);
+	for (enum name_field field = 0; field < NAME_FIELDS; field++)
+		free(names->fields[field]);
+	free(names->title);
 	*names = (struct names){};
 }
 
@@ -291,7 +244,7 @@ static bool has_key(const char *path, const char *typed)
 	const char *slash = strrchr(path, '/'), *last = slash ? slash + 1 : path;
 	struct component component;
 
-	component_parse(&component, last, strlen(last));
+	component_parse(&component, last);
 	if (component.unit && !strcmp(component.unit, typed))
 		return true;
 	return component.role == ROLE_CONTAINER && strlen(typed) >= SHORT_ID_LENGTH &&
@@ -305,11 +258,7 @@ bool names_match(const struct names *names, const char *path, const char *typed)
 
 static bool is_titled(char *const fields[NAME_FIELDS], const char *container, const char *typed)
 {
-	const char *parts[3] = { fields[NAME_NAMESPACE], fields[NAME_POD], container };
-	char *title = xmalloc(size_of(parts, 3) + 1);
-
-	join(title, parts);
-
+	char *title = join_title(fields, container);
 	bool matches = ends_title(title, typed);
 
 	free(title);
@@ -332,33 +281,46 @@ bool names_cover(char *const fields[NAME_FIELDS], const char *path, const char *
 	return found;
 }
 
+/* Returns true only the first time that @condition holds. */
+static bool first_time(bool condition, bool *warned)
+{
+	bool first = condition && !*warned;
+
+	*warned |= condition;
+	return first;
+}
+
+static void warn_of_owner(struct owner *owner)
+{
+	const struct follower *follower = owner->follower;
+	const struct runtimes *all = &follower->runtimes;
+
+	for (enum runtime i = 0; i < RUNTIMES; i++)
+		if (first_time(owner->missed[i] && all->trouble[i], &owner->warned_of_file[i]))
+			pr_warn("some containers have no name; cannot read %s", all->trouble[i]);
+	if (first_time(all->roster.limit_passed, &owner->warned_of_limit))
+		pr_warn("some containers of user %u may have no name; their files pass the limit of %s",
+			all->owner, all->roster.limit_passed);
+	if (first_time(follower->error, &owner->warned_of_error))
+		pr_warn("new containers of user %u may have no name; cannot watch for them: %s; see the fs.inotify sysctls",
+			all->owner, strerror(follower->error));
+	if (first_time(!follower->rounds && !follower->error, &owner->warned_of_delay))
+		pr_warn("the containers of user %u have no names yet; the home directory or the user database is slow to answer",
+			all->owner);
+}
+
 void namer_warn(struct namer *namer)
 {
-	struct follower *follower = &namer->follower;
-
-	pthread_mutex_lock(&follower->lock);
-	for (enum runtime i = 0; i < RUNTIMES; i++) {
-		if (!namer->missed[i] || !follower->runtimes.trouble[i] || namer->warned[i])
-			continue;
-		pr_warn("some containers have no name; cannot read %s", follower->runtimes.trouble[i]);
-		namer->warned[i] = true;
-	}
-	if (follower->error && !namer->warned_of_error) {
-		pr_warn("new containers may have no name; cannot watch for them: %s; see the fs.inotify sysctls",
-			strerror(follower->error));
-		namer->warned_of_error = true;
-	}
-	pthread_mutex_unlock(&follower->lock);
+	for (size_t i = 0; i < namer->nr_owners; i++)
+		warn_of_owner(&namer->owners[i]);
+	if (first_time(namer->too_many_users, &namer->warned_of_users))
+		pr_warn("some rootless containers have no name; only the files of %d users are read",
+			MAX_USERS);
 }
 
 void namer_tidy(struct namer *namer)
 {
-	struct follower *follower = &namer->follower;
-
-	pthread_mutex_lock(&follower->lock);
-	if (follower->runtimes.roster.added >= TIDY_AFTER) {
-		roster_grow_older(&follower->runtimes.roster);
-		follower_scan(follower);
-	}
-	pthread_mutex_unlock(&follower->lock);
+	for (size_t i = 0; i < namer->nr_owners; i++)
+		if (namer->owners[i].follower->runtimes.roster.added >= TIDY_AFTER)
+			follower_tidy(namer->owners[i].follower);
 }

@@ -8,7 +8,7 @@
  *	for (;;) {
  *		...read the counts...
  *		for each cgroup:
- *			names_update(&names, namer, path, NULL);
+ *			names_update(&names, namer, path);
  *		namer_warn(namer);
  *		namer_tidy(namer);
  *	}
@@ -24,7 +24,7 @@
  * @title: to show in place of the path, such as "shop/web-0/nginx" or "db/init.scope"
  * @brief: to show in place of the path's last component, in a tree
  * @role: what that last component is, even if no name was found for it
- * @version: the namer's when they were last sought; they stay the same while this does
+ * @version: the namer's version when the names were last looked up
  */
 struct names {
 	char *fields[NAME_FIELDS];
@@ -34,41 +34,37 @@ struct names {
 	u64 version;
 
 	/* private: */
-	char *text;	/* holds all of the above */
-	u32 user;	/* in whose slice the cgroup lies, or 0 */
-	bool settled;
+	bool settled;	/* no file will add to these names */
 };
 
 /* "container", "pod", "namespace", "image" and "unit" */
 extern const char *const name_keys[NAME_FIELDS];
 
-/* With @follow, it also learns of containers that come later, however soon they go. */
+/* With @follow, the namer also learns of containers that come later, however soon they go. */
 struct namer *namer_new(bool follow);
-/* @namer may be NULL. The names that it gave stay valid. */
+/* @namer may be NULL. Every struct names stays valid. */
 void namer_free(struct namer *namer);
 
 /*
  * Fills in the names of the cgroup at @path, which need not exist any more. Returns whether
- * they changed. Call it again for names that come late: with no news, that costs nothing.
- * The names of its @parent, unless NULL, save going through the whole path.
+ * the names changed. Call again for names that come late: with no news, the call costs nothing.
  */
-bool names_update(struct names *names, struct namer *namer, const char *path,
-		  const struct names *parent);
-/* While this stays the same, so do the names of every cgroup. */
+bool names_update(struct names *names, struct namer *namer, const char *path);
+/* While the version stays the same, so do the names of every cgroup. */
 u64 namer_version(const struct namer *namer);
 /* Gives a field its first value. This is for names that were stored, which have no title. */
 void names_add(struct names *names, enum name_field field, const char *name);
 /* Leaves @names zeroed. */
 void names_free(struct names *names);
 
-/* Whether @typed names this very cgroup, and not one that it lies in. */
+/* Whether @typed names this very cgroup, and not an ancestor. */
 bool names_match(const struct names *names, const char *path, const char *typed);
-/* Whether @typed names the cgroup or one that it lies in. This is for names that were stored. */
+/* Whether @typed names the cgroup or an ancestor. This is for names that were stored. */
 bool names_cover(char *const fields[NAME_FIELDS], const char *path, const char *typed);
 
-/* Warns, once for each runtime, of a file that it could not read if a container lacks a name. */
+/* Warns once of a limit that was passed, and of each file that may hold a missing name. */
 void namer_warn(struct namer *namer);
-/* Call this when every cgroup so far has its names. It forgets containers that are long gone. */
+/* Forgets containers that are long gone. Call this when every cgroup so far has its names. */
 void namer_tidy(struct namer *namer);
 
 #endif

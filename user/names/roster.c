@@ -6,108 +6,142 @@
 
 #include "names/roster.h"
 
-bool is_id(const char *text)
-{
-	u8 wrong = 0;
-
-	if (strnlen(text, ID_LENGTH) < ID_LENGTH)
-		return false;
-	/* With no branch in it, the compiler makes this a few vector instructions. */
-	for (size_t i = 0; i < ID_LENGTH; i++)
-		wrong |= ((u8)(text[i] - '0') > 9) & ((u8)(text[i] - 'a') > 5);
-	return !wrong;
-}
-
-static size_t tree_of(const char *id)
-{
-	u64 start;
-
-	memcpy(&start, id, sizeof(start));
-	return start % ROSTER_TREES;
-}
-
+/* An id that was cut short matches the whole id. */
 static int compare_entries(const void *left, const void *right)
 {
 	const struct roster_entry *a = left, *b = right;
 
-	if (a->owner != b->owner)
-		return COMPARE(a->owner, b->owner);
-	return memcmp(a->id, b->id, MIN(a->length, b->length));
+	return COMPARE(a->is_pod, b->is_pod) ?:
+	       memcmp(a->id, b->id, MIN(strlen(a->id), strlen(b->id)));
 }
 
-struct roster_entry *roster_find(const struct roster *roster, u32 owner, const char *id,
-				 size_t length)
+static struct roster_entry *find(const struct roster *roster, const char *id, bool is_pod)
 {
-	struct roster_entry key = { .owner = owner, .length = length };
+	struct roster_entry key = { .is_pod = is_pod };
 
-	memcpy(key.id, id, length);
+	strncpy(key.id, id, ID_LENGTH);
 
-	struct roster_entry **found = tfind(&key, &roster->trees[tree_of(id)], compare_entries);
+	struct roster_entry **found = tfind(&key, &roster->tree, compare_entries);
 
 	return found ? *found : NULL;
 }
 
-struct roster_entry *roster_add(struct roster *roster, u32 owner, const char *id, size_t length)
+static void note_limit(struct roster *roster, size_t limit, const char *what)
 {
-	struct roster_entry key = { .owner = owner, .length = length };
-
-	memcpy(key.id, id, length);
-
-	void **tree = &roster->trees[tree_of(id)];
-	struct roster_entry **slot = xcheck(tsearch(&key, tree, compare_entries));
-
-	if (*slot == &key) {
-		*slot = memcpy(xmalloc(sizeof(key)), &key, sizeof(key));
-		*APPEND(roster->entries, roster->count) = *slot;
-		roster->added++;
-	}
-	(*slot)->age = roster->age;
-	return *slot;
+	if (!roster->limit_passed)
+		roster->limit_passed = xasprintf("%zu %s", limit, what);
 }
 
-void roster_set(struct roster *roster, struct roster_entry *entry, enum name_field field,
-		const char *name)
+struct roster_entry *roster_add(struct roster *roster, const char *id, bool is_pod)
 {
-	char **known = &entry->fields[field];
+	struct roster_entry *entry = find(roster, id, is_pod);
 
-	if (!name || !*name || strlen(name) > NAME_MAX_BYTES || (*known && !strcmp(*known, name)))
+	if (!entry && roster->count == roster->max_entries) {
+		note_limit(roster, roster->max_entries, "containers and pods");
+		roster->full = true;
+		return NULL;
+	}
+	pthread_mutex_lock(&roster->lock);
+	if (!entry) {
+		entry = xmalloc(sizeof(*entry));
+		*entry = (struct roster_entry){ .is_pod = is_pod, .watch = -1 };
+		strncpy(entry->id, id, ID_LENGTH);
+		xcheck(tsearch(entry, &roster->tree, compare_entries));
+		*APPEND(roster->entries, roster->count) = entry;
+		roster->added++;
+	} else if (strlen(id) > strlen(entry->id)) {
+		strncpy(entry->id, id, ID_LENGTH);
+	}
+	pthread_mutex_unlock(&roster->lock);
+	entry->generation = roster->generation;
+	return entry;
+}
+
+static void set_name(struct roster *roster, char **field, const char *name)
+{
+	char *cut = xstrndup(name, NAME_MAX_BYTES + 1), *safe = text_safe(cut);
+	const char *old = *field ?: "";
+	size_t total = roster->name_bytes - strlen(old) + strlen(safe);
+
+	if (strlen(safe) > NAME_MAX_BYTES) {
+		note_limit(roster, NAME_MAX_BYTES, "bytes in a name");
+	} else if (total > roster->max_name_bytes) {
+		note_limit(roster, roster->max_name_bytes >> 10, "KiB of names");
+		roster->full = true;
+	} else if (strcmp(old, safe)) {
+		free(*field);
+		*field = xstrdup(safe);
+		roster->name_bytes = total;
+		roster->version++;
+	}
+	free(safe);
+	free(cut);
+}
+
+void roster_set(struct roster *roster, struct roster_entry *entry,
+		const char *const fields[NAME_UNIT], bool complete)
+{
+	if (!entry)
 		return;
-	free(*known);
-	*known = text_safe(name);
-	roster->version++;
+	pthread_mutex_lock(&roster->lock);
+	for (enum name_field field = 0; field < NAME_UNIT; field++)
+		if (fields[field] && *fields[field])
+			set_name(roster, &entry->fields[field], fields[field]);
+	/* A name that found no room is read again when there may be some. */
+	entry->complete |= complete && !roster->full;
+	pthread_mutex_unlock(&roster->lock);
+}
+
+bool roster_get(struct roster *roster, const char *id, bool is_pod, char *fields[NAME_UNIT],
+		bool *complete)
+{
+	pthread_mutex_lock(&roster->lock);
+
+	const struct roster_entry *entry = find(roster, id, is_pod);
+
+	for (enum name_field field = 0; entry && field < NAME_UNIT; field++)
+		fields[field] = entry->fields[field] ? xstrdup(entry->fields[field]) : NULL;
+	*complete = entry && entry->complete;
+	pthread_mutex_unlock(&roster->lock);
+	return entry;
 }
 
 static void free_entry(void *data)
 {
 	struct roster_entry *entry = data;
 
-	for (size_t i = 0; i < ARRAY_SIZE(entry->fields); i++)
-		free(entry->fields[i]);
+	for (enum name_field field = 0; field < NAME_UNIT; field++)
+		free(entry->fields[field]);
 	free(entry);
 }
 
-void roster_grow_older(struct roster *roster)
+void roster_next_generation(struct roster *roster)
 {
 	size_t kept = 0;
 
+	pthread_mutex_lock(&roster->lock);
 	for (size_t i = 0; i < roster->count; i++) {
 		struct roster_entry *entry = roster->entries[i];
 
-		if (entry->age == roster->age) {
+		if (entry->generation == roster->generation) {
 			roster->entries[kept++] = entry;
 			continue;
 		}
-		tdelete(entry, &roster->trees[tree_of(entry->id)], compare_entries);
+		for (enum name_field field = 0; field < NAME_UNIT; field++)
+			roster->name_bytes -= strlen(entry->fields[field] ?: "");
+		tdelete(entry, &roster->tree, compare_entries);
 		free_entry(entry);
 	}
+	pthread_mutex_unlock(&roster->lock);
 	roster->count = kept;
 	roster->added = 0;
-	roster->age++;
+	roster->full = false;
+	roster->generation++;
 }
 
 void roster_free(struct roster *roster)
 {
-	for (size_t i = 0; i < ROSTER_TREES; i++)
-		tdestroy(roster->trees[i], free_entry);
+	tdestroy(roster->tree, free_entry);
 	free(roster->entries);
+	free(roster->limit_passed);
 }

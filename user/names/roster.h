@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The roster remembers what the runtimes' files have said of each container and pod. */
+/*
+ * A roster holds the names that one owner's files give to containers and pods. One thread
+ * fills a roster. Other threads may call roster_get(), and read the atomic fields.
+ */
 #ifndef CGPERF_NAMES_ROSTER_H
 #define CGPERF_NAMES_ROSTER_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "util/util.h"
@@ -10,8 +14,9 @@
 /* A container's id is this many hex digits. People, and cut file names, give fewer. */
 #define ID_LENGTH	64
 #define SHORT_ID_LENGTH	12
+#define HEX_DIGITS	"0123456789abcdef"
 
-/* A longer value is taken for damage. */
+/* The longest name, as safe text. */
 #define NAME_MAX_BYTES	1024
 
 enum name_field {
@@ -23,48 +28,40 @@ enum name_field {
 	NAME_FIELDS
 };
 
-/* An owner is the user whose files named a container, or this for a pod. */
-#define OWNER_KUBELET	((u32)-1)
-
 struct roster_entry {
-	u32 owner;
-	u32 length;
 	char id[ID_LENGTH + 1];		/* a container's id, or a pod's UID */
-	bool complete;			/* no other file will add to it */
-	bool read_running;		/* Docker's file said that it was running */
+	bool is_pod;
+	bool complete;			/* no other file will add names */
+	int watch;			/* inotify's, of the container's directory; or -1 */
+	struct source *source;		/* where that directory is */
 	char *fields[NAME_UNIT];	/* safe text, or NULL */
-	struct source *renamer;		/* whose file may come to give another name */
-	u64 checked_at;			/* when a cgroup last had that name checked, or 0 */
-	u64 age;			/* the roster's, when a file last had the entry */
+	u64 generation;			/* the roster's, when a file last had the entry */
 };
 
-/* The start of an id picks one of this many search trees, which keeps them shallow. A prime. */
-#define ROSTER_TREES	4093
-
-/* A zeroed roster is empty. */
 struct roster {
-	void *trees[ROSTER_TREES];
+	size_t max_entries, max_name_bytes;
+	pthread_mutex_t lock;		/* of the tree and the names; never held during I/O */
+	void *tree;
 	struct roster_entry **entries;
-	size_t count;
-	size_t added;		/* in this age */
-	u64 age;
-	atomic_ullong version;	/* rises with every change of a name */
+	size_t count, name_bytes;
+	u64 generation;
+	bool full;			/* an entry or a name did not fit in this generation */
+	atomic_size_t added;		/* entries, in this generation */
+	atomic_ullong version;		/* rises with every change of a name */
+	char *_Atomic limit_passed;	/* describes the first limit that was passed, or NULL */
 };
 
-/* An id also matches one that it begins with. @length is from SHORT_ID_LENGTH to ID_LENGTH. */
-struct roster_entry *roster_find(const struct roster *roster, u32 owner, const char *id,
-				 size_t length);
-/* Finds or makes an entry, and renews its age. */
-struct roster_entry *roster_add(struct roster *roster, u32 owner, const char *id, size_t length);
-/* Takes raw bytes. A name that is NULL, empty or too long changes nothing. */
-void roster_set(struct roster *roster, struct roster_entry *entry, enum name_field field,
-		const char *name);
+/* Finds or makes an entry, and marks the entry as current. Returns NULL if there is no room. */
+struct roster_entry *roster_add(struct roster *roster, const char *id, bool is_pod);
+/* Takes raw bytes. A field that is NULL or empty keeps its name. @entry may be NULL. */
+void roster_set(struct roster *roster, struct roster_entry *entry,
+		const char *const fields[NAME_UNIT], bool complete);
+/* Copies an entry's names, for the caller to free. Returns false if there is no such entry. */
+bool roster_get(struct roster *roster, const char *id, bool is_pod, char *fields[NAME_UNIT],
+		bool *complete);
 
-/* Drops the entries that no file has had in this age, and begins the next. */
-void roster_grow_older(struct roster *roster);
+/* Drops the entries that no file has had in this generation, and begins the next. */
+void roster_next_generation(struct roster *roster);
 void roster_free(struct roster *roster);
-
-/* Whether @text begins with a whole id. */
-bool is_id(const char *text);
 
 #endif

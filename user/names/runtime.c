@@ -1,136 +1,89 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "names/reader.h"
 #include "names/runtime.h"
-#include "names/skim.h"
+#include "util/json.h"
 
 #define CONTAINERD_TASKS	"containerd/io.containerd.runtime.v2.task/k8s.io"
 /* What Kubernetes calls the container that only holds a pod's namespaces. */
 #define SANDBOX			"POD"
+/* podman's metadata is JSON within a string. Longer metadata is not parsed. */
+#define METADATA_MAX		4096
 
 const char *runtime_root = "";
 
-static void note_trouble(struct runtimes *all, const struct source *source, const char *path,
-			 const char *why)
+struct reading {
+	struct roster *roster;
+	enum runtime runtime;
+	struct roster_entry *entry;	/* NULL for a list */
+};
+
+void source_failed(struct runtimes *all, const struct source *source, const char *path, int err)
 {
-	if (!all->trouble[source->runtime])
-		all->trouble[source->runtime] = xasprintf("%s: %s", path, why);
+	char *_Atomic *trouble = &all->trouble[source->runtime];
+
+	if (!err || err == ENOENT || err == ENOTDIR || *trouble)
+		return;
+	if (err == EFBIG)
+		*trouble = xasprintf("%s: it is not a plain file of at most %zu MiB", path,
+				     all->max_file >> 20);
+	else if (err == EMSGSIZE)
+		*trouble = xasprintf("%s: a container in it has over %zu KiB or %zu values", path,
+				     all->max_object >> 10, all->max_object / BYTES_PER_VALUE);
+	else
+		*trouble = xasprintf("%s: %s", path,
+				     err == EACCES ? "it takes root or CAP_DAC_READ_SEARCH" :
+				     err == EBADMSG ? "it is damaged" : strerror(err));
 }
 
-void source_failed(struct runtimes *all, const struct source *source, const char *path)
+static const char *string_at(const json_t *object, const char *key)
 {
-	if (errno == EACCES)
-		note_trouble(all, source, path, "it takes root or CAP_DAC_READ_SEARCH");
-	else if (errno == EFBIG)
-		note_trouble(all, source, path, "it is not a plain file of at most 64 MiB");
-	else if (errno != ENOENT && errno != ENOTDIR)
-		note_trouble(all, source, path, strerror(errno));
-}
-
-static ssize_t read_text(struct runtimes *all, int fd)
-{
-	ssize_t length = pread(fd, all->text, all->text_size, 0);
-	struct stat info;
-
-	/* Nearly every file fits where an earlier one did. A pipe refuses pread(). */
-	if (length > 0 && (size_t)length < all->text_size)
-		return length;
-	if (fstat(fd, &info))
-		return -1;
-	if (!S_ISREG(info.st_mode) || info.st_size > RUNTIME_FILE_MAX) {
-		errno = EFBIG;
-		return -1;
-	}
-	if ((size_t)info.st_size >= all->text_size) {
-		all->text_size = info.st_size + 1;
-		all->text = xreallocarray(all->text, all->text_size + SKIM_SLACK, 1);
-	}
-	return pread(fd, all->text, info.st_size, 0);
-}
-
-/* The text lasts until the next call. A user's file could be a link or a pipe. */
-static const char *read_file(struct runtimes *all, int dir, const char *path, int flags)
-{
-	int fd = openat(dir, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | flags);
-
-	if (fd < 0)
-		return NULL;
-
-	ssize_t length = read_text(all, fd);
-
-	close(fd);
-	/* An empty file is about to be written. */
-	if (!length)
-		errno = ENOENT;
-	if (length <= 0)
-		return NULL;
-	memset(all->text + length, 0, 1 + SKIM_SLACK);
-	return all->text;
-}
-
-static void set_json(struct runtimes *all, struct roster_entry *entry, enum name_field field,
-		     const char *value)
-{
-	char text[SKIM_STRING_SIZE];
-
-	roster_set(&all->roster, entry, field, skim_string(text, value));
+	return json_string_value(json_object_get(object, key));
 }
 
 /* Cuts @name at its underscores, and says whether that makes just @count parts. */
 static bool split(char *name, char *parts[], size_t count)
 {
-	size_t found = 1;
-
-	for (const char *at = strchr(name, '_'); at; at = strchr(at + 1, '_'))
-		found++;
-	for (size_t i = 0; found == count && i < count; i++)
+	for (size_t i = 0; i < count; i++)
 		parts[i] = strsep(&name, "_");
-	return found == count;
+	return parts[count - 1] && !name;
 }
 
 /* Under Kubernetes, Docker and CRI-O have k8s_CONTAINER_POD_NAMESPACE_UID_ATTEMPT. */
-static bool set_container(struct runtimes *all, struct roster_entry *entry, const char *value)
+static void set_container(struct roster *roster, struct roster_entry *entry, const char *name,
+			  const char *image)
 {
-	char text[SKIM_STRING_SIZE], *parts[6];
+	if (!name)
+		return;
+	name += *name == '/';
 
-	if (!skim_string(text, value))
-		return false;
+	const char *fields[NAME_UNIT] = { [NAME_CONTAINER] = name, [NAME_IMAGE] = image };
+	char *copy = xstrdup(name), *parts[6];
 
-	char *name = text + (*text == '/');
-
-	if (!strncmp(name, "k8s_", 4) && split(name, parts, ARRAY_SIZE(parts))) {
-		name = parts[1];
-		roster_set(&all->roster, entry, NAME_POD, parts[2]);
-		roster_set(&all->roster, entry, NAME_NAMESPACE, parts[3]);
+	if (split(copy, parts, ARRAY_SIZE(parts)) && !strcmp(parts[0], "k8s")) {
+		fields[NAME_CONTAINER] = parts[1];
+		fields[NAME_POD] = parts[2];
+		fields[NAME_NAMESPACE] = parts[3];
 	}
-	roster_set(&all->roster, entry, NAME_CONTAINER, name);
-	return true;
+	roster_set(roster, entry, fields, true);
+	free(copy);
 }
 
-static bool parse_docker(struct runtimes *all, struct roster_entry *entry, const char *text)
+static void take_docker(void *ctx, const json_t *config)
 {
-	static const char *const keys[] = { "Name", "Config", "State" };
-	const char *values[ARRAY_SIZE(keys)];
+	const struct reading *reading = ctx;
 
-	if (!skim_members(text, keys, values, ARRAY_SIZE(keys)) ||
-	    !set_container(all, entry, values[0]))
-		return false;
-	set_json(all, entry, NAME_IMAGE, skim_member(values[1], "Image"));
-	entry->read_running = !strncmp(skim_member(values[2], "Running") ?: "", "true", 4);
-	return true;
+	set_container(reading->roster, reading->entry, string_at(config, "Name"),
+		      string_at(json_object_get(config, "Config"), "Image"));
 }
 
 /* A bundle's config.json has the names among its annotations. */
-static bool parse_bundle(struct runtimes *all, struct roster_entry *entry, const char *text,
-			 enum runtime runtime)
+static void take_bundle(void *ctx, const json_t *config)
 {
 	static const char *const keys[RUNTIMES][NAME_UNIT] = {
 		[RUNTIME_CONTAINERD] = {
@@ -146,157 +99,97 @@ static bool parse_bundle(struct runtimes *all, struct roster_entry *entry, const
 			[NAME_IMAGE]		= "io.kubernetes.cri-o.ImageName",
 		},
 	};
-	const char *values[NAME_UNIT];
+	const struct reading *reading = ctx;
+	const json_t *annotations = json_object_get(config, "annotations");
+	const char *fields[NAME_UNIT];
 
-	if (!skim_members(skim_member(text, "annotations"), keys[runtime], values, NAME_UNIT))
-		return false;
 	for (enum name_field field = 0; field < NAME_UNIT; field++)
-		set_json(all, entry, field, values[field]);
-	if (values[NAME_POD] && !values[NAME_CONTAINER])
-		roster_set(&all->roster, entry, NAME_CONTAINER, SANDBOX);
-	return true;
+		fields[field] = string_at(annotations, keys[reading->runtime][field]);
+	if (fields[NAME_POD] && !fields[NAME_CONTAINER])
+		fields[NAME_CONTAINER] = SANDBOX;
+	roster_set(reading->roster, reading->entry, fields, true);
 }
 
-static void take_listed(struct runtimes *all, const struct source *source, const char *object)
+/* podman lists all its containers in one file. */
+static void take_listed(void *ctx, const json_t *container)
 {
-	static const char *const keys[] = { "id", "names", "metadata" };
-	const char *values[ARRAY_SIZE(keys)];
-	bool whole = skim_members(object, keys, values, ARRAY_SIZE(keys));
-	const char *id = values[0];
+	const struct reading *reading = ctx;
+	const char *id = string_at(container, "id") ?: "";
+	const char *text = string_at(container, "metadata") ?: "";
 
-	if (!whole || !id || *id++ != '"' || !is_id(id) || id[ID_LENGTH] != '"')
+	if (strspn(id, HEX_DIGITS) != ID_LENGTH || id[ID_LENGTH])
 		return;
 
-	struct roster_entry *entry = roster_add(&all->roster, source->owner, id, ID_LENGTH);
-	char metadata[SKIM_STRING_SIZE];
+	json_t *metadata = json_loadb(text, strnlen(text, METADATA_MAX), 0, NULL);
 
-	entry->complete |= set_container(all, entry, skim_first(values[1]));
-	set_json(all, entry, NAME_IMAGE, skim_member(skim_string(metadata, values[2]), "image-name"));
+	set_container(reading->roster, roster_add(reading->roster, id, false),
+		      json_string_value(json_array_get(json_object_get(container, "names"), 0)),
+		      string_at(metadata, "image-name"));
+	json_decref(metadata);
 }
 
-/* podman lists all its containers in one file. Those that come before any damage are taken. */
-static bool parse_list(struct runtimes *all, const struct source *source, const char *text)
+static bool read_file(struct runtimes *all, const struct source *source, const char *name,
+		      struct roster_entry *entry, json_object_fn *take)
 {
-	const char *at = skim_first(text);
+	struct reading reading = { &all->roster, source->runtime, entry };
+	char *path = xasprintf("%s/%s%s", source->dir, name, source->file ?: "");
+	int err = read_objects(path, !entry, all->max_file, all->max_object, take, &reading);
 
-	for (; at && *at == '{'; at = skim_next(at))
-		take_listed(all, source, at);
-	return at ? *at == ']' : !strncmp(text, "null", 4);
+	source_failed(all, source, path, err);
+	free(path);
+	return !err;
 }
 
-/* @entry is NULL for a list. */
-static bool take_file(struct runtimes *all, struct source *source, const char *name,
-		      struct roster_entry *entry)
+bool source_read_container(struct runtimes *all, const struct source *source,
+			   struct roster_entry *entry)
 {
-	char path[PATH_MAX + 2 * NAME_MAX], *end = stpcpy(path, source->dir);
-
-	stpcpy(stpcpy(stpcpy(end, "/"), name), source->file ?: "");
-
-	const char *text = read_file(all, source->fd, source->fd == AT_FDCWD ? path : end + 1,
-				     O_NOFOLLOW);
-
-	if (!text) {
-		source_failed(all, source, path);
-		return false;
-	}
-	if (!entry ? parse_list(all, source, text) :
-	    source->runtime == RUNTIME_DOCKER ? parse_docker(all, entry, text) :
-						parse_bundle(all, entry, text, source->runtime))
-		return true;
-	note_trouble(all, source, path, "it is damaged");
-	return false;
-}
-
-static bool take_container(struct runtimes *all, struct source *source, const char *id)
-{
-	struct roster_entry *entry = roster_add(&all->roster, source->owner, id, ID_LENGTH);
-
-	if (entry->complete)
-		return true;
-	entry->complete = take_file(all, source, id, entry);
-	if (entry->complete && source->runtime == RUNTIME_DOCKER)
-		entry->renamer = source;
-	return entry->complete;
-}
-
-/* A container may have been renamed since it was last stopped, as Compose does to a new one. */
-void runtimes_refresh(struct runtimes *all, struct roster_entry *entry)
-{
-	if (!entry->renamer)
-		return;
-
-	u64 now = monotonic_ns();
-
-	if (entry->checked_at && now - entry->checked_at < NSEC_PER_SEC)
-		return;
-	/* The first cgroup of one that was running is the one that it was running in. */
-	if (entry->checked_at || !entry->read_running)
-		take_file(all, entry->renamer, entry->id, entry);
-	entry->checked_at = now;
+	return read_file(all, source, entry->id, entry,
+			 source->runtime == RUNTIME_DOCKER ? take_docker : take_bundle);
 }
 
 /* POD_NAMESPACE_CONTAINER-ID.log, where a name of 255 bytes may have lost the end of its id. */
-static void take_log(struct runtimes *all, char *parts[3], bool cut)
+static void take_log(struct roster *roster, char *parts[3], bool cut)
 {
+	const char *fields[NAME_UNIT] = {
+		[NAME_POD] = parts[0], [NAME_NAMESPACE] = parts[1], [NAME_CONTAINER] = parts[2],
+	};
 	char *id = strrchr(parts[2], '-');
 
 	if (!id)
 		return;
 	*id++ = '\0';
-
-	size_t length = strchrnul(id, '.') - id;
-
-	if (length < (cut ? SHORT_ID_LENGTH : ID_LENGTH) || length > ID_LENGTH)
-		return;
-
-	struct roster_entry *entry = roster_add(&all->roster, 0, id, length);
-
-	roster_set(&all->roster, entry, NAME_CONTAINER, parts[2]);
-	roster_set(&all->roster, entry, NAME_POD, parts[0]);
-	roster_set(&all->roster, entry, NAME_NAMESPACE, parts[1]);
+	*strchrnul(id, '.') = '\0';
+	if (strlen(id) >= (cut ? SHORT_ID_LENGTH : ID_LENGTH) && strlen(id) <= ID_LENGTH)
+		roster_set(roster, roster_add(roster, id, false), fields, false);
 }
 
 /* NAMESPACE_POD_UID */
-static void take_pod(struct runtimes *all, char *parts[3])
+static void take_pod(struct roster *roster, char *parts[3])
 {
-	size_t length = strlen(parts[2]);
+	const char *fields[NAME_UNIT] = { [NAME_NAMESPACE] = parts[0], [NAME_POD] = parts[1] };
 
-	if (length < SHORT_ID_LENGTH || length > ID_LENGTH)
-		return;
-
-	struct roster_entry *entry = roster_add(&all->roster, OWNER_KUBELET, parts[2], length);
-
-	roster_set(&all->roster, entry, NAME_NAMESPACE, parts[0]);
-	roster_set(&all->roster, entry, NAME_POD, parts[1]);
-	entry->complete = true;
+	if (strlen(parts[2]) >= SHORT_ID_LENGTH && strlen(parts[2]) <= ID_LENGTH)
+		roster_set(roster, roster_add(roster, parts[2], true), fields, true);
 }
 
-/* The kubelet's logs say all in their names, which anyone may read. */
-static void take_kubelet(struct runtimes *all, const struct source *source, const char *name)
+void source_read_entry(struct runtimes *all, const struct source *source, const char *name)
 {
-	char copy[NAME_MAX + 1], *parts[3];
-	size_t length = stpcpy(copy, name) - copy;
+	char *copy = xstrdup(name), *parts[3];
 
-	if (!split(copy, parts, ARRAY_SIZE(parts)))
-		return;
-	if (source->owner == OWNER_KUBELET)
-		take_pod(all, parts);
-	else
-		take_log(all, parts, length == NAME_MAX);
+	if (source->runtime == RUNTIME_PODMAN) {
+		if (!strcmp(name, "containers.json") || !strcmp(name, "volatile-containers.json"))
+			read_file(all, source, name, NULL, take_listed);
+	} else if (split(copy, parts, ARRAY_SIZE(parts))) {
+		/* The kubelet's logs have the names in their file names, which anyone may read. */
+		if (!strcmp(basename(source->dir), "pods"))
+			take_pod(&all->roster, parts);
+		else
+			take_log(&all->roster, parts, strlen(name) == NAME_MAX);
+	}
+	free(copy);
 }
 
-bool source_take(struct runtimes *all, struct source *source, const char *name)
-{
-	if (source->file)
-		return !is_id(name) || name[ID_LENGTH] || take_container(all, source, name);
-	if (source->runtime == RUNTIME_KUBELET)
-		take_kubelet(all, source, name);
-	else if (!strcmp(name, "containers.json") || !strcmp(name, "volatile-containers.json"))
-		take_file(all, source, name, NULL);
-	return true;
-}
-
-static void add_source(struct runtimes *all, enum runtime runtime, u32 owner, const char *top,
+static void add_source(struct runtimes *all, enum runtime runtime, const char *top,
 		       const char *below)
 {
 	static const char *const files[RUNTIMES] = {
@@ -304,100 +197,108 @@ static void add_source(struct runtimes *all, enum runtime runtime, u32 owner, co
 		[RUNTIME_CONTAINERD]	= "/config.json",
 		[RUNTIME_CRIO]		= "/userdata/config.json",
 	};
-	struct source *source = xmalloc(sizeof(*source));
 
-	*source = (struct source){
+	*APPEND(all->sources, all->nr_sources) = (struct source){
 		.runtime = runtime,
-		.owner = owner,
-		.dir = xasprintf("%s%.*s/%s", runtime_root, NAME_MAX_BYTES, top, below),
+		.dir = xasprintf("%s%s/%s", runtime_root, top, below),
 		.file = files[runtime],
-		.fd = AT_FDCWD,
 		.watch = -1,
 	};
-	*APPEND(all->sources, all->nr_sources) = source;
 }
 
 /* podman's directory is named after its storage driver. */
-static void add_storage(struct runtimes *all, u32 owner, const char *top)
+static void add_storage(struct runtimes *all, const char *top)
 {
 	static const char *const dirs[] = {
 		"overlay-containers", "vfs-containers", "btrfs-containers", "zfs-containers",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(dirs); i++)
-		add_source(all, RUNTIME_PODMAN, owner, top, dirs[i]);
-}
-
-static const char *read_settings(struct runtimes *all, const char *name)
-{
-	char *path = xasprintf("%s/etc/%s", runtime_root, name);
-	const char *text = read_file(all, AT_FDCWD, path, 0);
-
-	free(path);
-	return text;
+		add_source(all, RUNTIME_PODMAN, top, dirs[i]);
 }
 
 /* The value of a line such as: graphroot = "/srv/containers" */
-static char *storage_setting(const char *text, const char *key)
+static char *storage_setting(const char *key, const char *fallback)
 {
-	for (const char *line = text; line; line = strchr(line, '\n')) {
-		line += strspn(line, " \t\n");
-		if (strncmp(line, key, strlen(key)))
-			continue;
-		line += strlen(key);
-		line += strspn(line, " \t=");
-		if (*line == '"' || *line == '\'')
-			return xstrndup(line + 1, strcspn(line + 1, "\"'\n"));
-	}
-	return NULL;
+	char *path = xasprintf("%s/etc/containers/storage.conf", runtime_root);
+	char line[PATH_MAX], name[16], value[PATH_MAX];
+	FILE *file = fopen(path, "re");
+	bool found = false;
+
+	while (file && !found && fgets(line, sizeof(line), file))
+		found = sscanf(line, " %15[a-z] = %*1[\"']%4095[^\"'\n]", name, value) == 2 &&
+			!strcmp(name, key);
+	if (file)
+		fclose(file);
+	free(path);
+	return xstrdup(found ? value : fallback);
 }
 
 /* Lists go first, since they spare the reading of a file for each container. */
-static void add_system(struct runtimes *all)
+static void locate_system(struct runtimes *all)
 {
-	const char *settings = read_settings(all, "containers/storage.conf");
-	char *graph = storage_setting(settings, "graphroot");
-	char *run = storage_setting(settings, "runroot") ?: xstrdup("/run/containers/storage");
-	const char *data = skim_member(read_settings(all, "docker/daemon.json"), "data-root");
-	char text[SKIM_STRING_SIZE];
+	char *graph = storage_setting("graphroot", "/var/lib/containers/storage");
+	char *run = storage_setting("runroot", "/run/containers/storage");
+	char *path = xasprintf("%s/etc/docker/daemon.json", runtime_root), why[1];
+	json_t *docker = json_read_file(path, all->max_object, why, sizeof(why));
 
-	add_storage(all, 0, graph ?: "/var/lib/containers/storage");
-	add_storage(all, 0, run);
-	add_source(all, RUNTIME_KUBELET, OWNER_KUBELET, "/var/log", "pods");
-	add_source(all, RUNTIME_KUBELET, 0, "/var/log", "containers");
-	add_source(all, RUNTIME_DOCKER, 0, skim_string(text, data) ?: "/var/lib/docker", "containers");
-	add_source(all, RUNTIME_CONTAINERD, 0, "/run", CONTAINERD_TASKS);
-	add_source(all, RUNTIME_CONTAINERD, 0, "/run/k3s", CONTAINERD_TASKS);
-	add_source(all, RUNTIME_CRIO, 0, run, "overlay-containers");
+	add_storage(all, graph);
+	add_storage(all, run);
+	add_source(all, RUNTIME_KUBELET, "/var/log", "pods");
+	add_source(all, RUNTIME_KUBELET, "/var/log", "containers");
+	add_source(all, RUNTIME_DOCKER, string_at(docker, "data-root") ?: "/var/lib/docker",
+		   "containers");
+	add_source(all, RUNTIME_CONTAINERD, "/run", CONTAINERD_TASKS);
+	add_source(all, RUNTIME_CONTAINERD, "/run/k3s", CONTAINERD_TASKS);
+	add_source(all, RUNTIME_CRIO, run, "overlay-containers");
+	json_decref(docker);
+	free(path);
 	free(run);
 	free(graph);
 }
 
-void runtimes_add(struct runtimes *all, u32 owner)
+static void locate_home(struct runtimes *all)
 {
-	if (!owner) {
-		add_system(all);
+	struct passwd record, *user = NULL;
+	char buffer[16384];
+
+	if (getpwuid_r(all->owner, &record, buffer, sizeof(buffer), &user) || !user)
 		return;
-	}
 
-	const struct passwd *user = getpwuid(owner);
-	const char *home = user ? user->pw_dir : "/nonexistent";
-	char *storage = xasprintf("%s/.local/share/containers/storage", home);
+	char *storage = xasprintf("%s/.local/share/containers/storage", user->pw_dir);
 
-	add_storage(all, owner, storage);
-	add_source(all, RUNTIME_DOCKER, owner, home, ".local/share/docker/containers");
+	add_storage(all, storage);
+	add_source(all, RUNTIME_DOCKER, user->pw_dir, ".local/share/docker/containers");
 	free(storage);
+}
+
+void runtimes_locate(struct runtimes *all)
+{
+	if (all->owner)
+		locate_home(all);
+	else
+		locate_system(all);
+}
+
+/* Documentation/names.rst states these limits, and the memory that follows from them. */
+void runtimes_init(struct runtimes *all, u32 owner)
+{
+	*all = (struct runtimes){
+		.owner			= owner,
+		.max_file		= owner ? 4 << 20 : 32 << 20,
+		.max_object		= owner ? 256 << 10 : 4 << 20,
+		.roster.max_entries	= owner ? 4096 : 65536,
+		.roster.max_name_bytes	= owner ? 512 << 10 : 16 << 20,
+		.roster.lock		= PTHREAD_MUTEX_INITIALIZER,
+	};
 }
 
 void runtimes_free(struct runtimes *all)
 {
-	for (size_t i = 0; i < all->nr_sources; i++) {
-		free(all->sources[i]->dir);
-		free(all->sources[i]);
-	}
+	for (size_t i = 0; i < all->nr_sources; i++)
+		free(all->sources[i].dir);
 	for (size_t i = 0; i < RUNTIMES; i++)
 		free(all->trouble[i]);
 	free(all->sources);
-	free(all->text);
 	roster_free(&all->roster);
 }

@@ -5,42 +5,40 @@
 
 #include "names/component.h"
 
-#define RUNTIME_FILE_MAX	(64 << 20)
-
 /* A source is one directory of a runtime. */
 struct source {
 	enum runtime runtime;
-	u32 owner;
 	char *dir;
 	const char *file;	/* in each container's own directory; NULL if there is none */
-	int fd;			/* of @dir while it is listed, or else AT_FDCWD */
-	int watch;		/* for follow.c: of @dir, or of the nearest one above it */
+	int watch;		/* inotify's, of @dir or of the nearest directory above; or -1 */
 	bool exists;
 };
 
-/* All zeros is a state with no sources. */
+/* The runtimes of one owner: those of the system, whose owner is 0, or those in a user's home. */
 struct runtimes {
+	u32 owner;
+	size_t max_file, max_object;
 	struct roster roster;
-	struct source **sources;
+	struct source *sources;
 	size_t nr_sources;
-	char *trouble[RUNTIMES];	/* the first file of each that could not be read, and why */
-	char *text;			/* of the last file read */
-	size_t text_size;
+	char *_Atomic trouble[RUNTIMES];	/* each runtime's first unreadable file, and why */
 };
 
-/* Tests set this. It goes before the path of every runtime's file. */
+/* Tests set this prefix for the path of every runtime's file. */
 extern const char *runtime_root;
 
-/* Adds the sources of the system, whose @owner is 0, or those in a user's home. */
-void runtimes_add(struct runtimes *all, u32 owner);
+/* Sets the owner's limits, and touches no file. */
+void runtimes_init(struct runtimes *all, u32 owner);
+/* Fills in the sources. This asks the user database for a user's home, and so may block. */
+void runtimes_locate(struct runtimes *all);
 void runtimes_free(struct runtimes *all);
 
-/* Takes in one entry of the source's directory. Returns false if its file is yet to come. */
-bool source_take(struct runtimes *all, struct source *source, const char *name);
-/* Reads a container's file again, if it could have been renamed. */
-void runtimes_refresh(struct runtimes *all, struct roster_entry *entry);
-
-/* Notes that @path cannot be read, by errno. It is no trouble if it does not exist. */
-void source_failed(struct runtimes *all, const struct source *source, const char *path);
+/* For a source without @file: takes the names from the directory's entry @name. */
+void source_read_entry(struct runtimes *all, const struct source *source, const char *name);
+/* For a source with @file: reads a container's file. Returns false if that failed. */
+bool source_read_container(struct runtimes *all, const struct source *source,
+			   struct roster_entry *entry);
+/* Notes that @path cannot be read. A path that does not exist is no trouble. */
+void source_failed(struct runtimes *all, const struct source *source, const char *path, int err);
 
 #endif

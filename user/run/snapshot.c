@@ -212,8 +212,7 @@ static void find_names(struct run *run)
 
 		if (!node->names)
 			node->names = xcalloc(1, sizeof(*node->names));
-		names_update(node->names, run->namer, node->real_path ?: node->path,
-			     node->parent ? node->parent->names : NULL);
+		names_update(node->names, run->namer, node->real_path ?: node->path);
 	}
 	run->nr_named = run->nr_nodes;
 	run->names_version = version;

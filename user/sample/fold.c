@@ -145,8 +145,7 @@ void folder_name_cgroups(struct folder *folder)
 	struct profile *profile = &folder->profile;
 
 	for (size_t i = 0; i < profile->cgroup_count; i++)
-		names_update(&profile->cgroups[i].names, folder->namer, intern_key(&profile->paths, i),
-			     NULL);
+		names_update(&profile->cgroups[i].names, folder->namer, intern_key(&profile->paths, i));
 	namer_warn(folder->namer);
 	namer_tidy(folder->namer);
 }
