@@ -58,7 +58,7 @@ test_a_busy_cgroup_comes_first_and_goes() {
 	cg_make p/a p/b
 	terminal 'cgperf top --tree p'
 	see '^p: 3 cgroups'
-	check_eq "$(sed -n 2p screen | xargs)" 'CPU% WAIT% THROT% CS/s FAULT/s CGROUP'
+	check_eq "$(sed -n 2p screen | xargs)" 'CPU% CS/s FAULT/s WAIT% THROT% CGROUP'
 	cg_make p/z
 	busy p/z 2
 	see '^ +2\.[0-9] .* z$'
@@ -98,8 +98,7 @@ test_keys() {
 	see "^ +1\.[0-9] .* load1-[0-9]+$"
 	keys Escape
 	see CGROUP
-	# One counts the events, and the other the waits.
-	check_eq "$(cgperf status | grep -c ^Session)" 2
+	check_eq "$(cgperf status | grep -c ^Session)" 1
 	keys '?'
 	see 'reverse the order'
 }
@@ -114,12 +113,16 @@ test_waits_and_whom_they_are_for() {
 	work join noisy fifo 1 repeat forever [ spin 5 sleep 95 ] &
 	work join p/slow repeat forever [ sleep 1 ] &
 	terminal 'cgperf top --tree p --sort throt%'
-	see '^ +[0-9.]+ +(9|1[0-3])[0-9]\.[0-9] +(9|1[0-3])[0-9]\.[0-9] .* capped$'
-	see '^ +[0-9.]+ +[4-9]\.[0-9] +0\.0 .* slow$'
+	see ' (9|1[0-3])[0-9]\.[0-9] +(9|1[0-3])[0-9]\.[0-9] +capped$'
+	see ' [4-9]\.[0-9] +0\.0 +slow$'
 	keys End w
 	see 'WHO HAD THE CPU INSTEAD OF p/slow'
 	check_match "$(sed -n 3p screen)" '^ +[4-6]\.[0-9] +[0-9.]+  noisy$'
 	keys Space Up w
+	see '^ +[0-9.]+ +(9[0-9]|100)\.[0-9]  \[throttled\]$'
+	keys Space Enter
+	see ' (9|1[0-3])[0-9]\.[0-9] +- +work-[0-9]+$'
+	keys w
 	see '^ +[0-9.]+ +(9[0-9]|100)\.[0-9]  \[throttled\]$'
 }
 

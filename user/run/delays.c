@@ -4,47 +4,10 @@
 
 #include "run/delays.h"
 
-int delays_start(struct run **run, const struct cgroup_mount *mount, const struct cpu_list *cpus,
-		 struct namer *namer, bool needed)
+u64 delays_total(const struct run *run, const struct node *node, enum scope scope)
 {
-	static struct event wait = { .label = "runqueue-wait", .type = CGPERF_TYPE_RUNQUEUE_WAIT };
-	static const struct event_list events = { &wait, 1 };
-	static const struct cpu_list every_cpu;
-	char *path = NULL;
-	u64 id = 0;
-
-	*run = NULL;
-	if (cgroup_resolve(mount, "/", &id, &path))
-		return -1;
-
-	struct run *made = run_new(&events, cpus ?: &every_cpu, SPLIT_NONE);
-
-	made->explains_waits = true;
-	run_use_names(made, namer);
-	run_add_target(made, &(struct target_spec){ .id = id, .path = path, .tree = true });
-	free(path);
-
-	int ret = run_attach(made);
-
-	if (!ret && made->counters->supported)
-		ret = run_start(made);
-	else if (!ret && needed)
-		ret = pr_err("waits for a CPU cannot be counted: the module is older than this tool, or the kernel lacks CONFIG_SCHED_INFO or CONFIG_SMP");
-	if (!ret && made->counters->supported)
-		*run = made;
-	else
-		run_free(made);
-	return ret;
-}
-
-const struct node *delays_node(const struct run *run, u64 cgroup_id)
-{
-	return run_find(run, cgroup_id);
-}
-
-u64 delays_total(const struct node *node, enum scope scope)
-{
-	return node_read(node, &node->whole, 0, (struct view){ scope, SPAN_INTERVAL }).count;
+	return node_read(node, &node->whole, run->events->nr - 1,
+			 (struct view){ scope, SPAN_INTERVAL }).count;
 }
 
 static void add_blame(struct delays *delays, const struct node *node, const char *behind, u64 time)
@@ -71,7 +34,7 @@ void delays_get(struct delays *delays, const struct run *run, const struct node 
 	delays->waits = waits;
 	delays->nr_blames = 0;
 	for (size_t i = 0; i < waits->nr_neighbours; i++) {
-		const struct node *neighbour = delays_node(run, waits->neighbours[i].id);
+		const struct node *neighbour = run_find(run, waits->neighbours[i].id);
 
 		if (neighbour)
 			add_blame(delays, neighbour, neighbour->path, waits->neighbours[i].time);
@@ -84,7 +47,7 @@ void delays_get(struct delays *delays, const struct run *run, const struct node 
 	for (size_t i = 0; i < delays->nr_blames; i++)
 		explained += delays->blames[i].time;
 	/* The count can miss a wait that ends just after its CPU has come online. */
-	delays->total = MAX(delays_total(node, scope), explained + waits->unsure);
+	delays->total = MAX(delays_total(run, node, scope), explained + waits->unsure);
 	add_blame(delays, NULL, BEHIND_OTHER, delays->total - explained);
 	qsort(delays->blames, delays->nr_blames, sizeof(*delays->blames), compare_blames);
 }

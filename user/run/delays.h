@@ -1,12 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Who delays whom. A run of delays counts the waits for a CPU of every cgroup that the
- * caller can see, since any of them may be the neighbour. It knows only SPAN_INTERVAL.
- */
+/* Who delays whom over SPAN_INTERVAL, in a run that explains waits. */
 #ifndef CGPERF_RUN_DELAYS_H
 #define CGPERF_RUN_DELAYS_H
 
-#include "cgroup/mount.h"
 #include "run/run.h"
 
 #define BEHIND_IDLE		"[idle]"
@@ -30,24 +26,13 @@ struct delays {
 	size_t nr_blames;
 };
 
-/*
- * Starts such a run. If the module or the kernel cannot count waits, that is an error only
- * if they are @needed, and *@run is NULL. Returns -1 after a message. @cpus and @namer,
- * which may be NULL, must outlive the run.
- */
-int delays_start(struct run **run, const struct cgroup_mount *mount, const struct cpu_list *cpus,
-		 struct namer *namer, bool needed);
-
-/* What people are shown for it. */
+/* What people are shown for the neighbour. */
 static inline const char *blame_title(const struct blame *blame)
 {
 	return blame->node ? node_title(blame->node) : blame->behind;
 }
 
-/* The run's node for a cgroup that another run has found; NULL if it has none. */
-const struct node *delays_node(const struct run *run, u64 cgroup_id);
-
-u64 delays_total(const struct node *node, enum scope scope);
+u64 delays_total(const struct run *run, const struct node *node, enum scope scope);
 
 /* All but the worst @max_neighbours cgroups go to BEHIND_OTHER. */
 void delays_get(struct delays *delays, const struct run *run, const struct node *node,

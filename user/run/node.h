@@ -90,7 +90,7 @@ struct node {
 	struct part whole;
 	struct part **parts;	/* by key; one that is absent has counted nothing */
 	size_t nr_parts;
-	struct waits *waits[SCOPES];	/* over SPAN_INTERVAL, in a run of delays; or NULL */
+	struct waits *waits[SCOPES];	/* over SPAN_INTERVAL, if the run explains waits; or NULL */
 
 	/* private: */
 	struct node **children;

@@ -57,7 +57,7 @@ void run_free_node(struct run *run, struct node *node)
 
 static void list_subtree(struct run *run, struct node *node)
 {
-	*APPEND(run->nodes, run->nr_nodes) = node;
+	*APPEND(run->nodes, run->nr_listed) = node;
 	node_sort(node);
 	for (size_t i = 0; i < node->nr_children; i++)
 		list_subtree(run, node->children[i]);
@@ -65,9 +65,12 @@ static void list_subtree(struct run *run, struct node *node)
 
 void run_list_nodes(struct run *run)
 {
-	run->nr_nodes = 0;
+	run->nr_listed = 0;
 	for (size_t i = 0; i < run->nr_targets; i++)
 		list_subtree(run, run->targets[i]->root);
+	run->nr_nodes = run->nr_listed;
+	if (run->outside)
+		list_subtree(run, run->outside->root);
 }
 
 void run_free(struct run *run)
@@ -76,7 +79,7 @@ void run_free(struct run *run)
 		return;
 	client_close(run->client);
 	run_list_nodes(run);
-	for (size_t i = 0; i < run->nr_nodes; i++)
+	for (size_t i = 0; i < run->nr_listed; i++)
 		run_free_node(run, run->nodes[i]);
 	for (size_t i = 0; i < run->nr_targets; i++)
 		free(run->targets[i]);
@@ -89,6 +92,7 @@ void run_free(struct run *run)
 	free(run->layouts);
 	free(run->nodes);
 	free(run->targets);
+	free(run->outside);
 	free(run->counters);
 	free(run);
 }
@@ -125,6 +129,20 @@ void run_add_target(struct run *run, const struct target_spec *spec)
 {
 	if (!spec->tree || !run_find(run, spec->id))
 		*APPEND(run->targets, run->nr_targets) = target_new(run, spec);
+}
+
+void run_explain_waits(struct run *run, u64 root_id, const char *root_path)
+{
+	run->explains_waits = true;
+	if (run_find(run, root_id))
+		return;
+
+	/* A target needs a group, and this one adds nothing to a switch. */
+	bool *chosen = xcalloc(run->events->nr, sizeof(*chosen));
+
+	chosen[run->events->nr - 1] = true;
+	run->outside = target_new(run, &(struct target_spec){ root_id, root_path, true, chosen });
+	free(chosen);
 }
 
 void run_set_real_path(struct run *run, u64 id, const char *path)
@@ -177,6 +195,8 @@ static u32 breakdown(const struct run *run, const struct target *target)
 {
 	u32 bits = target->tree ? CGPERF_BREAKDOWN_CGROUP : 0;
 
+	if (target == run->outside)
+		return bits;
 	if (run->explains_waits)
 		bits |= CGPERF_BREAKDOWN_WAITS;
 	if (run->split == SPLIT_THREAD)
@@ -236,7 +256,7 @@ static int attach_all(struct run *run)
 	}
 	if (wanted && !run->nr_attached)
 		return pr_err("no cgroup is left to count");
-	return 0;
+	return run->outside ? attach(run, &run->outside, 1) : 0;
 }
 
 int run_attach(struct run *run)
@@ -245,6 +265,8 @@ int run_attach(struct run *run)
 	if (!run->client || client_open(run->client, run->cpus) || add_events(run) ||
 	    topology_load(&run->topology, run->cpus))
 		return -1;
+	if (run->explains_waits && !run->counters[run->events->nr - 1].supported)
+		run->explains_waits = false;
 	drop_inner_trees(run);
 	for (size_t i = 0; i < run->nr_layouts; i++)
 		layout_build(run->layouts[i], run->events, run->counters,

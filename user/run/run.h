@@ -40,7 +40,7 @@ struct target_spec {
  * @events: the caller's, which must outlive the run, like @cpus
  * @cpus: where to count; empty for every CPU
  * @split: what a node's parts are
- * @explains_waits: it is a run of delays; see run/delays.h
+ * @explains_waits: see run_explain_waits()
  * @topology: the keys and labels of those parts, if they are sets of CPUs
  * @targets: in the order given, without trees that lie within another
  * @nr_targets: their number
@@ -66,6 +66,8 @@ struct run {
 
 	/* private: */
 	struct client *client;
+	struct target *outside;		/* names the neighbours beyond the tree; or NULL */
+	size_t nr_listed;		/* in @nodes, where those of @outside follow the others */
 	struct namer *namer;
 	size_t nr_named;		/* the nodes that there were at @names_version */
 	u64 names_version;
@@ -92,6 +94,13 @@ void run_free(struct run *run);
 
 /* Call this before run_attach(). A run's targets are all trees, or none is. */
 void run_add_target(struct run *run, const struct target_spec *spec);
+
+/*
+ * Has the module say who was waited for; see run/delays.h. The run's one target must be a
+ * tree, and its last event runqueue-wait. Any cgroup below the given root can be named as
+ * a neighbour. If the kernel keeps no waits, run_attach() clears @explains_waits again.
+ */
+void run_explain_waits(struct run *run, u64 root_id, const char *root_path);
 
 /* Outside a tree, gives the cgroup's targets the path by which their names are found. */
 void run_set_real_path(struct run *run, u64 id, const char *path);

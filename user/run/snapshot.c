@@ -141,6 +141,8 @@ static int take_row(struct run *run, const struct reply_row *row)
 	if (row->values.count != target->layout->width ||
 	    (row->idle.count && row->idle.count != row->values.count))
 		return inconsistent("a row of the wrong length");
+	if (target == run->outside)
+		return 0;
 
 	struct node *node = row_node(run, target, row);
 	struct part *part = row_part(run, node, row);
@@ -205,16 +207,16 @@ static void find_names(struct run *run)
 {
 	u64 version = namer_version(run->namer);
 
-	if (run->nr_named == run->nr_nodes && run->names_version == version)
+	if (run->nr_named == run->nr_listed && run->names_version == version)
 		return;
-	for (size_t i = 0; i < run->nr_nodes; i++) {
+	for (size_t i = 0; i < run->nr_listed; i++) {
 		struct node *node = run->nodes[i];
 
 		if (!node->names)
 			node->names = xcalloc(1, sizeof(*node->names));
 		names_update(node->names, run->namer, node->real_path ?: node->path);
 	}
-	run->nr_named = run->nr_nodes;
+	run->nr_named = run->nr_listed;
 	run->names_version = version;
 }
 
@@ -295,6 +297,8 @@ static void forget_gone(struct run *run)
 		root->retired = root->gone;
 		forget_below(run, root);
 	}
+	if (run->outside)
+		forget_below(run, run->outside->root);
 	forget_threads(run);
 	run->has_gone = false;
 	run->nr_named = 0;

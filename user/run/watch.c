@@ -32,23 +32,47 @@ int watch_set_tree(struct watch *watch, const char *typed)
 	return 0;
 }
 
-static bool counts_anything(const struct run *run)
+int watch_add_waits(struct watch *watch, enum watch_waits waits)
 {
-	for (size_t i = 0; i < run->events->nr; i++)
+	watch->waits = waits;
+	return watch_add_events(watch, "runqueue-wait");
+}
+
+static int check_events(const struct watch *watch, const struct run *run)
+{
+	size_t count = watch->events.nr - (watch->waits != WAITS_NONE);
+
+	if (watch->waits == WAITS_NEEDED && !run->counters[count].supported)
+		return pr_err("waits for a CPU cannot be counted: the kernel lacks CONFIG_SCHED_INFO or CONFIG_SMP");
+	for (size_t i = 0; i < count; i++)
 		if (run->counters[i].supported)
-			return true;
-	pr_err("this machine cannot count '%s'%s; see 'cgperf list'", run->events->events->label,
-	       run->events->nr > 1 ? ", nor any other of the events" : "");
-	return false;
+			return 0;
+	return !count ? 0 : pr_err("this machine cannot count '%s'%s; see 'cgperf list'",
+				   watch->events.events->label,
+				   count > 1 ? ", nor any other of the events" : "");
+}
+
+static int explain_waits(const struct watch *watch, struct run *run)
+{
+	char *path = NULL;
+	u64 id = 0;
+
+	if (cgroup_resolve(&watch->mount, "/", &id, &path))
+		return -1;
+	run_explain_waits(run, id, path);
+	free(path);
+	return 0;
 }
 
 struct run *watch_also(const struct watch *watch, u64 id, const char *path, enum split split)
 {
 	struct run *run = run_new(&watch->events, &watch->cpus, split);
+	bool explains = watch->waits != WAITS_NONE && split != SPLIT_THREAD;
 
 	run_use_names(run, watch->namer);
 	run_add_target(run, &(struct target_spec){ .id = id, .path = path, .tree = true });
-	if (!run_attach(run) && counts_anything(run) && !run_start(run))
+	if (!(explains && explain_waits(watch, run)) && !run_attach(run) &&
+	    !check_events(watch, run) && !run_start(run))
 		return run;
 	run_free(run);
 	return NULL;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A watch counts one tree of cgroups until a signal comes. top and serve use it.
+ * A watch counts one tree of cgroups until a signal comes. top, serve and delays use it.
  * A call that fails returns -1 or NULL after one line on stderr.
  */
 #ifndef CGPERF_RUN_WATCH_H
@@ -9,11 +9,18 @@
 #include "cgroup/mount.h"
 #include "run/run.h"
 
+enum watch_waits {
+	WAITS_NONE,
+	WAITS_IF_KEPT,			/* a kernel that keeps none is no error */
+	WAITS_NEEDED,
+};
+
 /* A zeroed watch is empty. */
 struct watch {
 	struct event_list events;
 	const char *typed;		/* after --tree, or NULL for the root */
 	struct cpu_list cpus;		/* empty for every CPU */
+	enum watch_waits waits;
 	bool with_names;
 	struct namer *namer;
 	struct cgroup_mount mount;
@@ -24,6 +31,8 @@ struct watch {
 /* These take the arguments of -e and --tree. */
 int watch_add_events(struct watch *watch, const char *text);
 int watch_set_tree(struct watch *watch, const char *typed);
+/* Adds runqueue-wait, which must stay the last event. Runs then explain waits, but not threads'. */
+int watch_add_waits(struct watch *watch, enum watch_waits waits);
 
 /* Sets @run, or replaces it. It is an error if the machine has none of the events. */
 int watch_start(struct watch *watch, enum split split);

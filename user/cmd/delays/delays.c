@@ -8,6 +8,7 @@
 
 #include "cmd/commands.h"
 #include "cmd/delays/print.h"
+#include "run/watch.h"
 #include "util/csv.h"
 #include "util/options.h"
 #include "util/workload.h"
@@ -35,8 +36,7 @@ struct delays_command {
 
 	char *tree, *cgroup;		/* canonical, as safe text; the second may be NULL */
 	struct workload workload;
-	struct namer *namer;
-	struct run *run;
+	struct watch watch;		/* of the root, since cgroups are chosen by path */
 	struct delays_printer printer;
 };
 
@@ -117,21 +117,17 @@ static bool is_within(const char *path, const char *top)
 
 static int start(struct delays_command *command)
 {
-	struct cgroup_mount mount = {};
-	int ret = cgroup_mount_open(&mount) ?:
-		  resolve(&mount, command->typed_tree ?: "/", &command->tree);
+	struct watch *watch = &command->watch;
+	int ret = cgroup_mount_open(&watch->mount) ?:
+		  resolve(&watch->mount, command->typed_tree ?: "/", &command->tree);
 
 	if (!ret && command->typed_cgroup)
-		ret = resolve(&mount, command->typed_cgroup, &command->cgroup);
+		ret = resolve(&watch->mount, command->typed_cgroup, &command->cgroup);
 	if (!ret && command->cgroup && !is_within(command->cgroup, command->tree))
 		ret = pr_err("cgroup '%s' is not in the tree '%s'", command->cgroup, command->tree);
-	ret = ret ?: workload_fork(&command->workload);
-	if (!ret) {
-		command->namer = namer_new(true);
-		ret = delays_start(&command->run, &mount, NULL, command->namer, true);
-	}
-	cgroup_mount_close(&mount);
-	command->printer.run = command->run;
+	ret = ret ?: workload_fork(&command->workload) ?: watch_add_waits(watch, WAITS_NEEDED) ?:
+	      watch_start(watch, SPLIT_NONE);
+	command->printer.run = watch->run;
 	return ret;
 }
 
@@ -175,13 +171,13 @@ static size_t max_neighbours(const struct delays_command *command)
 static int print_interval(struct delays_command *command)
 {
 	enum scope scope = command->cgroup ? SCOPE_INCLUSIVE : SCOPE_OWN;
-	struct run *run = command->run;
+	struct run *run = command->watch.run;
 	struct waiter *waiters = xcalloc(run->nr_nodes, sizeof(*waiters));
 	struct delays delays;
 	size_t count = 0;
 
 	for (size_t i = 0; i < run->nr_nodes; i++) {
-		struct waiter waiter = { run->nodes[i], delays_total(run->nodes[i], scope) };
+		struct waiter waiter = { run->nodes[i], delays_total(run, run->nodes[i], scope) };
 
 		if (waiter.total && is_chosen(command, waiter.node))
 			waiters[count++] = waiter;
@@ -211,13 +207,13 @@ static int watch_delays(struct delays_command *command)
 		u64 deadline = period ? interval_end(start, period) : NO_DEADLINE;
 		bool ended = workload_wait(&command->workload, deadline) != WAKEUP_DEADLINE;
 
-		if (run_read(command->run) || print_interval(command))
+		if (run_read(command->watch.run) || print_interval(command))
 			return -1;
 		if (ended)
 			return 0;
 		if (printed == command->interval_count)
 			break;
-		if (run_ack(command->run))
+		if (run_ack(command->watch.run))
 			return -1;
 	}
 	if (command->workload.command)
@@ -232,8 +228,7 @@ static int run_delays(struct delays_command *command)
 	int ret = start(command) ?: open_file(out, command->file) ?:
 		  workload_exec(&command->workload) ?: watch_delays(command);
 
-	run_free(command->run);
-	namer_free(command->namer);
+	watch_free(&command->watch);
 	/* Some file systems report a failed write only now. */
 	if (out->name == command->file && out->fd >= 0 && close(out->fd) && !ret)
 		ret = pr_err("cannot write to %s: %s", out->name, strerror(errno));
@@ -247,6 +242,7 @@ static int run_delays(struct delays_command *command)
 int cmd_delays(int argc, char **argv)
 {
 	struct delays_command command = {
+		.watch.with_names = true,
 		.printer.out = { .fd = STDOUT_FILENO, .name = "standard output" },
 	};
 	int ret = parse_options(&command, argc, argv);

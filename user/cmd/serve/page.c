@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cgroup/mount.h"
 #include "cmd/commands.h"
 #include "cmd/serve/page.h"
 
@@ -19,7 +20,7 @@ struct page {
 	struct output *out;
 	const struct series *series;
 	const struct run *run;
-	char **events;		/* label values; NULL for one that an earlier event has */
+	char **events;		/* label values; NULL for an event that gets no series */
 };
 
 static size_t first_with_label(const struct event_list *events, size_t index)
@@ -231,8 +232,6 @@ static void write_health(const struct page *page, const struct health *health)
 	struct output *out = page->out;
 
 	overflows_add(&overflows, page->run);
-	if (series->delays)
-		overflows_add(&overflows, series->delays);
 
 	write_heading(out, SUPPORTED, "gauge", "1 if this machine can count the event, else 0.");
 	for (size_t i = 0; i < page->run->events->nr; i++)
@@ -271,7 +270,7 @@ void page_write(struct output *out, const struct series *series, const struct ru
 	const struct event_list *events = run->events;
 	struct page page = { out, series, run, xcalloc(events->nr, sizeof(*page.events)) };
 
-	for (size_t i = 0; i < events->nr; i++) {
+	for (size_t i = 0; i < series_nr_events(run); i++) {
 		char *safe = text_safe(events->events[i].label);
 
 		if (first_with_label(events, i) == i)
@@ -284,7 +283,7 @@ void page_write(struct output *out, const struct series *series, const struct ru
 	write_heading(out, RATIO, "gauge",
 		      "The share of the time that the event had a counter, when the cgroup last ran.");
 	write_tallies(&page, true);
-	if (series->delays)
+	if (run->explains_waits)
 		write_waits(&page);
 	write_health(&page, health);
 	for (size_t i = 0; i < events->nr; i++)

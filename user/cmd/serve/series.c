@@ -93,24 +93,24 @@ static void add_part(struct path *path, size_t index, const struct run *run,
 	while (path->nr_cpus <= index)
 		*APPEND(path->cpus, path->nr_cpus) = NULL;
 	if (!path->cpus[index])
-		path->cpus[index] = xcalloc(run->events->nr, sizeof(struct tally));
-	for (size_t i = 0; node->changed && i < run->events->nr; i++)
+		path->cpus[index] = xcalloc(series_nr_events(run), sizeof(struct tally));
+	for (size_t i = 0; node->changed && i < series_nr_events(run); i++)
 		tally_add(&path->cpus[index][i], node_read(node, part, i, view), path->interval);
 }
 
-static void add_waits(const struct series *series, struct path *path, u64 cgroup_id, u64 now)
+static void add_waits(const struct series *series, struct path *path, const struct run *run,
+		      const struct node *node, u64 now)
 {
-	const struct node *node = delays_node(series->delays, cgroup_id);
 	struct delays delays;
 
-	if (!node || !delays_total(node, SCOPE_INCLUSIVE))
+	if (!delays_total(run, node, SCOPE_INCLUSIVE))
 		return;
 	if (!path->waits)
 		path->waits = xcalloc(1, sizeof(*path->waits));
 
 	struct wait_tally *tally = path->waits;
 
-	delays_get(&delays, series->delays, node, SCOPE_INCLUSIVE, CULPRITS_KNOWN);
+	delays_get(&delays, run, node, SCOPE_INCLUSIVE, CULPRITS_KNOWN);
 	tally->total += delays.total;
 	tally->throttled += delays.waits->throttled;
 	tally->idle += delays.waits->idle;
@@ -157,8 +157,8 @@ static void add_node(struct series *series, const struct run *run, struct node *
 	path->live = !node->gone || (path->live && path->interval == series->intervals);
 	path->interval = series->intervals;
 	path->seen = now;
-	if (series->delays)
-		add_waits(series, path, node->id, now);
+	if (run->explains_waits)
+		add_waits(series, path, run, node, now);
 	if (run->split == SPLIT_NONE)
 		add_part(path, 0, run, node, &node->whole);
 	for (size_t i = 0; i < node->nr_parts; i++) {

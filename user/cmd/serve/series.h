@@ -40,10 +40,9 @@ struct path {
 };
 
 /**
- * struct series - what is exported about cgroups; the owner sets the first three
+ * struct series - what is exported about cgroups; the owner sets the first two
  * @choice: which cgroups get series
  * @keep: ns for which a removed cgroup's series stay
- * @delays: a run of delays, which is read before the other; or NULL
  * @paths: in the order in which they came
  * @nr_paths: their number
  * @tree: the same, by id
@@ -55,7 +54,6 @@ struct path {
 struct series {
 	struct choice choice;
 	u64 keep;
-	struct run *delays;
 	struct path **paths;
 	size_t nr_paths;
 	void *tree;
@@ -63,6 +61,12 @@ struct series {
 	size_t nr_cgroups, nr_removed;
 	u64 nr_dropped;
 };
+
+/* How many of the run's events get series. The one that --delays adds, the last, does not. */
+static inline size_t series_nr_events(const struct run *run)
+{
+	return run->events->nr - run->explains_waits;
+}
 
 /* Adds the run's interval, which ended at @now. It uses the @data of each node's whole. */
 void series_add(struct series *series, const struct run *run, u64 now);

@@ -126,7 +126,9 @@ static int parse_options(struct server *server, int argc, char **argv)
 		return -1;
 	server->series.keep = server->keep_seconds * NSEC_PER_SEC;
 	server->watch.with_names = choice_needs_names(&server->series.choice);
-	return page_check_labels(&server->watch.events);
+	if (page_check_labels(&server->watch.events))
+		return -1;
+	return server->delays ? watch_add_waits(&server->watch, WAITS_NEEDED) : 0;
 }
 
 /* The module counts a cgroup and not a path, so one made again needs a new session. */
@@ -143,17 +145,15 @@ static void follow_tree(struct server *server)
 /* Ends an interval. The counts of one that fails go to the next. */
 static int read_counts(struct server *server)
 {
-	struct run *run = server->watch.run, *delays = server->series.delays;
+	struct run *run = server->watch.run;
 	u64 start = monotonic_ns();
 
 	server->next_read = start + UNASKED_NS;
-	if ((delays && run_read(delays)) || run_read(run))
+	if (run_read(run))
 		return -1;
 	server->health.snapshot_ns = monotonic_ns() - start;
 	series_add(&server->series, run, start);
 	run_warn(run);
-	if (delays)
-		run_warn(delays);
 
 	bool gone = run_targets_gone(run);
 
@@ -161,7 +161,7 @@ static int read_counts(struct server *server)
 		pr_warn("cgroup '%s' was removed; waiting for it to be made again",
 			server->watch.path);
 	/* The interval is in the series now, so it must not be added again. */
-	if (run_ack(run) || (delays && run_ack(delays)))
+	if (run_ack(run))
 		exit(EXIT_FAILURE);
 	if (gone)
 		follow_tree(server);
@@ -183,10 +183,7 @@ static int serve(struct server *server)
 {
 	watch_catch_signals();
 	server->http = http_listen(server->address, write_page, server);
-	if (!server->http || watch_start(&server->watch, server->split) ||
-	    (server->delays && delays_start(&server->series.delays, &server->watch.mount, NULL,
-					    server->watch.namer, true)) ||
-	    read_counts(server))
+	if (!server->http || watch_start(&server->watch, server->split) || read_counts(server))
 		return -1;
 	watch_warn_unsupported(&server->watch, server->watch.events.nr);
 	printf("Serving %s\n", http_url(server->http));
@@ -214,7 +211,6 @@ int cmd_serve(int argc, char **argv)
 	int status = ret ? EXIT_PARSED(ret) : serve(&server) ? EXIT_FAILURE : EXIT_SUCCESS;
 
 	http_close(server.http);
-	run_free(server.series.delays);
 	series_free(&server.series);
 	watch_free(&server.watch);
 	return status;

@@ -82,12 +82,6 @@ static void add_metrics(struct columns *columns, const struct run *run, size_t f
 	}
 }
 
-static void add_waits(struct columns *columns, const struct run *run)
-{
-	add_column(columns, COLUMN_WAIT, "WAIT%", run->events->nr - 3, NULL);
-	add_column(columns, COLUMN_THROTTLED, "THROT%", run->events->nr - 3, NULL);
-}
-
 void columns_choose(struct columns *columns, const struct run *run, size_t nr_named,
 		    const struct metric_list *metrics)
 {
@@ -96,23 +90,23 @@ void columns_choose(struct columns *columns, const struct run *run, size_t nr_na
 
 	columns->derived = derived_new(run->events);
 	add_column(columns, COLUMN_CPU, "CPU%", 0, NULL);
-	if (columns->delays && !columns->waits_last)
-		add_waits(columns, run);
 	if (nr_named || metrics->nr) {
 		add_rates(columns, run, 1 + nr_named);
 		add_derived(columns, run, 1 + nr_named);
 		add_metrics(columns, run, 1 + nr_named, metrics);
 	} else {
 		add_derived(columns, run, nr);
-		add_column(columns, COLUMN_RATE, "CS/s", nr - 2, NULL);
-		add_column(columns, COLUMN_RATE, "FAULT/s", nr - 1, NULL);
+		add_column(columns, COLUMN_RATE, "CS/s", nr - 3, NULL);
+		add_column(columns, COLUMN_RATE, "FAULT/s", nr - 2, NULL);
 	}
 	for (size_t i = 0; i < nr; i++)
 		hardware |= run->counters[i].supported && !event_is_software(&run->events->events[i]);
 	if (hardware)
 		add_column(columns, COLUMN_COVERAGE, "COVER%", 0, NULL);
-	if (columns->delays && columns->waits_last)
-		add_waits(columns, run);
+	if (run->explains_waits) {
+		add_column(columns, COLUMN_WAIT, "WAIT%", nr - 1, NULL);
+		add_column(columns, COLUMN_THROTTLED, "THROT%", nr - 1, NULL);
+	}
 }
 
 void columns_free(struct columns *columns)
@@ -177,21 +171,14 @@ static double operand(void *ctx, size_t index)
 	return source_count(operands->source, operands->first + index);
 }
 
-/* A cgroup's two figures come from one run, so that the part is never above the whole. */
-static double wait_value(const struct columns *columns, const struct top_column *column,
-			 const struct source *source)
+/* The module tells of throttling only for cgroups, not for threads or made-up nodes. */
+static double source_throttled(const struct source *source)
 {
-	const struct node *node = delays_node(columns->delays, source->node->id);
-	bool throttled = column->kind == COLUMN_THROTTLED;
+	const struct waits *waits = source->node->waits[source->scope];
 
-	if (!node || source->run->split == SPLIT_THREAD)
-		return throttled ? NAN : 100 * source_count(source, column->event) /
-					 run_elapsed(source->run, SPAN_INTERVAL);
-
-	const struct waits *waits = node->waits[source->scope];
-	u64 time = !throttled ? delays_total(node, source->scope) : waits ? waits->throttled : 0;
-
-	return 100.0 * time / run_elapsed(columns->delays, SPAN_INTERVAL);
+	if (!source->run->explains_waits || source->node->kind != NODE_CGROUP)
+		return NAN;
+	return waits ? waits->throttled : 0;
 }
 
 double column_value(const struct columns *columns, size_t index, const struct source *source)
@@ -201,10 +188,10 @@ double column_value(const struct columns *columns, size_t index, const struct so
 
 	switch (column->kind) {
 	case COLUMN_CPU:
-		return 100 * source_count(source, column->event) / elapsed;
 	case COLUMN_WAIT:
+		return 100 * source_count(source, column->event) / elapsed;
 	case COLUMN_THROTTLED:
-		return wait_value(columns, column, source);
+		return 100 * source_throttled(source) / elapsed;
 	case COLUMN_RATE:
 		return source_count(source, column->event) * NSEC_PER_SEC / elapsed *
 		       source->run->events->events[column->event].scale;

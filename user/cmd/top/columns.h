@@ -9,10 +9,9 @@
 
 /* This is the first event of every run of top. */
 #define TOP_CLOCK		"cpu-clock:I"
-/* These follow it if the user names none. Only the last three get a column to themselves. */
+/* These follow it if the user names none. The last two get columns to themselves. */
 #define TOP_DEFAULT_EVENTS	"{instructions,cycles}:I,{cache-misses,cache-references}:I," \
-				"{branch-misses,branches}:I," \
-				"runqueue-wait,context-switches,page-faults"
+				"{branch-misses,branches}:I,context-switches,page-faults"
 
 #define CELL_SIZE		32
 
@@ -39,9 +38,6 @@ struct columns {
 	struct top_column *all;
 	size_t count;
 	struct derived *derived;
-	/* The owner sets these two before the columns are chosen. */
-	struct run *delays;		/* a run of delays, for WAIT% and THROT%; or NULL */
-	bool waits_last;		/* scripts may know the other columns by their places */
 };
 
 /* A source is the cgroup or thread whose numbers, over the last interval, fill a line. */
@@ -54,7 +50,7 @@ struct source {
 
 /*
  * The run's events are TOP_CLOCK, then @nr_named of -e, then those of @metrics;
- * or else the defaults. What the machine cannot count gets no column.
+ * or else the defaults, and then runqueue-wait. What the machine cannot count gets no column.
  */
 void columns_choose(struct columns *columns, const struct run *run, size_t nr_named,
 		    const struct metric_list *metrics);

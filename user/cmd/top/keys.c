@@ -24,11 +24,11 @@ const char *const keys_help[] = {
 	"? h, q        this help; quit",
 	"",
 	"CPU%          time on a CPU, without idle; 100 is one CPU",
-	"WAIT% THROT%  time that tasks waited for a CPU; the part due to cpu.max",
 	"IPC           instructions for each cycle",
 	"CMISS% BMISS% cache references that missed; branches mispredicted",
 	"CS/s FAULT/s  context switches and page faults in a second",
 	"COVER%        the share of the time that the worst-off event had a counter",
+	"WAIT% THROT%  time that tasks waited for a CPU; the part due to cpu.max",
 	"- ?           nothing to divide; it ran, but had no counter",
 	NULL
 };
@@ -117,8 +117,8 @@ static void open_threads(struct top *top)
 
 static void show_blame(struct top *top)
 {
-	if (!top->columns.delays)
-		pr_warn("waits are counted only with the usual columns, and a module that has them");
+	if (!top->watch.run->explains_waits)
+		pr_warn("waits are counted only with the usual columns, and if the kernel keeps them");
 	else if (top->lines.count)
 		top->blaming = top->lines.all[top->cursor.line].node->id;
 }

@@ -186,8 +186,8 @@ static void draw_lines(struct top *top)
 
 static void draw_blame(const struct top *top)
 {
-	const struct run *run = top->columns.delays;
-	const struct node *node = delays_node(run, top->blaming);
+	const struct run *run = top->watch.run;
+	const struct node *node = run_find(run, top->blaming);
 	double elapsed = run_elapsed(run, SPAN_INTERVAL);
 	struct delays delays;
 

@@ -120,7 +120,10 @@ static int parse_options(struct top *top, struct top_options *options, int argc,
 	options->nr_named = events->nr - 1;
 	if (add_metrics(events, options))
 		return -1;
-	return events->nr == 1 ? watch_add_events(&top->watch, TOP_DEFAULT_EVENTS) : 0;
+	if (events->nr > 1)
+		return 0;
+	return watch_add_events(&top->watch, TOP_DEFAULT_EVENTS) ?:
+	       watch_add_waits(&top->watch, WAITS_IF_KEPT);
 }
 
 /* The last interval is acknowledged only now, so that keys could rearrange it meanwhile. */
@@ -139,7 +142,7 @@ static int top_read(struct top *top)
 {
 	u64 start = monotonic_ns();
 
-	if (read_next(top->columns.delays) || read_next(top->watch.run) || read_next(top->threads))
+	if (read_next(top->watch.run) || read_next(top->threads))
 		return -1;
 	top_rebuild(top);
 	top->intervals++;
@@ -234,16 +237,11 @@ static int run_top(struct top *top, const struct top_options *options)
 	watch_catch_signals();
 	if (watch_start(&top->watch, SPLIT_NONE))
 		return EXIT_FAILURE;
-	if (!options->nr_named && !options->metrics.nr &&
-	    delays_start(&top->columns.delays, &top->watch.mount, &top->watch.cpus,
-			 top->watch.namer, false))
-		return EXIT_FAILURE;
 
 	bool live = terminal_open();
 	int status = EXIT_USAGE;
 
 	watch_warn_unsupported(&top->watch, 1 + options->nr_named);
-	top->columns.waits_last = !live;
 	columns_choose(&top->columns, top->watch.run, options->nr_named, &options->metrics);
 	if (!options->sort || !find_sort(top, options->sort))
 		status = (live ? show_live(top) : show_plain(top)) ? EXIT_FAILURE : EXIT_SUCCESS;
@@ -260,7 +258,6 @@ int cmd_top(int argc, char **argv)
 
 	free(top.lines.all);
 	columns_free(&top.columns);
-	run_free(top.columns.delays);
 	run_free(top.threads);
 	watch_free(&top.watch);
 	metric_list_free(&options.metrics);
