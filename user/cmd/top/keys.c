@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <sys/param.h>
 
-#include "cmd/top/live.h"
+#include "cmd/top/top.h"
 
 #define ESCAPE		0x1b
 #define DELETE		0x7f

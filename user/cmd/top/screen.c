@@ -5,7 +5,7 @@
 #include <wchar.h>
 #include <sys/param.h>
 
-#include "cmd/top/live.h"
+#include "cmd/top/top.h"
 
 /* The summary and the heading above the lines, and the hints below. */
 #define TOP_ROWS	2

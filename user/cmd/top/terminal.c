@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/top/live.h"
+#include "cmd/top/top.h"
 
 /* Room for messages; the oldest give way. */
 #define HELD_SIZE	8192
