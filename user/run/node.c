@@ -36,7 +36,7 @@ static void add(const struct node *node, u64 *to, const u64 *from)
 		to[i] += from[i];
 }
 
-/* Values wait for their first count, since most cgroups of a large tree are idle. */
+/* Values wait for tdest first count, since most cgroups of a large tree are idle. */
 static struct part *with_values(const struct node *node, struct part *part)
 {
 	if (!part->values)
@@ -212,7 +212,7 @@ static struct known_row *find_row(struct part *part, const struct reply_row *row
 }
 
 /* Brings @known up to date, and returns whether there are any @gains. */
-static bool catch_up(u64 *known, const struct reply_values *values, u64 *gains)
+static bool take_gains(u64 *known, const struct reply_values *values, u64 *gains)
 {
 	u64 any = 0;
 
@@ -230,12 +230,12 @@ void node_take_row(struct node *node, struct part *part, const struct reply_row 
 	struct known_row *known = find_row(part, row);
 	u64 gains[LAYOUT_MAX_WIDTH];
 
-	if (catch_up(known->values, &row->values, gains)) {
+	if (take_gains(known->values, &row->values, gains)) {
 		gain_own(node, part, gains, split);
 		if (part != &node->whole)
 			gain_own(node, &node->whole, gains, split);
 	}
-	if (catch_up(known->values + width(node), &row->idle, gains)) {
+	if (take_gains(known->values + width(node), &row->idle, gains)) {
 		gain_idle(node, part, gains);
 		if (part != &node->whole)
 			gain_idle(node, &node->whole, gains);
@@ -298,8 +298,8 @@ void node_mark(struct node *node)
 }
 
 /* Takes the own counts of @part out of @from, and out of all that includes it. */
-static void withdraw(struct node *node, const struct part *part, struct part *from,
-		     enum split split)
+static void subtract_part(struct node *node, const struct part *part, struct part *from,
+			  enum split split)
 {
 	u64 losses[LAYOUT_MAX_WIDTH];
 
@@ -310,21 +310,21 @@ static void withdraw(struct node *node, const struct part *part, struct part *fr
 	gain_own(node, from, losses, split);
 }
 
-/* @heir is about to jump by these counts, which must not show in a second interval. */
-static void bequeath(struct node *node, const struct part *part, struct part *heir)
+/* The next snapshot adds the counts of @part to @dest. They must not show in a second interval. */
+static void move_baseline(struct node *node, const struct part *part, struct part *dest)
 {
 	if (!part->values)
 		return;
-	with_values(node, heir);
+	with_values(node, dest);
 	for (enum scope scope = 0; scope < SCOPES; scope++)
-		add(node, marked(node, heir, scope), marked(node, part, SCOPE_OWN));
+		add(node, marked(node, dest, scope), marked(node, part, SCOPE_OWN));
 }
 
 void node_fold_threads(struct node *node)
 {
 	size_t kept = 0;
 
-	/* Making the heir adds to the array, so its length is read each time. */
+	/* Making [exited] adds to the array, so its length is read each time. */
 	for (size_t i = 0; i < node->nr_parts; i++) {
 		struct part *part = node->parts[i];
 
@@ -332,35 +332,35 @@ void node_fold_threads(struct node *node)
 			node->parts[kept++] = part;
 			continue;
 		}
-		bequeath(node, part, node_part(node, PART_EXITED));
-		withdraw(node, part, &node->whole, SPLIT_THREAD);
+		move_baseline(node, part, node_part(node, PART_EXITED));
+		subtract_part(node, part, &node->whole, SPLIT_THREAD);
 		tdelete(part, &node->part_tree, compare_keys);
 		free_part(part);
 	}
 	node->nr_parts = kept;
 }
 
-void node_fold(struct node *node, struct node *survivor, enum split split)
+void node_fold(struct node *node, struct node *ancestor, enum split split)
 {
 	if (!node->whole.values)
 		return;
 
-	struct node *heir = node_made_up(survivor, NODE_REMOVED);
+	struct node *dest = node_made_up(ancestor, NODE_REMOVED);
 
-	bequeath(node, &node->whole, &heir->whole);
-	withdraw(node, &node->whole, &node->whole, split);
+	move_baseline(node, &node->whole, &dest->whole);
+	subtract_part(node, &node->whole, &node->whole, split);
 	for (size_t i = 0; i < node->nr_parts; i++) {
 		struct part *part = node->parts[i];
 
-		bequeath(node, part,
-			 node_part(heir, split == SPLIT_THREAD ? PART_EXITED : part->key));
-		withdraw(node, part, part, split);
+		move_baseline(node, part,
+			      node_part(dest, split == SPLIT_THREAD ? PART_EXITED : part->key));
+		subtract_part(node, part, part, split);
 	}
 }
 
 bool node_has_cgroups(const struct node *node)
 {
-	/* Those sort first. */
+	/* Cgroups sort before made-up nodes. */
 	return node->nr_children && node->children[0]->kind == NODE_CGROUP;
 }
 

@@ -123,7 +123,7 @@ static inline const char *node_brief(const struct node *node)
 /* Whether the node's target asked for the event, supported or not. */
 bool node_has_event(const struct node *node, size_t event);
 
-/* Whether it has a child that is not made up. */
+/* Whether the node has a child that is not made up. */
 bool node_has_cgroups(const struct node *node);
 
 /* Returns NULL if the node has no such part. */
@@ -168,9 +168,9 @@ void node_sort(struct node *node);
 void node_mark(struct node *node);
 /*
  * After node_mark(), these take away the counts of what is gone, which the next
- * snapshot brings back in another row. That row's part inherits their marks.
+ * snapshot brings back in another row. Their marks move to that row's part.
  */
 void node_fold_threads(struct node *node);
-void node_fold(struct node *node, struct node *survivor, enum split split);
+void node_fold(struct node *node, struct node *ancestor, enum split split);
 
 #endif

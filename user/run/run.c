@@ -137,7 +137,7 @@ void run_explain_waits(struct run *run, u64 root_id, const char *root_path)
 	if (run_find(run, root_id))
 		return;
 
-	/* A target needs a group, and this one adds nothing to a switch. */
+	/* A target needs a group, and the wait adds nothing to a switch. */
 	bool *chosen = xcalloc(run->events->nr, sizeof(*chosen));
 
 	chosen[run->events->nr - 1] = true;
@@ -204,7 +204,7 @@ static u32 breakdown(const struct run *run, const struct target *target)
 	return run->split == SPLIT_NONE ? bits : bits | CGPERF_BREAKDOWN_CPU;
 }
 
-/* The targets share a layout. One whose cgroup has just been removed starts as gone. */
+/* The targets share a layout. A target whose cgroup has just been removed starts as gone. */
 static int attach(struct run *run, struct target **targets, size_t count)
 {
 	struct client_attach request = {
@@ -283,7 +283,7 @@ static bool wants_cpu_time(const struct run *run)
 	return false;
 }
 
-/* A line is "cpuN USER NICE SYSTEM ...". The one without a number is the sum. */
+/* A line is "cpuN USER NICE SYSTEM ...". The line without a number is the sum. */
 static void add_stat_line(const struct run *run, char *line, struct cpu_time *time)
 {
 	u64 tick = NSEC_PER_SEC / sysconf(_SC_CLK_TCK), cpu = 0, ticks[3] = {};

@@ -161,7 +161,7 @@ static void take_counter(struct run *run, const struct reply_counter *reply)
 			run->counters[i].advance = reply->advance;
 }
 
-/* They come in order, and again until they are acknowledged. */
+/* Reports of waits come in order, and again until they are acknowledged. */
 static void take_waits(struct run *run, const struct reply_waits *reply)
 {
 	struct node *node = run_find(run, reply->cgroup);
@@ -237,31 +237,31 @@ int run_read(struct run *run)
 	return 0;
 }
 
-static void forget_subtree(struct run *run, struct node *node, struct node *survivor)
+static void forget_subtree(struct run *run, struct node *node, struct node *ancestor)
 {
 	for (size_t i = 0; i < node->nr_children; i++)
-		forget_subtree(run, node->children[i], survivor);
-	node_fold(node, survivor, run->split);
+		forget_subtree(run, node->children[i], ancestor);
+	node_fold(node, ancestor, run->split);
 	run_free_node(run, node);
 }
 
-static void forget_below(struct run *run, struct node *survivor)
+static void forget_below(struct run *run, struct node *node)
 {
 	size_t kept = 0;
 
-	node_fold_threads(survivor);
+	node_fold_threads(node);
 	/* Folding may add [removed] to the array, so its length is read each time. */
-	for (size_t i = 0; i < survivor->nr_children; i++) {
-		struct node *child = survivor->children[i];
+	for (size_t i = 0; i < node->nr_children; i++) {
+		struct node *child = node->children[i];
 
 		if (child->gone) {
-			forget_subtree(run, child, survivor);
+			forget_subtree(run, child, node);
 		} else {
 			forget_below(run, child);
-			survivor->children[kept++] = child;
+			node->children[kept++] = child;
 		}
 	}
-	survivor->nr_children = kept;
+	node->nr_children = kept;
 }
 
 static void forget_threads(struct run *run)

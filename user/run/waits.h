@@ -5,7 +5,7 @@
 
 #include "netlink/reply.h"
 
-/* The smallest of any more are left out. */
+/* Beyond this many neighbours, those with the least time are left out. */
 #define WAITS_MAX_NEIGHBOURS	64
 
 struct neighbour {
@@ -25,9 +25,9 @@ void waits_add(struct waits *waits, const struct reply_waits *reply);
 /* Frees @waits itself too. It may be NULL. */
 void waits_free(struct waits *waits);
 
-/* How many were shorter than @ns, which must be where a bucket begins, or ~0 for all. */
+/* How many waits were shorter than @ns, which must be where a bucket begins, or ~0 for all. */
 u64 waits_count(const struct waits *waits, u64 ns);
-/* The length in ns that this @share of them did not exceed; 0 if there were none. */
+/* The length in ns that this @share of the waits did not exceed; 0 if there were none. */
 u64 waits_quantile(const struct waits *waits, double share);
 
 #endif

@@ -152,7 +152,7 @@ static int compare_waiters(const void *left, const void *right)
 	return COMPARE(b->total, a->total) ?: strcmp(a->node->path, b->node->path);
 }
 
-/* Cgroups are chosen by path, so one that is removed and made again is still shown. */
+/* Cgroups are chosen by path, so a path that is removed and made again is still shown. */
 static bool is_chosen(const struct delays_command *command, const struct node *node)
 {
 	if (command->cgroup)

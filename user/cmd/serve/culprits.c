@@ -16,7 +16,7 @@ static struct culprit *find(const struct culprits *culprits, const char *path)
 	return NULL;
 }
 
-/* Were one forgotten too soon, it could come back from zero while Prometheus still knows it. */
+/* A culprit that is forgotten too soon could restart from zero while Prometheus still knows it. */
 static struct culprit *make_room(struct culprits *culprits, double score, u64 now, u64 keep)
 {
 	struct culprit *least = NULL;
@@ -47,7 +47,7 @@ static void add_score(struct culprits *culprits, const struct blame *blame, u64 
 	culprit->score += blame->time;
 }
 
-static int compare_claims(const void *left, const void *right)
+static int compare_scores(const void *left, const void *right)
 {
 	const struct culprit *a = left, *b = right;
 
@@ -57,7 +57,7 @@ static int compare_claims(const void *left, const void *right)
 static void choose_shown(struct culprits *culprits, u64 now)
 {
 	if (culprits->count)
-		qsort(culprits->all, culprits->count, sizeof(*culprits->all), compare_claims);
+		qsort(culprits->all, culprits->count, sizeof(*culprits->all), compare_scores);
 	for (size_t i = 0; i < culprits->count; i++) {
 		struct culprit *culprit = &culprits->all[i];
 

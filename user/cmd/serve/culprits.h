@@ -29,7 +29,7 @@ struct culprits {
 
 /*
  * Adds the neighbours of an interval that ended at @now. Returns the time that went to no
- * series. One that is no longer shown is remembered for at least @keep ns.
+ * series. A culprit that is no longer shown is remembered for at least @keep ns.
  */
 u64 culprits_add(struct culprits *culprits, const struct delays *delays, u64 now, u64 keep);
 void culprits_free(struct culprits *culprits);

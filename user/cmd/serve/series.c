@@ -122,7 +122,7 @@ static void add_waits(const struct series *series, struct path *path, const stru
 }
 
 /* What was decided for a node, and by which version of its names. */
-struct verdict {
+struct decision {
 	u64 version;
 	bool admitted;
 	struct path *path;	/* NULL if it was not in the last interval's series */
@@ -131,21 +131,21 @@ struct verdict {
 /* Returns NULL if the node gets no series. */
 static struct path *path_of(struct series *series, struct node *node)
 {
-	struct verdict *verdict = node->whole.data;
+	struct decision *decision = node->whole.data;
 	u64 version = node_names(node)->version;
 
-	if (!verdict || verdict->version != version) {
-		verdict = node->whole.data = verdict ?: xmalloc(sizeof(*verdict));
-		*verdict = (struct verdict){ version, choice_admits(&series->choice, node), NULL };
+	if (!decision || decision->version != version) {
+		decision = node->whole.data = decision ?: xmalloc(sizeof(*decision));
+		*decision = (struct decision){ version, choice_admits(&series->choice, node), NULL };
 	}
-	if (!verdict->admitted || !choice_places(&series->choice, node)) {
-		verdict->path = NULL;
-	} else if (!verdict->path) {
-		verdict->path = find_path(series, node->path);
-		free(verdict->path->labels);
-		verdict->path->labels = choice_labels(&series->choice, node);
+	if (!decision->admitted || !choice_places(&series->choice, node)) {
+		decision->path = NULL;
+	} else if (!decision->path) {
+		decision->path = find_path(series, node->path);
+		free(decision->path->labels);
+		decision->path->labels = choice_labels(&series->choice, node);
 	}
-	return verdict->path;
+	return decision->path;
 }
 
 static void add_node(struct series *series, const struct run *run, struct node *node, u64 now)
@@ -175,7 +175,7 @@ static int compare_times(const void *a, const void *b)
 }
 
 /* To make room, all removed paths from before the result go, and @ties of that very time. */
-static u64 crowded_out(const struct series *series, size_t *ties)
+static u64 find_cutoff(const struct series *series, size_t *ties)
 {
 	u64 *times = NULL, time = 0;
 	size_t count = 0;
@@ -197,7 +197,7 @@ static u64 crowded_out(const struct series *series, size_t *ties)
 static void expire(struct series *series, u64 now)
 {
 	size_t kept = 0, ties = 0;
-	u64 cutoff = crowded_out(series, &ties);
+	u64 cutoff = find_cutoff(series, &ties);
 
 	series->nr_removed = 0;
 	for (size_t i = 0; i < series->nr_paths; i++) {

@@ -131,7 +131,7 @@ static int parse_options(struct server *server, int argc, char **argv)
 	return server->delays ? watch_add_waits(&server->watch, WAITS_NEEDED) : 0;
 }
 
-/* The module counts a cgroup and not a path, so one made again needs a new session. */
+/* The module counts a cgroup and not a path, so a tree made again needs a new session. */
 static void follow_tree(struct server *server)
 {
 	struct reply_header overflows = server->health.earlier;
@@ -142,7 +142,7 @@ static void follow_tree(struct server *server)
 		server->health.earlier = overflows;
 }
 
-/* Ends an interval. The counts of one that fails go to the next. */
+/* Ends an interval. If the read fails, its counts go to the next interval. */
 static int read_counts(struct server *server)
 {
 	struct run *run = server->watch.run;

@@ -240,7 +240,7 @@ void lines_build(struct lines *lines, const struct run *run, const struct column
 	lines->arrangement = arrangement;
 	lines->hides_idle = arrangement->idle == IDLE_HIDDEN && !of_threads(lines);
 	build(lines);
-	/* Whoever types a filter may be looking for an idle one. */
+	/* Whoever types a filter may be looking for an idle cgroup. */
 	if (arrangement->idle != IDLE_GIVE_WAY || of_threads(lines) || *arrangement->filter ||
 	    !idle_are_in_the_way(lines, page))
 		return;

@@ -32,7 +32,7 @@ static attr_t colour(short pair, short foreground)
 	return COLOR_PAIR(pair);
 }
 
-/* Steps over a character, and returns its cells. One that the locale lacks becomes '?'. */
+/* Steps over a character, and returns its cells. If the locale lacks it, it becomes '?'. */
 static int take_character(const char **text, wchar_t *wide)
 {
 	size_t length = mbrtowc(wide, *text, MB_CUR_MAX, &(mbstate_t){});
@@ -80,7 +80,7 @@ static void put(const char *text)
 	put_fitting(&text, room_left());
 }
 
-/* Containers' names differ at the end, so a long one loses its middle. */
+/* Containers' names differ at the end, so a long name loses its middle. */
 static void put_name(const char *name)
 {
 	int room = room_left(), tail = room / 3;
