@@ -31,6 +31,5 @@ ccflags-y += $(call cgperf-has,ARMV8_PMU_CYCLE_IDX,perf/arm_pmuv3.h,PMUV3_CYCLE_
 ccflags-y += $(call cgperf-has,perf_event_pmu_context,perf_event.h,PMU_CONTEXT)
 ccflags-y += $(call cgperf-has,sched_throttle_work,sched.h,TASK_THROTTLE)
 ccflags-y += $(call cgperf-has,tracepoint_srcu,tracepoint.h,TRACEPOINT_SRCU)
-ccflags-y += $(call cgperf-has,srcu_usage,srcutree.h,SRCU_USAGE)
 ccflags-y += $(if $(CONFIG_X86_64), \
 	$(if $(wildcard $(srctree)/arch/x86/include/asm/cpuid/api.h),-DHAVE_CPUID_API))

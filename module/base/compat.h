@@ -95,15 +95,6 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_tracepoint_grace_ended(cookie)	((void)(cookie), true)
 #endif
 
-/* The work item that drives that grace period. A kernel for one CPU has no other to run it on. */
-#if !defined(HAVE_TRACEPOINT_SRCU) || !defined(CONFIG_TREE_SRCU)
-#define cgperf_tracepoint_grace_work()	((struct delayed_work *)NULL)
-#elif defined(HAVE_SRCU_USAGE)
-#define cgperf_tracepoint_grace_work()	(&tracepoint_srcu.srcu_sup->work)
-#else
-#define cgperf_tracepoint_grace_work()	(&tracepoint_srcu.work)
-#endif
-
 #ifdef HAVE_CPUID_API
 #include <asm/cpuid/api.h>
 #endif

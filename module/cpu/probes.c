@@ -3,7 +3,6 @@
 #include <linux/cgroup.h>
 #include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
-#include <linux/workqueue.h>
 #include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 
@@ -117,9 +116,6 @@ static struct probe {
 	{ "sched_wakeup_new", cgperf_wait_woken, CGPERF_LEVEL_BLAME },
 };
 
-/* A grace period of SRCU takes a few ticks. */
-#define GRACE_OVERDUE_MS	100
-
 /* The grace periods that began when one was last unregistered. Under cgperf_config_lock. */
 static struct {
 	bool pending;
@@ -154,42 +150,24 @@ int __init cgperf_probes_init(void)
 }
 
 /*
- * The work item that drives SRCU runs wherever its timer fires, and an idle CPU's timers move
- * to a busy one. Behind a real-time hog it would never run, so bring it to this CPU.
- */
-static void rescue_grace_work(void)
-{
-	struct delayed_work *work = cgperf_tracepoint_grace_work();
-	/* SRCU's queue is not exported. The item notes it when it is first given a delay. */
-	struct workqueue_struct *queue = work ? READ_ONCE(work->wq) : NULL;
-
-	/* A spare run does nothing. Cancelling it first could swallow SRCU's own queueing. */
-	if (queue)
-		mod_delayed_work(queue, work, 0);
-}
-
-/*
  * A tracepoint that has lost its last probe takes no new one before these grace periods have
  * passed. The kernel's own wait for them cannot be killed, and a real-time hog on any CPU can
  * make it last for ever.
  */
 static int await_grace(void)
 {
-	unsigned long overdue = jiffies + msecs_to_jiffies(GRACE_OVERDUE_MS);
-
 	if (!grace.pending)
 		return 0;
 	/*
-	 * A hog on another CPU does not hold up an expedited one, but for PREEMPT_RT.
-	 * If one was under way at the time, it takes two.
+	 * A hog on another CPU does not hold up an expedited grace period, but for PREEMPT_RT.
+	 * If another was under way at the time, it takes two.
 	 */
 	while (!poll_state_synchronize_rcu(grace.rcu))
 		synchronize_rcu_expedited();
+	/* SRCU is driven by a work item, which may be queued behind the hog. */
 	while (!cgperf_tracepoint_grace_ended(grace.srcu)) {
 		if (fatal_signal_pending(current))
 			return CGPERF_KILLED;
-		if (time_after(jiffies, overdue))
-			rescue_grace_work();
 		schedule_timeout_killable(1);
 	}
 	grace.pending = false;

@@ -67,6 +67,8 @@ test_close_beside_a_hog_on_an_isolated_cpu() {
 test_runs_end_beside_a_hog_on_a_cpu_that_is_left_out() {
 	keep_to_cpu 0
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	# Or a timer could take the kernel's own work to the hog's CPU: see the next case.
+	echo 0 >/proc/sys/kernel/timer_migration
 	hog 2 99
 	for _ in $(seq 12); do
 		cgperf stat -C 0 -e page-faults -x, -o rows -- true
@@ -75,30 +77,18 @@ test_runs_end_beside_a_hog_on_a_cpu_that_is_left_out() {
 	# The hog ends by itself in time, and only so would a run that had stuck.
 	check cg_populated hog
 	kill "$hog"
+	echo 1 >/proc/sys/kernel/timer_migration
 	echo 950000 >/proc/sys/kernel/sched_rt_runtime_us
 	check_ge "$(csv rows page-faults)" 1
 }
 
-# A run that ends on the hog's CPU leaves the work of a grace period there, as a timer can.
-strand_grace_period() {
+# A run that ends on the hog's CPU leaves the work of a grace period there.
+test_a_start_that_waits_for_the_tracepoints_can_be_killed() {
 	keep_to_cpu 0
 	throttling_off
 	hog 2 1
 	chrt -f 2 taskset 4 cgperf stat -C 0 -e cs -o rows -- true
-}
-
-test_a_start_rescues_the_tracepoints_grace_period() {
-	strand_grace_period
-	check cgperf stat -C 0 -e cs -o rows -- true
-	check cg_populated hog
-	kill "$hog"
-	throttling_on
-}
-
-# One that is itself kept to the hog's CPU has nowhere to bring the work.
-test_a_start_that_waits_for_the_tracepoints_can_be_killed() {
-	strand_grace_period
-	chrt -f 2 taskset 4 cgperf stat -C 0 -e cs -o rows -- true &
+	cgperf stat -C 0 -e cs -o rows -- true &
 	wait_for grep -q cgperf_probes_register /proc/$!/stack
 	sleep 1
 	kill -KILL $!
