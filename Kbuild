@@ -1,15 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := cgperf.o
 
-# One line for each layer, lowest first: see module/layers.
+# One line for each folder, lowest first: see module/layers.
 cgperf-y := $(addprefix module/, \
 	$(addprefix base/, alloc.o locks.o params.o) \
-	$(addprefix pmu/, event.o counter.o neighbours.o) \
+	$(addprefix pmu/, event.o counter.o) \
 	$(addprefix groups/, tree.o demand.o fit.o queue.o) \
-	$(addprefix ledger/, ledger.o cgroups.o threads.o waits.o ack.o) \
-	$(addprefix cpu/, slot.o credit.o cpu.o throttle.o history.o wait.o swap.o plan.o \
-		slice.o multiplex.o mode.o tables.o probes.o setup.o) \
-	$(addprefix session/, session.o nesting.o attach.o drain.o control.o close.o) \
+	$(addprefix ledger/, ledger.o changes.o rows.o cgroups.o threads.o waits.o ack.o) \
+	$(addprefix cpu/, cpu.o table.o) \
+	$(addprefix place/, neighbours.o held.o swap.o turn.o plan.o) \
+	$(addprefix wait/, throttle.o history.o wait.o) \
+	$(addprefix count/, credit.o spill.o resize.o slice.o probes.o) \
+	$(addprefix provide/, multiplex.o mode.o provide.o) \
+	$(addprefix session/, session.o nesting.o attach.o drain.o control.o \
+		hotplug.o close.o) \
 	$(addprefix netlink/, dump.o snapshot.o status.o netlink.o) \
 	main.o)
 

@@ -4,11 +4,11 @@
 
 #include "base/alloc.h"
 #include "cgperf-version.h"
-#include "cpu/probes.h"
-#include "cpu/setup.h"
+#include "count/probes.h"
 #include "netlink/netlink.h"
-#include "session/control.h"
+#include "provide/provide.h"
 #include "session/drain.h"
+#include "session/hotplug.h"
 
 static int __init cgperf_init(void)
 {

@@ -13,10 +13,9 @@
  *         cpu->pmu_lock    enabling and disabling one CPU's counters
  *           perf's context mutex
  *             the runqueue lock
- *               spill_lock  the only one that a switch takes, if its table is full
  *
- * The lock of the session list is a leaf. The drain thread takes its affinity_lock
- * before any of these; others only try it.
+ * A switch takes no lock. The lock of the session list is a leaf. The drain thread takes its
+ * affinity_lock before any of these; others only try it.
  */
 extern struct mutex cgperf_config_lock;
 extern struct mutex cgperf_count_lock;

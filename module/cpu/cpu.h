@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What each CPU keeps. Every part names the code that writes it. Unless a comment names a
+ * lock, only the CPU itself does so, with interrupts off.
+ */
 #ifndef CGPERF_CPU_H
 #define CGPERF_CPU_H
 
@@ -6,9 +10,10 @@
 #include <linux/kthread.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
+#include <linux/prandom.h>
 #include <linux/smp.h>
 
-#include "cpu/slot.h"
+#include "cpu/table.h"
 #include "groups/fit.h"
 #include "groups/queue.h"
 #include "pmu/counter.h"
@@ -19,9 +24,39 @@
 /* No cgroup has this id. */
 #define CGPERF_NOBODY	U64_MAX
 
+/* count/slice.c: the open slice. A switch that keeps the plan writes nothing else of the CPU. */
+struct cgperf_slice {
+	u64 switches;
+	u64 same_owner;			/* a switch to this key ends no slice */
+	struct cgperf_table *table;	/* NULL while the CPU does not count */
+	const struct cgperf_plan *same_plan;	/* a switch to this plan needs no more work */
+	struct cgperf_owner *owner;
+	struct cgperf_slot *slot;
+	u64 began;
+	u64 cgroup_id;
+	u64 cgroup_switches;
+	u64 number;			/* grows whenever the plan may change */
+};
+
+/* place/ and provide/mode.c: which hardware counters are on, and how they move. */
+struct cgperf_placement {
+	/* Active unless a counter may have been lost: see cgperf_watch_youngest(). */
+	const enum perf_event_state *youngest_state;
+	u64 generation;			/* plans that were made in an earlier one are void */
+	enum cgperf_way mode;
+	unsigned int nr_held;
+	struct cgperf_counter *held[CGPERF_MAX_COUNTERS];
+	struct cgperf_capacity capacity;
+	struct pmu *pmu;		/* while counters move at the switch */
+	bool enabling;			/* the core has counters on that we may not know of */
+	bool had_watchdog;		/* when the mode was chosen */
+	struct cgperf_counter *watchdog_reserve;	/* or NULL */
+	unsigned int nr_lost;		/* counters that the perf core has taken off */
+};
+
 /*
- * How many ns make one of a turn. Turns go on in idle, or its counts would all be one
- * group's; but slowly, so as to wake the CPU less.
+ * The factor by which a turn is stretched; 0 stops the timer. Turns go on in idle, or its
+ * counts would all be one group's; but slowly, so as to wake the CPU less.
  */
 enum cgperf_pace {
 	CGPERF_STOPPED = 0,
@@ -29,85 +64,73 @@ enum cgperf_pace {
 	CGPERF_PACE_IDLE = 32,
 };
 
-/* The wait for a CPU that ended with the last switch. It is kept only while it is wanted. */
-struct cgperf_wait {
-	u64 total;			/* of all that have been settled; the event's count */
-	u64 charged;			/* the part of the task's run_delay that is older */
-	u64 queued_at;			/* on this CPU; 0 if it is not to be explained */
-	s64 behind;			/* whom it was behind before it migrated here */
-	s64 owner;			/* of the run that the switch began */
-	bool settled;
-	bool unsure;			/* it may have been throttled without our seeing it */
+/* place/turn.c: the present turn, and the timer that ends it. */
+struct cgperf_turn {
+	u32 number;
+	enum cgperf_pace pace;
+	bool probe_capacity;		/* try for more counters than have fitted so far */
+	u8 fixed_refused;		/* fixed counters that other users had */
+	u64 left;			/* ns at the busy pace, while the timer is stopped */
+	u64 unused_before;		/* a counter last read in an earlier slice is given up */
+	u64 leader_done_at;		/* when the queue's leader will have had a turn's worth */
+	struct hrtimer timer;
+	struct rnd_state random;
+	struct cgperf_queue queue;
 };
 
-struct cgperf_history;
+/* provide/: the thread that moves counters by timer. */
+struct cgperf_worker {
+	struct kthread_worker kthread;
+	struct kthread_work turn_work;
+	struct cgperf_queue queue;	/* a copy of the turn's, under pmu_lock */
+	struct task_struct *task;	/* written under both global locks */
+	unsigned int boot;		/* the CPU's, when @task began; under cgperf_config_lock */
+};
 
-/* Unless a comment names a lock, only the CPU itself writes a field, with interrupts off. */
-struct cgperf_cpu {
-	/* A switch that leaves the plan as it is touches these, and no others. */
-	u64 switches;
-	u64 same_owner;			/* a switch to this key ends no slice */
-	struct cgperf_table *table;	/* NULL while the CPU does not count */
-	const struct cgperf_plan *same_plan;	/* a switch to this plan needs no more work */
-	struct cgperf_owner *owner;	/* of the open slice */
-	struct cgperf_slot *slot;	/* and its slot */
-	u64 now;			/* when it began */
-	u64 cgroup_id;
-	u64 cgroup_switches;
-	const enum perf_event_state *sentinel;	/* active unless a counter may have been lost */
-
-	u64 slice;			/* a number that grows whenever the plan may change */
-	u64 generation;			/* plans that were made in an earlier one are void */
-	u32 turn;
-	bool crowded;			/* its hardware counters do not all fit */
-	bool swapping;			/* they move at the switch, not by timer */
-	bool hopeful;			/* in this turn, try for more than @capacity */
-	u8 own_refused;			/* own counters that others had, in this turn */
-	enum cgperf_pace pace;		/* of the timer */
-	unsigned int nr_held;
-	struct cgperf_counter *held[CGPERF_MAX_COUNTERS];	/* the hardware ones that are on */
-	struct cgperf_capacity capacity;
-	struct pmu *pmu;		/* while @swapping */
-
-	struct cgperf_wait wait;
+/* wait/: the wait for a CPU that ended with the last switch. Kept only while it is wanted. */
+struct cgperf_wait {
+	u64 total;			/* of all settled waits; the event's count */
+	u64 charged;			/* the part of the task's run_delay that is older */
+	u64 queued_at;			/* on this CPU; 0 if the wait is not to be explained */
+	s64 behind;			/* whom the task was behind before it migrated here */
+	s64 owner;			/* of the run that the switch began */
+	bool settled;
+	bool unsure;			/* the task may have been throttled unseen */
 	struct cgperf_history __rcu *history;	/* written under cgperf_config_lock */
+};
+
+/* count/resize.c and the drain, under cgperf_count_lock. */
+struct cgperf_tables {
+	struct cgperf_table *sides[2];
+	struct cgperf_table *next;	/* for the coming flip */
+	struct cgperf_table *retired;	/* by the last flip */
+	size_t size;			/* that both are to have */
+	unsigned long needed_at;	/* jiffies, when a table was last well used */
+	unsigned int nr_lost_logged;
+};
+
+struct cgperf_cpu {
+	struct cgperf_slice slice;
+	struct cgperf_placement place;
+	struct cgperf_wait wait;
+	struct cgperf_turn turn;
+	struct cgperf_worker worker;
+	struct cgperf_tables tables;
 
 	unsigned int id;
-	struct cgperf_table *retired;	/* by the last flip; then the drain's */
-	unsigned int nr_lost;		/* counters that the perf core has taken off */
-	unsigned int nr_lost_told;	/* by the drain */
-	call_single_data_t moved_csd;
-	struct cgperf_counter *stand_in;	/* for the NMI watchdog, or NULL */
-	bool had_watchdog;		/* when the mode was chosen */
+	call_single_data_t moved_csd;	/* calls cgperf_slice_recheck() */
 
-	/* The timer that ends a turn. */
-	struct hrtimer timer;
-	u32 random;
-	u64 turn_left;			/* ns at the busy pace, while it is stopped */
-	u64 unused_before;		/* a counter last read in an earlier slice is given up */
-
-	/* Moving by timer. @pmu_lock is held to enable or disable an installed counter. */
-	struct mutex pmu_lock;
-	struct kthread_worker worker;
-	struct kthread_work turn_work;
-	bool enabling;			/* the core has counters on that we may not know of */
-	u64 leader_done_at;		/* when the leader will have had a turn's worth */
-	struct cgperf_queue queue;
-	struct cgperf_queue workers_queue;	/* a copy, under @pmu_lock */
-	struct task_struct *thread;	/* written under both global locks */
-	unsigned int thread_boot;	/* under cgperf_config_lock */
-
-	/* Under cgperf_count_lock. */
+	/* session/hotplug.c, under cgperf_count_lock. */
 	bool plugged;			/* by hotplug */
 	bool online;			/* plugged, and no suspend or reboot has begun */
-	unsigned int boots;		/* how often it has come online */
-	struct cgperf_table *tables[2];
-	struct cgperf_table *next_table;
-	size_t table_size;		/* that both are to have */
-	unsigned long table_needed_at;	/* jiffies, when one was last well used */
-	DECLARE_EVENT_SET(unsupported);	/* events that this kind of core lacks */
+	unsigned int boots;		/* how often the CPU has come online */
 
-	/* Written by the CPU, while the caller holds cgperf_count_lock and @pmu_lock. */
+	/*
+	 * provide/provide.c, while it holds cgperf_count_lock and @pmu_lock. The latter is
+	 * also held to enable or disable an installed counter.
+	 */
+	struct mutex pmu_lock;
+	DECLARE_EVENT_SET(unsupported);	/* events that this kind of core lacks */
 	DECLARE_EVENT_SET(installed);
 	DECLARE_EVENT_SET(hardware);	/* the part of @installed that needs the PMU */
 	struct cgperf_counter *counters[CGPERF_MAX_EVENTS];
@@ -122,13 +145,15 @@ static inline struct cgperf_cpu *cgperf_cpu(unsigned int id)
 	return per_cpu_ptr(cgperf_cpus, id);
 }
 
-void cgperf_cpu_post_sentinel(struct cgperf_cpu *cpu);
-void cgperf_cpu_hold(struct cgperf_cpu *cpu, struct cgperf_counter *counter);
-void cgperf_cpu_let_go(struct cgperf_cpu *cpu, struct cgperf_counter *counter);
-void cgperf_cpu_let_go_of(struct cgperf_cpu *cpu, void *set);
-void cgperf_cpu_note_capacity(struct cgperf_cpu *cpu);
-struct cgperf_counter *cgperf_cpu_stand_in(const struct cgperf_cpu *cpu);
-void cgperf_cpu_begin_turn(struct cgperf_cpu *cpu);
-void cgperf_cpu_set_pace(struct cgperf_cpu *cpu, enum cgperf_pace pace);
+/* Whether the CPU's hardware counters do not all fit, and so have to move. */
+static __always_inline bool cgperf_is_crowded(const struct cgperf_cpu *cpu)
+{
+	return cpu->place.mode != CGPERF_WAY_FIXED;
+}
+
+static __always_inline bool cgperf_is_swapping(const struct cgperf_cpu *cpu)
+{
+	return cpu->place.mode == CGPERF_WAY_SWITCH;
+}
 
 #endif /* CGPERF_CPU_H */

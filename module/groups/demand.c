@@ -13,16 +13,10 @@ const struct cgperf_demand cgperf_no_demand;
 
 #define attr_of(rb)	rb_entry_safe(rb, struct cgperf_group_attr, link)
 #define demand_of(rb)	rb_entry_safe(rb, struct cgperf_demand, link)
-#define list_of(rb)	rb_entry_safe(rb, struct cgperf_group_list, node)
-
-#define for_each_in_tree(list, tree) \
-	for ((list) = list_of(rb_first(&(tree)->groups)); (list); \
-	     (list) = list_of(rb_next(&(list)->node)))
 
 /* Groups are equal if they ask the same of the same CPUs, whoever they count for. */
-static int compare_attrs(struct rb_node *link, const struct rb_node *other)
+int cgperf_compare_groups(const struct cgperf_group_attr *a, const struct cgperf_group_attr *b)
 {
-	const struct cgperf_group_attr *a = attr_of(link), *b = attr_of(other);
 	int order = cgperf_compare(a->nr_members, b->nr_members) ?:
 		    cgperf_compare(a->pinned, b->pinned);
 
@@ -31,16 +25,21 @@ static int compare_attrs(struct rb_node *link, const struct rb_node *other)
 	return order ?: memcmp(a->cpus, b->cpus, cpumask_size());
 }
 
-/* Have each group name the one that stands for all its equals. Returns how many do so. */
+static int compare_attrs(struct rb_node *link, const struct rb_node *other)
+{
+	return cgperf_compare_groups(attr_of(link), attr_of(other));
+}
+
+/* Point each group to the first that equals it. Returns how many groups are distinct. */
 static unsigned int find_equals(struct cgperf_tree *tree)
 {
 	struct rb_root distinct = RB_ROOT;
 	struct cgperf_group_list *list;
 	unsigned int nr = 0;
 
-	for_each_in_tree(list, tree)
+	cgperf_for_each_list(list, tree)
 		list->groups->same_as = NULL;
-	for_each_in_tree(list, tree) {
+	cgperf_for_each_list(list, tree) {
 		/* The cgroups of one request share their groups. */
 		if (list->groups->same_as)
 			continue;
@@ -49,7 +48,7 @@ static unsigned int find_equals(struct cgperf_tree *tree)
 			struct rb_node *equal = rb_find_add(&attr->link, &distinct, compare_attrs);
 
 			attr->same_as = attr_of(equal) ?: attr;
-			attr->listed_for = U64_MAX;
+			attr->listed_in = 0;
 			nr += !equal;
 		}
 		cond_resched();
@@ -75,23 +74,21 @@ static bool demand_less(struct rb_node *link, const struct rb_node *other)
 	return compare_demand(demand_of(link), other) < 0;
 }
 
-static void run_merge(struct cgperf_demand *demand, const struct cgperf_tree *tree,
-		      const struct cgperf_group_list *oldest)
+/* List the groups of @merge without repeats. No earlier @pass had that number, or 0. */
+static void run_merge(struct cgperf_demand *demand, struct cgperf_merge *merge, u64 pass)
 {
 	const struct cgperf_group_list *list;
-	struct cgperf_merge merge;
 
 	demand->nr = 0;
 	demand->by_thread = false;
-	cgperf_merge_start(&merge, tree, oldest->kn);
-	cgperf_merge_for_each(list, &merge) {
+	cgperf_merge_for_each(list, merge) {
 		demand->by_thread |= list->groups->by_thread;
 		for (unsigned int i = 0; i < list->nr; i++) {
 			struct cgperf_group_attr *attr = list->groups[i].same_as;
 
-			if (attr->listed_for != oldest->cgroup_id)
+			if (attr->listed_in != pass)
 				demand->groups[demand->nr++] = attr;
-			attr->listed_for = oldest->cgroup_id;
+			attr->listed_in = pass;
 		}
 	}
 }
@@ -119,16 +116,24 @@ int cgperf_demands_make(struct cgperf_tree *tree, gfp_t gfp)
 	struct cgperf_demand *scratch = kvzalloc(demand_size(find_equals(tree)), gfp);
 	const struct cgperf_group_list *oldest = NULL;
 	struct cgperf_group_list *list;
+	struct cgperf_merge merge;
+	u64 pass = 0;
 
 	if (!scratch)
 		return -ENOMEM;
-	for_each_in_tree(list, tree) {
+	cgperf_for_each_list(list, tree) {
 		if (oldest && list->cgroup_id == oldest->cgroup_id)
 			continue;
 		oldest = list;
-		run_merge(scratch, tree, oldest);
+		cgperf_merge_start(&merge, tree, list->kn);
+		run_merge(scratch, &merge, ++pass);
 		list->demand = share(tree, scratch, gfp);
-		if (!list->demand)
+
+		merge.nr = 1;
+		merge.iterators[0] = list;
+		run_merge(scratch, &merge, ++pass);
+		list->distinct = share(tree, scratch, gfp);
+		if (!list->demand || !list->distinct)
 			break;
 		cond_resched();
 	}

@@ -19,6 +19,7 @@ struct cgperf_demand {
 /* That of a cgroup which no group covers. */
 extern const struct cgperf_demand cgperf_no_demand;
 
+int cgperf_compare_groups(const struct cgperf_group_attr *a, const struct cgperf_group_attr *b);
 int cgperf_demands_make(struct cgperf_tree *tree, gfp_t gfp);
 void cgperf_demands_free(struct cgperf_tree *tree);
 void cgperf_demand_events(const struct cgperf_demand *demand, const struct cgperf_view *view,

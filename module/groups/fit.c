@@ -13,7 +13,7 @@
 #define MAX_REFUSALS	8
 
 /*
- * Make room in steps. The last takes off the group's own counters too: a
+ * Make room in steps. The last takes off the group's counters too: a
  * first-fit driver may have left one of them where another has to go.
  */
 static bool place(struct cgperf_fit *fit, const unsigned long *needed)
@@ -25,9 +25,11 @@ static bool place(struct cgperf_fit *fit, const unsigned long *needed)
 	       (ops->keep_only(fit->pmu, fit->picked) && ops->put_on(fit->pmu, needed));
 }
 
-static bool within_capacity(const struct cgperf_fit *fit, unsigned int nr, u8 own_counters)
+static bool within_capacity(const struct cgperf_fit *fit, unsigned int nr, u8 fixed_counters)
 {
-	return nr <= fit->capacity->general + hweight8(own_counters & fit->capacity->own_counters);
+	const struct cgperf_capacity *capacity = fit->capacity;
+
+	return nr <= capacity->general + hweight8(fixed_counters & capacity->fixed_counters);
 }
 
 /*
@@ -37,7 +39,7 @@ static bool within_capacity(const struct cgperf_fit *fit, unsigned int nr, u8 ow
 static void fit_group(struct cgperf_fit *fit, const struct cgperf_group_attr *attr, bool leads)
 {
 	unsigned int nr = fit->nr_picked;
-	u8 own_counters = fit->own_counters;
+	u8 fixed_counters = fit->fixed_counters;
 	DECLARE_EVENT_SET(needed);
 
 	bitmap_copy(needed, fit->picked, CGPERF_MAX_EVENTS);
@@ -45,22 +47,22 @@ static void fit_group(struct cgperf_fit *fit, const struct cgperf_group_attr *at
 		const struct cgperf_member *member = &attr->members[i];
 
 		nr += member->hardware && !__test_and_set_bit(member->id, needed);
-		own_counters |= member->own_counter;
+		fixed_counters |= member->fixed_counter;
 	}
 	if (nr == fit->nr_picked || nr > fit->capacity->limit ||
 	    fit->refusals[attr->pinned] == MAX_REFUSALS)
 		return;
-	if (!leads && !fit->hopeful && !within_capacity(fit, nr, own_counters))
+	if (!leads && !fit->probe_capacity && !within_capacity(fit, nr, fixed_counters))
 		return;
 
 	if (place(fit, needed)) {
 		bitmap_copy(fit->picked, needed, CGPERF_MAX_EVENTS);
 		fit->nr_picked = nr;
-		fit->own_counters = own_counters;
+		fit->fixed_counters = fixed_counters;
 	} else {
 		fit->refusals[attr->pinned]++;
 		/* A pinned group that never fits must not take that chance from the next. */
-		fit->hopeful &= attr->pinned;
+		fit->probe_capacity &= attr->pinned;
 	}
 }
 
@@ -95,7 +97,8 @@ static unsigned int leader_of(unsigned int turn, unsigned int nr)
 
 static bool is_full(const struct cgperf_fit *fit)
 {
-	return fit->has_led && !fit->hopeful && !within_capacity(fit, fit->nr_picked + 1, U8_MAX);
+	return fit->has_led && !fit->probe_capacity &&
+	       !within_capacity(fit, fit->nr_picked + 1, U8_MAX);
 }
 
 /* The flexible groups, in order of age from the one whose @turn it is, and round. */

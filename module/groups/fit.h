@@ -18,7 +18,7 @@ struct cgperf_pmu_ops {
 /* What a CPU's PMU has been seen to hold for us. */
 struct cgperf_capacity {
 	unsigned int general;		/* the most general counters at once */
-	u8 own_counters;		/* a bit for each that serves a single event */
+	u8 fixed_counters;		/* a bit for each that serves a single event */
 	unsigned int most;		/* of both sorts, at once */
 	unsigned int limit;		/* the parameter max_counters */
 };
@@ -29,11 +29,11 @@ struct cgperf_fit {
 	void *pmu;
 	const struct cgperf_view *view;
 	const struct cgperf_capacity *capacity;
-	bool hopeful;			/* try for more than @capacity, until that fails */
+	bool probe_capacity;		/* try for more than @capacity, until that fails */
 
 	DECLARE_EVENT_SET(picked);	/* the counters of the groups that were chosen */
 	unsigned int nr_picked;
-	u8 own_counters;		/* that those could use */
+	u8 fixed_counters;		/* that @picked could use */
 	bool has_led;			/* a flexible group has gone first */
 	unsigned int refusals[2];	/* by the PMU, of flexible and of pinned groups */
 };

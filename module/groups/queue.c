@@ -8,10 +8,10 @@
 
 #include "groups/queue.h"
 
-/* One that neither waits nor runs for more turns than this loses its claim. */
+/* A demand that neither waits nor runs for more turns than this loses its claim. */
 #define RECENT_TURNS	2
 
-/* The lower, the sooner it leads. */
+/* The lower its rank, the sooner a contender leads. */
 static u64 rank(const struct cgperf_queue *queue, const struct cgperf_contender *contender)
 {
 	return (u64)!contender->waiting << 32 | (u32)(contender->demand->number - queue->last_led - 1);
@@ -103,10 +103,11 @@ void cgperf_queue_served(struct cgperf_queue *queue, u32 turn)
 }
 
 /*
- * @turn is ending. @content is the running task's demand if that lacks no counter, or else
+ * @turn is ending. @satisfied is the running task's demand if that lacks no counter, or else
  * NULL. Returns whether the counters must move.
  */
-bool cgperf_queue_advance(struct cgperf_queue *queue, const struct cgperf_demand *content, u32 turn)
+bool cgperf_queue_advance(struct cgperf_queue *queue, const struct cgperf_demand *satisfied,
+			  u32 turn)
 {
 	/*
 	 * Waking the worker makes the scheduler choose again, so two tasks can alternate in
@@ -115,7 +116,7 @@ bool cgperf_queue_advance(struct cgperf_queue *queue, const struct cgperf_demand
 	 * right now, until another asks.
 	 */
 	bool extend = cgperf_queue_awaits_leader(queue, turn) ||
-		      (queue->just_passed && content && content == queue->leader.demand);
+		      (queue->just_passed && satisfied && satisfied == queue->leader.demand);
 
 	queue->just_passed = !extend && pass_lead(queue);
 	if (queue->just_passed)

@@ -30,6 +30,7 @@ static inline bool cgperf_queue_awaits_leader(const struct cgperf_queue *queue, 
 bool cgperf_queue_note(struct cgperf_queue *queue, const struct cgperf_demand *demand,
 		       bool waiting, u32 turn);
 void cgperf_queue_served(struct cgperf_queue *queue, u32 turn);
-bool cgperf_queue_advance(struct cgperf_queue *queue, const struct cgperf_demand *content, u32 turn);
+bool cgperf_queue_advance(struct cgperf_queue *queue, const struct cgperf_demand *satisfied,
+			  u32 turn);
 
 #endif /* CGPERF_QUEUE_H */

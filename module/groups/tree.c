@@ -9,11 +9,9 @@
 #include "base/compat.h"
 #include "groups/tree.h"
 
-#define to_list(rb)	rb_entry(rb, struct cgperf_group_list, node)
-
 static bool list_less(struct rb_node *left, const struct rb_node *right)
 {
-	const struct cgperf_group_list *a = to_list(left), *b = to_list(right);
+	const struct cgperf_group_list *a = cgperf_list_of(left), *b = cgperf_list_of(right);
 
 	if (a->cgroup_id != b->cgroup_id)
 		return a->cgroup_id < b->cgroup_id;
@@ -22,7 +20,7 @@ static bool list_less(struct rb_node *left, const struct rb_node *right)
 
 static int compare_cgroup(const void *key, const struct rb_node *node)
 {
-	return cgperf_compare(*(const u64 *)key, to_list(node)->cgroup_id);
+	return cgperf_compare(*(const u64 *)key, cgperf_list_of(node)->cgroup_id);
 }
 
 void cgperf_tree_insert(struct cgperf_tree *tree, struct cgperf_group_list *list)
@@ -33,19 +31,15 @@ void cgperf_tree_insert(struct cgperf_tree *tree, struct cgperf_group_list *list
 /* The oldest list on exactly this cgroup, or NULL. */
 static const struct cgperf_group_list *oldest_list(const struct cgperf_tree *tree, u64 cgroup_id)
 {
-	struct rb_node *node = rb_find_first(&cgroup_id, &tree->groups, compare_cgroup);
-
-	return node ? to_list(node) : NULL;
+	return cgperf_list_of(rb_find_first(&cgroup_id, &tree->groups, compare_cgroup));
 }
 
 /* The next younger list on the same cgroup, or NULL. */
 static const struct cgperf_group_list *younger_list(const struct cgperf_group_list *list)
 {
-	struct rb_node *node = rb_next(&list->node);
+	const struct cgperf_group_list *next = cgperf_list_of(rb_next(&list->node));
 
-	if (!node || to_list(node)->cgroup_id != list->cgroup_id)
-		return NULL;
-	return to_list(node);
+	return next && next->cgroup_id == list->cgroup_id ? next : NULL;
 }
 
 /* The oldest list of the nearest cgroup, from @kn upwards, that has any. */

@@ -21,7 +21,7 @@ struct cgperf_member {
 	u16 id;
 	bool hardware;
 	bool exclude_idle;
-	u8 own_counter;			/* a bit for the counter kept for this event, if any */
+	u8 fixed_counter;		/* a bit for the counter kept for this event, if any */
 };
 
 /* Events that count together or not at all. Every cgroup of one attach request shares it. */
@@ -37,7 +37,7 @@ struct cgperf_group_attr {
 	/* Used only while a tree's demands are made. */
 	struct rb_node link;
 	struct cgperf_group_attr *same_as;
-	u64 listed_for;
+	u64 listed_in;			/* the last pass that listed the group */
 };
 
 /* The groups that one request put on one cgroup. They are next to each other in age. */
@@ -47,7 +47,10 @@ struct cgperf_group_list {
 	u64 index;			/* the lower, the older */
 	struct cgperf_group_attr *groups;
 	unsigned int nr;
-	const struct cgperf_demand *demand;	/* of its cgroup; only the oldest list has it */
+	/* Only a cgroup's oldest list has these three. */
+	u32 spill_at;			/* in the tree's spills */
+	const struct cgperf_demand *demand;
+	const struct cgperf_demand *distinct;	/* like @demand, without the ancestors' groups */
 	struct cgperf_target *target;
 	struct kernfs_node *kn;		/* NULL if system-wide; its session holds it */
 };
@@ -58,6 +61,8 @@ struct cgperf_tree {
 	struct rb_root demands;
 	int depth;			/* no cgroup below this level has groups */
 	u32 breakdowns;			/* those that any target asks for */
+	size_t nr_spills;		/* for each side */
+	atomic64_t *spills;		/* the one thing that CPUs write: see count/spill.c */
 };
 
 /* One CPU's view of the tree, which hides the groups that cannot count there. */
@@ -88,6 +93,12 @@ static inline bool cgperf_in_view(const struct cgperf_view *view,
 			return false;
 	return test_bit(view->cpu, attr->cpus);
 }
+
+#define cgperf_list_of(rb)	rb_entry_safe(rb, struct cgperf_group_list, node)
+
+#define cgperf_for_each_list(list, tree) \
+	for ((list) = cgperf_list_of(rb_first(&(tree)->groups)); (list); \
+	     (list) = cgperf_list_of(rb_next(&(list)->node)))
 
 #define cgperf_merge_for_each(list, merge) \
 	for ((list) = cgperf_merge_next(merge); (list); (list) = cgperf_merge_next(merge))

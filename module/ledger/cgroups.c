@@ -5,7 +5,7 @@
  */
 #include <linux/cgroup.h>
 
-#include "ledger/ledger.h"
+#include "ledger/target.h"
 
 static int compare_id(const void *id, const struct rb_node *link)
 {
@@ -48,7 +48,7 @@ struct cgperf_cgroup *cgperf_cgroup_parent(const struct cgperf_ledger *ledger,
 	return parent ? find(ledger, parent->id) : NULL;
 }
 
-/* It must have no rows left. */
+/* @cgroup must have no rows left. */
 void cgperf_cgroup_remove(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgroup)
 {
 	rb_erase(&cgroup->link, &ledger->cgroups);
@@ -102,8 +102,8 @@ static struct cgperf_cgroup *name_path(struct cgperf_ledger *ledger, struct cgpe
 }
 
 /*
- * Whether a cgroup that is not in the ledger has been. Any that is older than a forgotten
- * one was named by the snapshot that saw that one go, if it had not been before.
+ * Whether a cgroup that the ledger lacks was reported as removed, and then dropped. Ids only
+ * grow, so the snapshot that reported a removal had named every cgroup with a lower id.
  */
 static bool is_forgotten(const struct cgperf_ledger *ledger, struct kernfs_node *kn)
 {

@@ -85,9 +85,9 @@ struct cgperf_ledger {
 	struct rb_root threads;		/* by start time */
 	struct rb_root waits;		/* struct cgperf_wait_report, oldest first */
 	u64 seq;			/* of the last snapshot */
-	u64 acked;			/* the latest that the reader has acknowledged */
-	u64 last_gone;			/* the latest to be the first to show something gone */
-	/* The cgroups that have changed since @acked. One that is new comes after its parent. */
+	u64 acked;			/* the last snapshot that the reader has acknowledged */
+	u64 last_gone;			/* the last snapshot that reported a removal */
+	/* The cgroups that have changed since @acked. A new cgroup comes after its parent. */
 	struct cgperf_cgroup *changed;
 	struct cgperf_cgroup **changed_end;	/* NULL while that list is not kept */
 	unsigned long cgroup_events;	/* as of the last search for cgroups that came or went */
@@ -100,72 +100,9 @@ struct cgperf_ledger {
 	u64 slots_full, names_full, memory_full;
 };
 
-/* One cgroup of an attach request, with that request's groups on it. */
-struct cgperf_target {
-	struct cgperf_attach *attach;
-	struct cgperf_cgroup *cgroup;
-	/* Made in advance: its one row, or with a breakdown its overflow row. */
-	struct cgperf_row *fallback;
-	u32 number;
-};
-
-/* One attach request. Only its spills change afterwards. */
-struct cgperf_attach {
-	struct list_head link;
-	struct cgperf_ledger *ledger;
-	u64 first_index;		/* of its first target's first group */
-	u32 first_group;		/* the same group's place in its session */
-	u32 breakdown;
-	int depth;			/* the level of its deepest cgroup */
-	unsigned int nr_targets, nr_groups, nr_members;
-	unsigned int nr_values;		/* in a row */
-	struct cgperf_group_attr *groups;
-	struct cgperf_member *members;
-	struct cgperf_target *targets;
-	u64 *spills;			/* a row for each target and side */
-	size_t size;			/* of all this, which is one allocation */
-};
-
-/* The target after @target in a list of @attaches, none of them empty; NULL begins and ends. */
-static inline struct cgperf_target *cgperf_next_target(const struct list_head *attaches,
-						       struct cgperf_target *target)
-{
-	const struct list_head *next = target ? target->attach->link.next : attaches->next;
-
-	if (target && target + 1 < target->attach->targets + target->attach->nr_targets)
-		return target + 1;
-	return next == attaches ? NULL : list_entry(next, struct cgperf_attach, link)->targets;
-}
-
-#define cgperf_for_each_target(target, ledger) \
-	for ((target) = cgperf_next_target(&(ledger)->attaches, NULL); (target); \
-	     (target) = cgperf_next_target(&(ledger)->attaches, target))
-
-/* Where a CPU on @side puts the target's counts while its table is full. */
-static inline u64 *cgperf_target_spill(const struct cgperf_target *target, unsigned int side)
-{
-	const struct cgperf_attach *attach = target->attach;
-
-	return attach->spills + ((target - attach->targets) * 2 + side) * attach->nr_values;
-}
-
-/* The cgroup that the tree has its groups under; the root's are system-wide. */
-static inline struct kernfs_node *cgperf_target_anchor(const struct cgperf_target *target)
-{
-	struct kernfs_node *kn = target->cgroup->kn;
-
-	return kn && cgperf_kn_parent(kn) ? kn : NULL;
-}
-
 #define row_of(rb)	rb_entry_safe(rb, struct cgperf_row, link)
 #define cgroup_of(rb)	rb_entry_safe(rb, struct cgperf_cgroup, link)
 #define thread_of(rb)	rb_entry_safe(rb, struct cgperf_thread, link)
-
-static inline size_t cgperf_row_size(const struct cgperf_row_key *key, bool has_idle)
-{
-	return sizeof(struct cgperf_row) +
-	       (1 + has_idle) * key->target->attach->nr_values * sizeof(u64);
-}
 
 /* Whether a snapshot has reported a cgroup or thread as gone, and its rows as final. */
 static inline bool cgperf_gone_by(u64 gone, u64 seq)
@@ -179,14 +116,18 @@ static inline bool cgperf_is_news(const struct cgperf_ledger *ledger, u32 change
 	return (s32)(changed - (u32)ledger->acked) > 0;
 }
 
-/* ledger.c */
+/* changes.c */
 void cgperf_cgroup_changed(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgroup);
 void cgperf_row_changed(struct cgperf_cgroup *cgroup, struct cgperf_row *row);
 void cgperf_changes_stop(struct cgperf_ledger *ledger);
 void cgperf_changes_list(struct cgperf_ledger *ledger);
+
+/* ledger.c */
 void cgperf_ledger_init(struct cgperf_ledger *ledger, struct pid_namespace *pid_ns);
 void *cgperf_ledger_alloc(struct cgperf_ledger *ledger, size_t size);
 void cgperf_ledger_free(struct cgperf_ledger *ledger, void *memory, size_t size);
+
+/* rows.c */
 struct cgperf_row *cgperf_row_get(struct cgperf_ledger *ledger, struct cgperf_cgroup *cgroup,
 				  const struct cgperf_row_key *key);
 void cgperf_row_add(struct cgperf_row *row, const u64 *values);

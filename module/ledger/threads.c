@@ -100,7 +100,7 @@ void cgperf_threads_update(struct cgperf_ledger *ledger)
 	}
 }
 
-/* No row may refer to it any more. */
+/* No row may refer to @thread any more. */
 void cgperf_thread_remove(struct cgperf_ledger *ledger, struct cgperf_thread *thread)
 {
 	rb_erase(&thread->link, &ledger->threads);

@@ -6,7 +6,7 @@
 #ifndef CGPERF_WAITS_H
 #define CGPERF_WAITS_H
 
-#include "ledger/ledger.h"
+#include "ledger/target.h"
 
 /* Nobody is blamed for such time, so the reader finds it only in the total. */
 #define CGPERF_BEHIND_UNKNOWN	0
@@ -39,15 +39,6 @@ struct cgperf_wait_report {
 	u64 histogram[CGPERF_WAIT_BUCKETS];
 };
 
-/* There are four buckets to each doubling; see <linux/cgperf.h>. */
-static __always_inline unsigned int cgperf_wait_bucket(u64 ns)
-{
-	u64 units = ns / CGPERF_WAIT_UNIT;
-	unsigned int shift = __fls(units | 4) - 2;
-
-	return min_t(u64, 4 * shift + (units >> shift), CGPERF_WAIT_BUCKETS - 1);
-}
-
 /*
  * When the array is full, its first share adds up the time that has found no place. Once
  * that outweighs the smallest neighbour, the newcomer replaces it. So a neighbour that
@@ -79,11 +70,6 @@ static __always_inline void cgperf_shares_add(struct cgperf_share *shares, unsig
 		*smallest = (struct cgperf_share){ behind, time };
 		shares->time = 0;
 	}
-}
-
-static __always_inline void cgperf_blame(struct cgperf_waits *waits, s64 behind, u64 time)
-{
-	cgperf_shares_add(waits->shares, ARRAY_SIZE(waits->shares), behind, time);
 }
 
 void cgperf_waits_credit(const struct cgperf_target *target, const struct cgperf_cgroup *cgroup,

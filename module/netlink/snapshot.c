@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A snapshot: bring the session's ledger up to date, and write out all of it, or the changes. */
 #include "base/locks.h"
-#include "cpu/probes.h"
+#include "count/probes.h"
 #include "ledger/waits.h"
 #include "netlink/dump.h"
 #include "session/drain.h"

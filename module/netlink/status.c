@@ -10,12 +10,10 @@
 #include "session/drain.h"
 #include "session/session.h"
 
+/* The CPU may be changing these numbers, so each is right only by itself. */
 static int put_counters(struct cgperf_dump *dump, const struct cgperf_cpu *cpu)
 {
 	u32 wanted = bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS), fast = 0;
-	/* The CPU may be changing this and others, so each number is right only by itself. */
-	u32 on = READ_ONCE(cpu->nr_held);
-	enum cgperf_way way = on == wanted ? CGPERF_WAY_FIXED : CGPERF_WAY_TIMER;
 	struct sk_buff *skb = cgperf_dump_begin(dump, CGPERF_A_CPU, 0);
 	unsigned int id;
 
@@ -26,14 +24,14 @@ static int put_counters(struct cgperf_dump *dump, const struct cgperf_cpu *cpu)
 
 	return cgperf_dump_end(dump,
 		nla_put_u32(skb, CGPERF_A_CPU_ID, cpu->id) ||
-		nla_put_u32(skb, CGPERF_A_CPU_WAY, cpu->swapping ? CGPERF_WAY_SWITCH : way) ||
+		nla_put_u32(skb, CGPERF_A_CPU_WAY, READ_ONCE(cpu->place.mode)) ||
 		nla_put_u32(skb, CGPERF_A_CPU_WANTED, wanted) ||
-		nla_put_u32(skb, CGPERF_A_CPU_ON, on) ||
-		nla_put_u32(skb, CGPERF_A_CPU_ROOM, READ_ONCE(cpu->capacity.most)) ||
-		(wanted && cpu->capacity.limit < CGPERF_MAX_COUNTERS &&
-		 nla_put_u32(skb, CGPERF_A_CPU_BUDGET, cpu->capacity.limit)) ||
+		nla_put_u32(skb, CGPERF_A_CPU_ON, READ_ONCE(cpu->place.nr_held)) ||
+		nla_put_u32(skb, CGPERF_A_CPU_ROOM, READ_ONCE(cpu->place.capacity.most)) ||
+		(wanted && cpu->place.capacity.limit < CGPERF_MAX_COUNTERS &&
+		 nla_put_u32(skb, CGPERF_A_CPU_BUDGET, cpu->place.capacity.limit)) ||
 		nla_put_u32(skb, CGPERF_A_CPU_FAST, fast) ||
-		nla_put_u32(skb, CGPERF_A_CPU_TURNS, READ_ONCE(cpu->turn)));
+		nla_put_u32(skb, CGPERF_A_CPU_TURNS, READ_ONCE(cpu->turn.number)));
 }
 
 int cgperf_status_cpus(struct cgperf_dump *dump)
@@ -44,7 +42,7 @@ int cgperf_status_cpus(struct cgperf_dump *dump)
 	if (mutex_lock_killable(&cgperf_count_lock))
 		return CGPERF_KILLED;
 	for_each_cpu(id, &cgperf_counted)
-		if (!err && cgperf_cpu(id)->table)
+		if (!err && cgperf_cpu(id)->slice.table)
 			err = put_counters(dump, cgperf_cpu(id));
 	mutex_unlock(&cgperf_count_lock);
 	return err;

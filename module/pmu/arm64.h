@@ -84,14 +84,14 @@ static inline bool cgperf_takes_a_pair(const struct perf_event *event)
 #define CGPERF_PMUV3_EXCLUDE_EL0	BIT(30)
 
 /* Cycles always have a counter of their own, and on late cores so have instructions. */
-static inline u8 cgperf_own_counter(const struct perf_event *event)
+static inline u8 cgperf_fixed_counter(const struct perf_event *event)
 {
 	unsigned long code = event->hw.config_base & CGPERF_PMUV3_EVENT;
 
 	return code == 0x11 ? BIT(0) : code == 0x08 ? BIT(1) : 0;
 }
 
-static inline bool cgperf_on_own_counter(const struct perf_event *event)
+static inline bool cgperf_on_fixed_counter(const struct perf_event *event)
 {
 	return cgperf_pmuv3_number(event->hw.idx) >= 31;
 }
@@ -100,7 +100,7 @@ static inline bool cgperf_on_own_counter(const struct perf_event *event)
  * config1 asks for 64 bits, a threshold or access from user space. KVM switches on a counter
  * that is for guests alone, and it edits the selector of one that is for the host alone.
  */
-static inline u8 cgperf_kind(const struct perf_event *event)
+static inline u8 cgperf_repoint_class(const struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 

@@ -8,8 +8,8 @@
 
 static void release(struct cgperf_counter *counter)
 {
-	if (!IS_ERR_OR_NULL(counter->scout))
-		perf_event_release_kernel(counter->scout);
+	if (!IS_ERR_OR_NULL(counter->trial_event))
+		perf_event_release_kernel(counter->trial_event);
 	if (!IS_ERR_OR_NULL(counter->event))
 		perf_event_release_kernel(counter->event);
 	kfree(counter);
@@ -22,16 +22,16 @@ static int open_hardware(struct cgperf_counter *counter, const struct cgperf_eve
 	counter->event = cgperf_event_open(&event->key, true, cpu);
 	if (IS_ERR(counter->event))
 		return PTR_ERR(counter->event);
-	counter->scout = cgperf_event_open(&event->key, false, cpu);
-	if (IS_ERR(counter->scout))
-		return PTR_ERR(counter->scout);
+	counter->trial_event = cgperf_event_open(&event->key, false, cpu);
+	if (IS_ERR(counter->trial_event))
+		return PTR_ERR(counter->trial_event);
 
 	counter->hardware = true;
 	counter->swappable = event->swappable;
 	if (cgperf_is_core_pmu(counter->event->pmu)) {
 		counter->may_be_fast = READ_ONCE(cgperf_params.fast_read);
-		counter->own_counter = cgperf_own_counter(counter->event);
-		counter->untried_kind = cgperf_kind(counter->event);
+		counter->fixed_counter = cgperf_fixed_counter(counter->event);
+		counter->unverified_class = cgperf_repoint_class(counter->event);
 		counter->selector = *cgperf_selector(counter->event);
 	}
 	return 0;
@@ -84,7 +84,7 @@ static bool register_agrees(struct perf_event *event, u64 mask)
 	return before <= driver && driver <= after && after - before < BIT(28);
 }
 
-/* A hardware counter has come on. The first time, find out how to read it, and its noise. */
+/* A hardware counter has come on. The first time, try its register, and measure a read. */
 void cgperf_counter_check(struct cgperf_counter *counter)
 {
 	u64 mask, before;
@@ -100,7 +100,7 @@ void cgperf_counter_check(struct cgperf_counter *counter)
 		counter->fast_mask = mask;
 
 	before = cgperf_counter_read(counter);
-	counter->noise = min_t(u64, cgperf_counter_read(counter) - before, U32_MAX);
+	counter->counts_per_read = min_t(u64, cgperf_counter_read(counter) - before, U32_MAX);
 }
 
 void cgperf_counters_release(struct list_head *counters)

@@ -20,17 +20,17 @@ struct cgperf_counter {
 	/* For hardware counters. */
 	bool hardware;
 	u8 place;			/* among those that its CPU holds */
-	u8 kind;			/* see cgperf_kind(); 0 until that can be relied on */
-	bool pointed;			/* it is on a counter that can be re-pointed */
-	u8 own_counter;			/* see cgperf_own_counter() */
+	u8 repoint_class;		/* see cgperf_repoint_class(); 0 until verified */
+	bool pointed;			/* it is on a register that can be re-pointed */
+	u8 fixed_counter;		/* see cgperf_fixed_counter() */
 	u64 selector;
-	u32 noise;			/* what it counts between two reads in a row */
-	u8 untried_kind;
+	u32 counts_per_read;		/* between two reads in a row */
+	u8 unverified_class;
 	bool swappable;
 	bool may_be_fast;
 	bool checked;			/* by cgperf_counter_check() */
 	/* A flexible copy. Enabling it shows if there is room, and harms no pinned event. */
-	struct perf_event *scout;
+	struct perf_event *trial_event;
 
 	u64 advance;			/* what it counted while on, up to the last flip */
 	u64 reported;			/* the part of @advance that the drain has seen */

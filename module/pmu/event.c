@@ -101,7 +101,7 @@ static int classify(struct cgperf_event *event, struct perf_event *perf)
 	return 0;
 }
 
-/* Open @key as the witness of @event, in place of any that it has. */
+/* Open @key as the keep-alive event of @event, in place of any that it has. */
 static int try_key(struct cgperf_event *event, const struct cgperf_event_key *key,
 		   const struct cpumask *cpus)
 {
@@ -109,9 +109,9 @@ static int try_key(struct cgperf_event *event, const struct cgperf_event_key *ke
 
 	if (IS_ERR(perf))
 		return PTR_ERR(perf);
-	if (event->witness)
-		perf_event_release_kernel(event->witness);
-	event->witness = perf;
+	if (event->keepalive_event)
+		perf_event_release_kernel(event->keepalive_event);
+	event->keepalive_event = perf;
 	return classify(event, perf);
 }
 
@@ -137,9 +137,10 @@ static int try_event(struct cgperf_event *event, const struct cpumask *cpus)
 	err = try_key(event, &key, cpus);
 	if (err)
 		return err;
-	event->swappable = event->source == CGPERF_SOURCE_HARDWARE && may_swap(event->witness);
-	if (cgperf_is_core_pmu(event->witness->pmu))
-		event->own_counter = cgperf_own_counter(event->witness);
+	event->swappable = event->source == CGPERF_SOURCE_HARDWARE &&
+			   may_swap(event->keepalive_event);
+	if (cgperf_is_core_pmu(event->keepalive_event->pmu))
+		event->fixed_counter = cgperf_fixed_counter(event->keepalive_event);
 
 	/*
 	 * KVM's mediated PMU would overwrite counters that the core does not
@@ -173,7 +174,7 @@ static enum cgperf_source software_source(const struct cgperf_event_key *key)
 	}
 }
 
-/* Fill in what counts @event. Even on failure, it may then have a witness. */
+/* Fill in what counts @event. Even on failure, it may then have a keep-alive event. */
 static int examine(struct cgperf_event *event, const struct cpumask *cpus)
 {
 	int err;
@@ -200,8 +201,8 @@ static int examine(struct cgperf_event *event, const struct cpumask *cpus)
 
 static void event_free(struct cgperf_event *event)
 {
-	if (event->witness)
-		perf_event_release_kernel(event->witness);
+	if (event->keepalive_event)
+		perf_event_release_kernel(event->keepalive_event);
 	kfree(event);
 }
 

@@ -32,9 +32,9 @@ struct cgperf_event {
 	enum cgperf_source source;
 	u16 id;
 	bool swappable;			/* may be moved at the switch */
-	u8 own_counter;			/* see cgperf_own_counter() */
+	u8 fixed_counter;		/* see cgperf_fixed_counter() */
 	unsigned int users;
-	struct perf_event *witness;	/* never enabled; keeps the driver set up */
+	struct perf_event *keepalive_event;	/* never enabled; keeps the driver set up */
 };
 
 static inline bool cgperf_event_needs_perf(const struct cgperf_event *event)

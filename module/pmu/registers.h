@@ -10,9 +10,9 @@
  * The driver writes that register too, whenever it likes, from its copy in the event; so
  * the copy is changed first. Each architecture supplies:
  *
- *   cgperf_own_counter()	which counter the PMU keeps for this event alone, as a bit
- *   cgperf_on_own_counter()	whether the driver has put it there
- *   cgperf_kind()		0 if it cannot be re-pointed; else events of equal kind
+ *   cgperf_fixed_counter()	which counter the PMU keeps for this event alone, as a bit
+ *   cgperf_on_fixed_counter()	whether the driver has put the event there
+ *   cgperf_repoint_class()	0 if the event cannot be re-pointed; else events of one class
  *				can take each other's place
  *   cgperf_selector()		the driver's copy
  *   cgperf_placeholder()	a selector that the driver will give a general counter

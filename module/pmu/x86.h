@@ -72,7 +72,7 @@ static inline bool cgperf_takes_a_pair(const struct perf_event *event)
 }
 
 /* Event number 0 stands for those that only a fixed counter has. */
-static inline u8 cgperf_own_counter(const struct perf_event *event)
+static inline u8 cgperf_fixed_counter(const struct perf_event *event)
 {
 	u32 code = event->hw.config & X86_RAW_EVENT_MASK;
 
@@ -85,13 +85,13 @@ static inline u8 cgperf_own_counter(const struct perf_event *event)
 	return code & ARCH_PERFMON_EVENTSEL_EVENT ? 0 : BIT(2 + (code >> 8) % 6);
 }
 
-static inline bool cgperf_on_own_counter(const struct perf_event *event)
+static inline bool cgperf_on_fixed_counter(const struct perf_event *event)
 {
 	return event->hw.idx >= INTEL_PMC_IDX_FIXED;
 }
 
 /* The driver's private flags and extra registers mark the events that it treats apart. */
-static inline u8 cgperf_kind(const struct perf_event *event)
+static inline u8 cgperf_repoint_class(const struct perf_event *event)
 {
 	if (event->hw.flags & PERF_EVENT_FLAG_ARCH || event->hw.extra_reg.reg ||
 	    cpu_feature_enabled(X86_FEATURE_XENPV))

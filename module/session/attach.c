@@ -103,9 +103,7 @@ static int read_breakdown(struct cgperf_attach *shape, const struct genl_info *i
 static struct cgperf_attach *alloc_attach(struct cgperf_session *session,
 					  const struct cgperf_attach *shape)
 {
-	size_t nr_spills = (size_t)shape->nr_targets * 2 * shape->nr_values;
 	size_t size = sizeof(*shape) + shape->nr_targets * sizeof(*shape->targets) +
-		      nr_spills * sizeof(*shape->spills) +
 		      shape->nr_groups * sizeof(*shape->groups) +
 		      shape->nr_members * sizeof(*shape->members);
 	struct cgperf_attach *attach = cgperf_ledger_alloc(&session->ledger, size);
@@ -116,8 +114,7 @@ static struct cgperf_attach *alloc_attach(struct cgperf_session *session,
 	attach->ledger = &session->ledger;
 	attach->size = size;
 	attach->targets = (void *)(attach + 1);
-	attach->spills = (void *)(attach->targets + shape->nr_targets);
-	attach->groups = (void *)(attach->spills + nr_spills);
+	attach->groups = (void *)(attach->targets + shape->nr_targets);
 	attach->members = (void *)(attach->groups + shape->nr_groups);
 	return attach;
 }
@@ -154,7 +151,7 @@ static int read_groups(const struct cgperf_session *session, struct cgperf_attac
 			member->id = chosen->event->id;
 			member->hardware = chosen->event->source == CGPERF_SOURCE_HARDWARE;
 			member->exclude_idle = chosen->exclude_idle;
-			member->own_counter = chosen->event->own_counter;
+			member->fixed_counter = chosen->event->fixed_counter;
 			attr->nr_hardware += member->hardware;
 		}
 		attr++;

@@ -6,7 +6,6 @@ struct cgperf_session;
 
 int cgperf_control_start(struct cgperf_session *session);
 void cgperf_control_stop(struct cgperf_session *session);
-int cgperf_hotplug_init(void);
-void cgperf_hotplug_exit(void);
+void cgperf_control_follow_cpus(void);
 
 #endif /* CGPERF_CONTROL_H */

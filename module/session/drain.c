@@ -9,9 +9,10 @@
 
 #include "base/locks.h"
 #include "base/worker.h"
-#include "cpu/credit.h"
-#include "cpu/slice.h"
-#include "cpu/tables.h"
+#include "count/credit.h"
+#include "count/resize.h"
+#include "count/slice.h"
+#include "count/spill.h"
 #include "session/drain.h"
 #include "session/session.h"
 
@@ -40,7 +41,7 @@ static void flip_here(void *unused)
 {
 	struct cgperf_cpu *cpu = this_cpu_ptr(cgperf_cpus);
 
-	cgperf_slice_flip(cpu, cpu->next_table);
+	cgperf_slice_flip(cpu, cpu->tables.next);
 }
 
 /* Going offline waits for cgperf_count_lock, so each call arrives. */
@@ -53,13 +54,13 @@ static void flip(void)
 	for_each_possible_cpu(id) {
 		struct cgperf_cpu *cpu = cgperf_cpu(id);
 
-		cpu->next_table = NULL;
+		cpu->tables.next = NULL;
 		if (cpu->online && cpumask_test_cpu(id, &cgperf_counted)) {
-			cpu->next_table = cpu->tables[side];
-			cpu->next_table->view.tree = cgperf_published;
-			cpu->next_table->half_full = &wake_work;
+			cpu->tables.next = cpu->tables.sides[side];
+			cpu->tables.next->view.tree = cgperf_published;
+			cpu->tables.next->half_full = &wake_work;
 		}
-		if (cpu->next_table || cpu->table)
+		if (cpu->tables.next || cpu->slice.table)
 			__cpumask_set_cpu(id, &flipped);
 	}
 	on_each_cpu_mask(&flipped, flip_here, NULL, true);
@@ -72,13 +73,13 @@ static void credit_owners(bool reaped)
 	unsigned int id;
 
 	for_each_cpu(id, &flipped) {
-		struct cgperf_table *table = cgperf_cpu(id)->retired;
+		struct cgperf_table *table = cgperf_cpu(id)->tables.retired;
 
 		if (!table)
 			continue;
 		cgperf_for_each_owner(owner, table) {
 			if (reaped == (owner->thread && !owner->thread->pid))
-				table->nr_regulars += cgperf_credit_owner(table, owner);
+				cgperf_credit_owner(table, owner);
 			cond_resched();
 		}
 	}
@@ -91,7 +92,7 @@ static void credit_advances(struct cgperf_cpu *cpu)
 	unsigned int id;
 
 	list_for_each_entry(session, &cgperf_counting, counting) {
-		if (!cpu->retired || !cpumask_test_cpu(cpu->id, &session->cpus))
+		if (!cpu->tables.retired || !cpumask_test_cpu(cpu->id, &session->cpus))
 			continue;
 		for (unsigned int i = 0; i < session->nr_events; i++) {
 			struct cgperf_session_event *chosen = &session->events[i];
@@ -105,14 +106,14 @@ static void credit_advances(struct cgperf_cpu *cpu)
 		cpu->counters[id]->reported = cpu->counters[id]->advance;
 }
 
-static void tell_of_losses(struct cgperf_cpu *cpu)
+static void log_losses(struct cgperf_cpu *cpu)
 {
-	unsigned int nr = READ_ONCE(cpu->nr_lost);
+	unsigned int nr = READ_ONCE(cpu->place.nr_lost);
 
-	if (nr != cpu->nr_lost_told)
+	if (nr != cpu->tables.nr_lost_logged)
 		pr_debug("CPU %u: the perf core took off %u counters\n", cpu->id,
-			 nr - cpu->nr_lost_told);
-	cpu->nr_lost_told = nr;
+			 nr - cpu->tables.nr_lost_logged);
+	cpu->tables.nr_lost_logged = nr;
 }
 
 /*
@@ -137,22 +138,21 @@ bool cgperf_drain(void)
 		struct cgperf_cpu *cpu = cgperf_cpu(id);
 
 		credit_advances(cpu);
-		tell_of_losses(cpu);
-		if (cpu->retired) {
-			spilled |= cpu->retired->spilled;
-			lost_waits |= cpu->retired->lost_waits;
+		log_losses(cpu);
+		if (cpu->tables.retired) {
+			if (cpu->tables.retired->spilled && !spilled)
+				cgperf_spills_credit(cpu->tables.retired);
+			spilled |= cpu->tables.retired->spilled;
+			lost_waits |= cpu->tables.retired->lost_waits;
 			cramped |= cgperf_tables_review(cpu);
-			cgperf_table_clear(cpu->retired);
-			cpu->retired = NULL;
-			grown |= cpu->table && cgperf_tables_resize(cpu, !side);
+			cgperf_table_clear(cpu->tables.retired);
+			cpu->tables.retired = NULL;
+			grown |= cpu->slice.table && cgperf_tables_resize(cpu, !side);
 		}
 	}
-	list_for_each_entry(session, &cgperf_counting, counting) {
-		if (spilled)
-			cgperf_credit_spills(&session->ledger, !side);
+	list_for_each_entry(session, &cgperf_counting, counting)
 		if (lost_waits && session->ledger.breakdowns & CGPERF_BREAKDOWN_WAITS)
 			session->ledger.slots_full++;
-	}
 	return grown;
 }
 

@@ -2,7 +2,7 @@
 #ifndef CGPERF_SESSION_H
 #define CGPERF_SESSION_H
 
-#include "ledger/ledger.h"
+#include "ledger/target.h"
 #include "pmu/event.h"
 
 /* An event as one session asked for it. Its place in the session is its EVENT_ID. */

@@ -79,14 +79,14 @@ static bool keep_only(void *unused, const unsigned long *set)
 }
 
 /* Fill the PMU for @kn, from whatever is on it, and return the events picked. */
-static unsigned int fill(struct kernfs_node *kn, unsigned int turn, bool hopeful)
+static unsigned int fill(struct kernfs_node *kn, unsigned int turn, bool probe_capacity)
 {
 	static const struct cgperf_pmu_ops ops = { put_on, keep_only };
 	struct cgperf_fit fit = {
 		.ops = &ops,
 		.view = &world.view,
 		.capacity = &pmu.capacity,
-		.hopeful = hopeful,
+		.probe_capacity = probe_capacity,
 	};
 
 	cgperf_fit_pinned(&fit, demand_for(kn));
@@ -183,7 +183,7 @@ static void no_group_that_could_fit_starves(void **state)
 	assert_true(waited > 500);
 }
 
-/* Other users take counters and give them back, and no turn is a hopeful one. */
+/* Other users take counters and give them back, and no turn probes the capacity. */
 static void shares_follow_the_room_that_others_leave(void **state)
 {
 	unsigned int waited = 0;
@@ -211,7 +211,7 @@ static void counters_kept_for_other_events_are_not_tried(void **state)
 	for (unsigned int seed = 0; seed < SEEDS; seed++) {
 		make_machine(seed);
 		memset(pmu.allowed, 0xff, sizeof(pmu.allowed));
-		pmu.capacity.own_counters = 7;
+		pmu.capacity.fixed_counters = 7;
 		for (unsigned int turn = 0; turn < 10; turn++) {
 			pmu.refusals = 0;
 			pmu.on = 0;

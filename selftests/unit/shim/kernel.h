@@ -25,6 +25,7 @@ typedef uint64_t u64;
 
 /* The tests' CPU masks are one word, and they neither run out of memory nor sleep. */
 #define gfp_t			int
+#define atomic64_t		u64
 #define cpumask_size()		sizeof(long)
 #define kvmalloc(size, gfp)	((void)(gfp), malloc(size))
 #define kvzalloc(size, gfp)	((void)(gfp), calloc(1, size))

@@ -2,18 +2,18 @@
 #ifndef CGPERF_SWAP_H
 #define CGPERF_SWAP_H
 
-#include "cpu/cpu.h"
+#include "place/held.h"
 
 /* If TSX is reconfigured, Intel's driver places events anew by what they count just then. */
 static __always_inline bool cgperf_can_repoint(const struct cgperf_counter *from,
 					       const struct cgperf_counter *to)
 {
-	return from->pointed && from->kind == to->kind &&
-	       !(IS_ENABLED(CONFIG_X86) && cgperf_on_own_counter(from->event));
+	return from->pointed && from->repoint_class == to->repoint_class &&
+	       !(IS_ENABLED(CONFIG_X86) && cgperf_on_fixed_counter(from->event));
 }
 
 /*
- * Give the hardware counter of @from to @to, which is off and of the same kind, and return
+ * Give the hardware counter of @from to @to, which is off and of the same class, and return
  * the last value of @from. @mask is from cgperf_selector_mask().
  *
  * One read ends the old count and begins the new, so on x86 what happens between the read
@@ -27,7 +27,7 @@ static __always_inline u64 cgperf_repoint(struct cgperf_cpu *cpu, struct cgperf_
 	unsigned long stopped = cgperf_select_begin(event);
 	u64 value;
 
-	if (IS_ENABLED(CONFIG_X86) && to->noise < from->noise) {
+	if (IS_ENABLED(CONFIG_X86) && to->counts_per_read < from->counts_per_read) {
 		cgperf_select(event, to->selector, mask);
 		value = cgperf_counter_read(from);
 	} else {
@@ -40,15 +40,15 @@ static __always_inline u64 cgperf_repoint(struct cgperf_cpu *cpu, struct cgperf_
 	to->event = event;
 	to->pointed = true;
 	to->place = from->place;
-	cpu->held[to->place] = to;
+	cpu->place.held[to->place] = to;
 	cgperf_counter_pause(from);
-	cgperf_counter_resume(to, value, cpu->slice);
+	cgperf_counter_resume(to, value, cpu->slice.number);
 	return value;
 }
 
 extern const struct cgperf_pmu_ops cgperf_swap_ops;
 bool cgperf_swap_to(struct cgperf_cpu *cpu, const unsigned long *set);
-void cgperf_swap_try_kind(struct cgperf_cpu *cpu, void *counter);
+void cgperf_swap_verify_class(struct cgperf_cpu *cpu, void *counter);
 void cgperf_swap_end(struct cgperf_cpu *cpu);
 
 #endif /* CGPERF_SWAP_H */

@@ -10,7 +10,7 @@
 #include <linux/sched/clock.h>
 #include <linux/vmalloc.h>
 
-#include "cpu/slot.h"
+#include "cpu/table.h"
 #include "pmu/counter.h"
 
 /* The last slot of an owner that has had none. Its plan is never in force. */
@@ -86,50 +86,49 @@ void cgperf_table_clear(struct cgperf_table *table)
 	}
 
 	memset(table->plans, 0, sizeof(table->plans));
-	memset(table->schedules, 0, sizeof(table->schedules));
+	memset(table->caches, 0, sizeof(table->caches));
 	table->low = table->start;
 	table->high = table->end;
 	table->spilled = false;
 	table->lost_waits = false;
 	table->half_full_at = 0;
-	table->nr_regulars = 0;
 }
 
-static struct cgperf_schedule *schedule_get(struct cgperf_table *table,
+static struct cgperf_plan_cache *cache_get(struct cgperf_table *table,
 					    const struct cgperf_demand *demand, bool idle)
 {
-	struct cgperf_schedule **bucket =
-		&table->schedules[demand->number % ARRAY_SIZE(table->schedules)];
-	struct cgperf_schedule *schedule;
+	struct cgperf_plan_cache **bucket =
+		&table->caches[demand->number % ARRAY_SIZE(table->caches)];
+	struct cgperf_plan_cache *cache;
 
-	for (schedule = *bucket; schedule; schedule = schedule->next)
-		if (schedule->demand == demand && schedule->idle == idle)
-			return schedule;
+	for (cache = *bucket; cache; cache = cache->next)
+		if (cache->demand == demand && cache->idle == idle)
+			return cache;
 
-	schedule = has_room(table, sizeof(*schedule)) ? take_high(table, sizeof(*schedule)) :
-							&table->spare_schedule;
-	*schedule = (struct cgperf_schedule){
+	cache = has_room(table, sizeof(*cache)) ? take_high(table, sizeof(*cache)) :
+							&table->spare_cache;
+	*cache = (struct cgperf_plan_cache){
 		.demand = demand,
 		.idle = idle,
 		.by_thread = demand->by_thread && !idle,
 		.next = *bucket,
 	};
-	if (schedule != &table->spare_schedule)
-		*bucket = schedule;
-	return schedule;
+	if (cache != &table->spare_cache)
+		*bucket = cache;
+	return cache;
 }
 
 /* The caller has seen that there is room. */
 static struct cgperf_owner *take_owner(struct cgperf_table *table, u64 key, struct kernfs_node *kn,
-				       struct cgperf_schedule *schedule)
+				       struct cgperf_plan_cache *cache)
 {
 	struct cgperf_owner **bucket = cgperf_bucket(table, key);
 	struct cgperf_owner *owner = (void *)table->low;
 
 	table->low += sizeof(*owner);
-	*owner = (struct cgperf_owner){ .key = key, .slot = &no_slot, .schedule = schedule, .kn = kn };
+	*owner = (struct cgperf_owner){ .key = key, .slot = &no_slot, .cache = cache, .kn = kn };
 	kernfs_get(kn);
-	if (schedule) {
+	if (cache) {
 		owner->next = *bucket;
 		*bucket = owner;
 	}
@@ -140,7 +139,7 @@ static struct cgperf_owner *take_thread(struct cgperf_table *table, struct task_
 					const struct cgperf_owner *cgroup)
 {
 	struct cgperf_owner *owner = take_owner(table, (unsigned long)task, cgroup->kn,
-						cgroup->schedule);
+						cgroup->cache);
 
 	owner->thread = take_high(table, sizeof(*owner->thread));
 	*owner->thread = (struct cgperf_thread_id){
@@ -160,29 +159,29 @@ struct cgperf_owner *cgperf_owner_get(struct cgperf_table *table, struct task_st
 	u64 key = is_idle_task(task) ? CGPERF_IDLE : cgroup_id(cgrp);
 	struct cgperf_owner *owner = cgperf_owner_find(table, key), *thread;
 	const struct cgperf_group_list *nearest;
-	struct cgperf_schedule *schedule;
+	struct cgperf_plan_cache *cache;
 
-	if (owner && !owner->schedule->by_thread)
+	if (owner && !owner->cache->by_thread)
 		return owner;
 	thread = owner ? cgperf_thread_find(table, task, cgrp->kn) : NULL;
 	if (thread)
 		return thread;
 
 	nearest = cgperf_tree_nearest(tree, cgrp->ancestors[min(cgrp->level, tree->depth)]->kn);
-	schedule = schedule_get(table, nearest ? nearest->demand : &cgperf_no_demand,
+	cache = cache_get(table, nearest ? nearest->demand : &cgperf_no_demand,
 				key == CGPERF_IDLE);
-	if (schedule == &table->spare_schedule || !has_room(table, most)) {
+	if (cache == &table->spare_cache || !has_room(table, most)) {
 		/* The spare takes no reference, so it gets a cgroup that a session holds. */
 		table->spare_owner = (struct cgperf_owner){
 			.key = key,
 			.slot = &no_slot,
-			.schedule = schedule,
+			.cache = cache,
 			.kn = nearest ? nearest->kn : NULL,
 		};
 		return &table->spare_owner;
 	}
-	owner = owner ?: take_owner(table, key, cgrp->kn, schedule);
-	return schedule->by_thread ? take_thread(table, task, owner) : owner;
+	owner = owner ?: take_owner(table, key, cgrp->kn, cache);
+	return cache->by_thread ? take_thread(table, task, owner) : owner;
 }
 
 /* Bring a cgroup to the drain's notice, with an owner that no switch can find. */
@@ -194,7 +193,7 @@ void cgperf_owner_remember(struct cgperf_table *table, struct kernfs_node *kn)
 
 static unsigned int order_in_plan(const struct cgperf_counter *counter)
 {
-	return counter->hardware ? counter->kind : UINT_MAX;
+	return counter->hardware ? counter->repoint_class : UINT_MAX;
 }
 
 static void list_counters(struct cgperf_plan *plan, struct cgperf_counter *const *counters)
@@ -213,10 +212,10 @@ static void list_counters(struct cgperf_plan *plan, struct cgperf_counter *const
 }
 
 static struct cgperf_plan **plan_bucket(struct cgperf_table *table,
-					const struct cgperf_schedule *schedule,
+					const struct cgperf_plan_cache *cache,
 					const unsigned long *set)
 {
-	u64 hash = (unsigned long)schedule;
+	u64 hash = (unsigned long)cache;
 
 	for (unsigned int i = 0; i < BITS_TO_LONGS(CGPERF_MAX_EVENTS); i++)
 		hash = (hash + set[i]) * GOLDEN_RATIO_64;
@@ -225,20 +224,20 @@ static struct cgperf_plan **plan_bucket(struct cgperf_table *table,
 
 /* The plan that charges @set, of the CPU's @counters. In a full table that is the spare. */
 const struct cgperf_plan *cgperf_plan_get(struct cgperf_table *table,
-					  const struct cgperf_schedule *schedule,
+					  const struct cgperf_plan_cache *cache,
 					  const unsigned long *set, bool partial,
 					  struct cgperf_counter *const *counters)
 {
-	struct cgperf_plan **bucket = plan_bucket(table, schedule, set);
+	struct cgperf_plan **bucket = plan_bucket(table, cache, set);
 	struct cgperf_plan *plan;
 
 	for (plan = *bucket; plan; plan = plan->next)
-		if (plan->schedule == schedule && plan->partial == partial &&
+		if (plan->cache == cache && plan->partial == partial &&
 		    bitmap_equal(plan->set, set, CGPERF_MAX_EVENTS))
 			return plan;
 
 	plan = table->spare_plan;
-	*plan = (struct cgperf_plan){ .partial = partial, .schedule = schedule, .next = *bucket };
+	*plan = (struct cgperf_plan){ .partial = partial, .cache = cache, .next = *bucket };
 	bitmap_copy(plan->set, set, CGPERF_MAX_EVENTS);
 	list_counters(plan, counters);
 	if (!has_room(table, plan_size(plan->nr)))

@@ -8,8 +8,8 @@
 
 #include "base/compat.h"
 #include "base/locks.h"
-#include "cpu/probes.h"
-#include "cpu/slice.h"
+#include "count/probes.h"
+#include "count/slice.h"
 
 /*
  * A task that is only queued counts too: its CPU may be switching to it right now, having
@@ -87,7 +87,7 @@ static void cgroup_removed(void *cpus, struct cgroup *cgrp, const char *path)
 
 	count_cgroup_event(cpus, cgrp, path);
 	local_irq_save(flags);
-	table = this_cpu_ptr(cgperf_cpus)->table;
+	table = this_cpu_ptr(cgperf_cpus)->slice.table;
 	if (table && table->view.tree->breakdowns & CGPERF_BREAKDOWN_CGROUP)
 		cgperf_owner_remember(table, cgrp->kn);
 	local_irq_restore(flags);
@@ -116,7 +116,7 @@ static struct probe {
 	{ "sched_wakeup_new", cgperf_wait_woken, CGPERF_LEVEL_BLAME },
 };
 
-/* The grace periods that began when one was last unregistered. Under cgperf_config_lock. */
+/* The grace periods that began when a probe was last unregistered. Under cgperf_config_lock. */
 static struct {
 	bool pending;
 	unsigned long rcu, srcu;
@@ -196,7 +196,7 @@ int cgperf_probes_register(enum cgperf_level level)
 }
 
 /*
- * Keep only the probes of @level. One that is still running finds no table, and what else
+ * Keep only the probes of @level. A probe that is still running finds no table, and what else
  * it uses is freed by RCU, so there is no need to wait for it.
  */
 void cgperf_probes_trim(enum cgperf_level level)

@@ -9,20 +9,19 @@
 
 #include "base/locks.h"
 #include "base/params.h"
-#include "cpu/tables.h"
+#include "count/resize.h"
 
 /* A table that is half full sooner than this may be full before the drain gets to it. */
 #define RISKY_NS	(20 * NSEC_PER_MSEC)
-/* Draining more often than this is a waste, if it finds the same owners each time. */
-#define WASTEFUL_NS	(200 * NSEC_PER_MSEC)
 /* A table shrinks if no more than an eighth has been used for this long. */
 #define UNUSED_JIFFIES	(2 * HZ)
 
 /* An owner whose waits are explained takes several times the room. */
 static size_t within_limits(const struct cgperf_cpu *cpu, size_t size)
 {
-	return min_t(size_t, max_t(size_t, size, rcu_access_pointer(cpu->history) ? SZ_256K : SZ_64K),
-		     (size_t)READ_ONCE(cgperf_params.slot_kb) * SZ_1K);
+	size_t least = rcu_access_pointer(cpu->wait.history) ? SZ_256K : SZ_64K;
+
+	return min(max(size, least), (size_t)READ_ONCE(cgperf_params.slot_kb) * SZ_1K);
 }
 
 /*
@@ -31,32 +30,32 @@ static size_t within_limits(const struct cgperf_cpu *cpu, size_t size)
  */
 bool cgperf_tables_resize(struct cgperf_cpu *cpu, unsigned int side)
 {
-	struct cgperf_table *old = cpu->tables[side], *table;
+	struct cgperf_table *old = cpu->tables.sides[side], *table;
 	size_t old_size = old ? cgperf_table_size(old) : 0;
 
 	lockdep_assert_held(&cgperf_count_lock);
 
-	if (old_size == cpu->table_size)
+	if (old_size == cpu->tables.size)
 		return false;
-	table = cgperf_table_alloc(cpu->id, side, cpu->table_size, cpu->unsupported);
+	table = cgperf_table_alloc(cpu->id, side, cpu->tables.size, cpu->unsupported);
 	pr_debug("CPU %u: %s table of %zu KiB\n", cpu->id, table ? "has a" : "gets no",
-		 cpu->table_size / SZ_1K);
+		 cpu->tables.size / SZ_1K);
 	if (!table) {
-		cpu->table_size = old_size;
+		cpu->tables.size = old_size;
 		return false;
 	}
-	cpu->tables[side] = table;
+	cpu->tables.sides[side] = table;
 	vfree(old);
-	return cpu->table_size > old_size;
+	return cpu->tables.size > old_size;
 }
 
 int cgperf_tables_alloc(struct cgperf_cpu *cpu)
 {
-	cpu->table_size = cpu->table_size ?: within_limits(cpu, 0);
-	for (unsigned int side = 0; side < ARRAY_SIZE(cpu->tables); side++) {
-		if (!cpu->tables[side])
+	cpu->tables.size = cpu->tables.size ?: within_limits(cpu, 0);
+	for (unsigned int side = 0; side < ARRAY_SIZE(cpu->tables.sides); side++) {
+		if (!cpu->tables.sides[side])
 			cgperf_tables_resize(cpu, side);
-		if (!cpu->tables[side])
+		if (!cpu->tables.sides[side])
 			return -ENOMEM;
 	}
 	return 0;
@@ -64,39 +63,34 @@ int cgperf_tables_alloc(struct cgperf_cpu *cpu)
 
 void cgperf_tables_free(struct cgperf_cpu *cpu)
 {
-	for (unsigned int side = 0; side < ARRAY_SIZE(cpu->tables); side++) {
-		vfree(cpu->tables[side]);
-		cpu->tables[side] = NULL;
+	for (unsigned int side = 0; side < ARRAY_SIZE(cpu->tables.sides); side++) {
+		vfree(cpu->tables.sides[side]);
+		cpu->tables.sides[side] = NULL;
 	}
-	cpu->table_size = 0;
+	cpu->tables.size = 0;
 }
 
 static bool is_too_small(const struct cgperf_table *table)
 {
-	size_t nr_owners = (table->low - table->start) / sizeof(struct cgperf_owner);
-	u64 lasted = table->half_full_at - table->began;
-
-	if (!table->half_full_at)
-		return false;
-	return table->spilled || table->lost_waits || lasted < RISKY_NS ||
-	       (lasted < WASTEFUL_NS && table->nr_regulars > nr_owners / 2);
+	return table->half_full_at && (table->spilled || table->lost_waits ||
+				       table->half_full_at - table->began < RISKY_NS);
 }
 
 /* Choose the size by how the CPU's retired table was used. Returns whether that was too small. */
 bool cgperf_tables_review(struct cgperf_cpu *cpu)
 {
-	const struct cgperf_table *table = cpu->retired;
+	const struct cgperf_table *table = cpu->tables.retired;
 	size_t size = cgperf_table_size(table), used = size - cgperf_table_room(table);
 	bool too_small = is_too_small(table);
-	size_t wanted = cpu->table_size;
+	size_t wanted = cpu->tables.size;
 
 	if (too_small)
 		wanted = max(wanted, 4 * size);
 	if (used > size / 8 || wanted > size)
-		cpu->table_needed_at = jiffies;
-	else if (time_after(jiffies, cpu->table_needed_at + UNUSED_JIFFIES))
+		cpu->tables.needed_at = jiffies;
+	else if (time_after(jiffies, cpu->tables.needed_at + UNUSED_JIFFIES))
 		wanted = size / 4;
 
-	cpu->table_size = within_limits(cpu, wanted);
+	cpu->tables.size = within_limits(cpu, wanted);
 	return too_small;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CGPERF_SETUP_H
-#define CGPERF_SETUP_H
+#ifndef CGPERF_PROVIDE_H
+#define CGPERF_PROVIDE_H
 
 #include "cpu/cpu.h"
 
@@ -10,4 +10,4 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events);
 void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept);
 void cgperf_cpu_trim(struct cgperf_cpu *cpu, const unsigned long *events, bool counted);
 
-#endif /* CGPERF_SETUP_H */
+#endif /* CGPERF_PROVIDE_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CGPERF_TABLES_H
-#define CGPERF_TABLES_H
+#ifndef CGPERF_RESIZE_H
+#define CGPERF_RESIZE_H
 
 #include "cpu/cpu.h"
 
@@ -9,4 +9,4 @@ void cgperf_tables_free(struct cgperf_cpu *cpu);
 bool cgperf_tables_review(struct cgperf_cpu *cpu);
 bool cgperf_tables_resize(struct cgperf_cpu *cpu, unsigned int side);
 
-#endif /* CGPERF_TABLES_H */
+#endif /* CGPERF_RESIZE_H */

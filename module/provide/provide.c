@@ -4,13 +4,14 @@
 
 #include "base/locks.h"
 #include "base/worker.h"
-#include "cpu/mode.h"
-#include "cpu/multiplex.h"
-#include "cpu/setup.h"
-#include "cpu/slice.h"
-#include "cpu/swap.h"
-#include "cpu/tables.h"
-#include "pmu/neighbours.h"
+#include "count/resize.h"
+#include "count/slice.h"
+#include "place/neighbours.h"
+#include "place/swap.h"
+#include "place/turn.h"
+#include "provide/mode.h"
+#include "provide/multiplex.h"
+#include "provide/provide.h"
 
 /* Counters that no CPU uses any more, until they can be released. Under cgperf_count_lock. */
 static LIST_HEAD(dropped);
@@ -27,19 +28,19 @@ int __init cgperf_cpus_init(void)
 		struct cgperf_cpu *cpu = cgperf_cpu(id);
 
 		cpu->id = id;
-		cpu->same_owner = CGPERF_NOBODY;
-		cpu->generation = 1;
-		cpu->slice = 1;
+		cpu->slice.same_owner = CGPERF_NOBODY;
+		cpu->place.generation = 1;
+		cpu->slice.number = 1;
 		cpu->wait.settled = true;
 		INIT_CSD(&cpu->moved_csd, cgperf_slice_recheck, cpu);
 		mutex_init(&cpu->pmu_lock);
-		kthread_init_worker(&cpu->worker);
-		kthread_init_work(&cpu->turn_work, cgperf_multiplex_take_turn);
-		hrtimer_setup(&cpu->timer, cgperf_end_turn, CLOCK_MONOTONIC,
+		kthread_init_worker(&cpu->worker.kthread);
+		kthread_init_work(&cpu->worker.turn_work, cgperf_multiplex_take_turn);
+		hrtimer_setup(&cpu->turn.timer, cgperf_end_turn, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);
-		cpu->random = get_random_u32();
-		cgperf_cpu_begin_turn(cpu);
-		cgperf_cpu_post_sentinel(cpu);
+		prandom_seed_state(&cpu->turn.random, get_random_u64());
+		cgperf_turn_begin(&cpu->turn);
+		cgperf_watch_youngest(cpu);
 	}
 	return 0;
 }
@@ -52,7 +53,7 @@ void cgperf_cpus_exit(void)
 static void replace_worker(struct cgperf_cpu *cpu, struct task_struct *thread)
 {
 	mutex_lock(&cgperf_count_lock);
-	swap(cpu->thread, thread);
+	swap(cpu->worker.task, thread);
 	mutex_unlock(&cgperf_count_lock);
 	if (thread)
 		cgperf_worker_stop(thread);
@@ -63,34 +64,35 @@ static int start_worker(struct cgperf_cpu *cpu, unsigned int boot)
 {
 	struct task_struct *thread;
 
-	if (cpu->thread && cpu->thread_boot == boot)
+	if (cpu->worker.task && cpu->worker.boot == boot)
 		return 0;
 	replace_worker(cpu, NULL);
 
-	thread = kthread_create_on_cpu(kthread_worker_fn, &cpu->worker, cpu->id, "cgperf/%u");
+	thread = kthread_create_on_cpu(kthread_worker_fn, &cpu->worker.kthread, cpu->id,
+				       "cgperf/%u");
 	if (IS_ERR(thread))
 		return PTR_ERR(thread);
 	/* A turn may be queued already, so lock_pmu() must know of it before it runs. */
 	replace_worker(cpu, thread);
 	cgperf_worker_start(thread);
-	cpu->thread_boot = boot;
+	cpu->worker.boot = boot;
 	return 0;
 }
 
-/* The worker may have been preempted in mid-turn. It can finish that from any CPU. */
+/* The worker may have been preempted in mid-turn. It can finish the turn from any CPU. */
 static void lock_pmu(struct cgperf_cpu *cpu)
 {
-	bool rescue = cpu->thread && cpu->plugged;
+	bool rescue = cpu->worker.task && cpu->plugged;
 
 	lockdep_assert_held(&cgperf_count_lock);
 
 	if (mutex_trylock(&cpu->pmu_lock))
 		return;
 	if (rescue)
-		cgperf_worker_rescue(cpu->thread);
+		cgperf_worker_rescue(cpu->worker.task);
 	mutex_lock(&cpu->pmu_lock);
 	if (rescue)
-		cgperf_worker_send_back(cpu->thread, cpu->id);
+		cgperf_worker_send_back(cpu->worker.task, cpu->id);
 }
 
 static struct cgperf_counter *create_counter(struct cgperf_cpu *cpu,
@@ -98,9 +100,9 @@ static struct cgperf_counter *create_counter(struct cgperf_cpu *cpu,
 {
 	static const u64 nothing;
 	const u64 *kept_by_switch[] = {
-		[CGPERF_SOURCE_CLOCK] = &cpu->now,
-		[CGPERF_SOURCE_SWITCHES] = &cpu->switches,
-		[CGPERF_SOURCE_CGROUP_SWITCHES] = &cpu->cgroup_switches,
+		[CGPERF_SOURCE_CLOCK] = &cpu->slice.began,
+		[CGPERF_SOURCE_SWITCHES] = &cpu->slice.switches,
+		[CGPERF_SOURCE_CGROUP_SWITCHES] = &cpu->slice.cgroup_switches,
 		[CGPERF_SOURCE_WAITS] = &cpu->wait.total,
 		[CGPERF_SOURCE_NOTHING] = &nothing,
 	};
@@ -137,19 +139,19 @@ static int create_counters(struct cgperf_cpu *cpu, unsigned int boot, unsigned l
 	return first_err;
 }
 
-static int add_stand_in(struct cgperf_cpu *cpu, struct list_head *created)
+static int add_reserve(struct cgperf_cpu *cpu, struct list_head *created)
 {
-	struct cgperf_counter *counter, *stand_in = NULL;
+	struct cgperf_counter *counter, *reserve = NULL;
 
 	list_for_each_entry(counter, created, link) {
 		if (counter->hardware) {
-			stand_in = cgperf_stand_in_create(cpu->id);
+			reserve = cgperf_watchdog_reserve_create(cpu->id);
 			break;
 		}
 	}
-	if (!IS_ERR_OR_NULL(stand_in))
-		list_add_tail(&stand_in->link, created);
-	return PTR_ERR_OR_ZERO(stand_in);
+	if (!IS_ERR_OR_NULL(reserve))
+		list_add_tail(&reserve->link, created);
+	return PTR_ERR_OR_ZERO(reserve);
 }
 
 static void install(struct cgperf_cpu *cpu, void *created)
@@ -157,8 +159,8 @@ static void install(struct cgperf_cpu *cpu, void *created)
 	struct cgperf_counter *counter;
 
 	list_for_each_entry(counter, (struct list_head *)created, link) {
-		if (counter->id == CGPERF_STAND_IN) {
-			cpu->stand_in = counter;
+		if (counter->id == CGPERF_WATCHDOG_RESERVE) {
+			cpu->place.watchdog_reserve = counter;
 			continue;
 		}
 		cpu->counters[counter->id] = counter;
@@ -166,21 +168,23 @@ static void install(struct cgperf_cpu *cpu, void *created)
 		if (counter->hardware)
 			__set_bit(counter->id, cpu->hardware);
 		else
-			cgperf_counter_resume(counter, cgperf_counter_read(counter), cpu->slice);
+			cgperf_counter_resume(counter, cgperf_counter_read(counter),
+					      cpu->slice.number);
 	}
 }
 
 static void uninstall(struct cgperf_cpu *cpu, void *unwanted)
 {
 	/* The core does not know that these are on, and would free them as they count. */
-	if (cpu->swapping && bitmap_intersects(unwanted, cpu->hardware, CGPERF_MAX_EVENTS))
+	if (cgperf_is_swapping(cpu) &&
+	    bitmap_intersects(unwanted, cpu->hardware, CGPERF_MAX_EVENTS))
 		cgperf_swap_end(cpu);
-	cgperf_cpu_let_go_of(cpu, unwanted);
+	cgperf_let_go_of(cpu, unwanted);
 	bitmap_andnot(cpu->hardware, cpu->hardware, unwanted, CGPERF_MAX_EVENTS);
 	bitmap_andnot(cpu->installed, cpu->installed, unwanted, CGPERF_MAX_EVENTS);
 	if (bitmap_empty(cpu->hardware, CGPERF_MAX_EVENTS)) {
-		cpu->stand_in = NULL;
-		cpu->had_watchdog = false;
+		cpu->place.watchdog_reserve = NULL;
+		cpu->place.had_watchdog = false;
 	}
 }
 
@@ -193,12 +197,12 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
 	unsigned int boot, nr_hardware;
 	DECLARE_EVENT_SET(missing);
 	LIST_HEAD(created);
-	bool needed, has_stand_in;
+	bool needed, has_reserve;
 	int err;
 
 	mutex_lock(&cgperf_count_lock);
 	boot = cpu->boots;
-	has_stand_in = cpu->stand_in;
+	has_reserve = cpu->place.watchdog_reserve;
 	bitmap_andnot(missing, events, cpu->unsupported, CGPERF_MAX_EVENTS);
 	needed = bitmap_andnot(missing, missing, cpu->installed, CGPERF_MAX_EVENTS) && cpu->online;
 	mutex_unlock(&cgperf_count_lock);
@@ -206,8 +210,8 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
 		return 0;
 
 	err = create_counters(cpu, boot, missing, &created);
-	if (!err && !has_stand_in)
-		err = add_stand_in(cpu, &created);
+	if (!err && !has_reserve)
+		err = add_reserve(cpu, &created);
 
 	mutex_lock(&cgperf_count_lock);
 	if (!cpu->online || cpu->boots != boot) {
@@ -244,11 +248,11 @@ void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept)
 	lock_pmu(cpu);
 	if (bitmap_andnot(unwanted, cpu->installed, kept, CGPERF_MAX_EVENTS)) {
 		bool frees_pmu = bitmap_intersects(unwanted, cpu->hardware, CGPERF_MAX_EVENTS);
-		struct cgperf_counter *stand_in = cpu->stand_in;
+		struct cgperf_counter *reserve = cpu->place.watchdog_reserve;
 
 		cgperf_slice_call(cpu, uninstall, unwanted);
-		if (stand_in && !cpu->stand_in)
-			list_add_tail(&stand_in->link, &dropped);
+		if (reserve && !cpu->place.watchdog_reserve)
+			list_add_tail(&reserve->link, &dropped);
 		for_each_set_bit(id, unwanted, CGPERF_MAX_EVENTS) {
 			struct cgperf_counter *counter = cpu->counters[id];
 

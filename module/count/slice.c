@@ -9,15 +9,16 @@
 #include <linux/cgroup.h>
 #include <linux/sched/clock.h>
 
-#include "cpu/credit.h"
-#include "cpu/plan.h"
-#include "cpu/slice.h"
-#include "cpu/swap.h"
-#include "cpu/wait.h"
+#include "count/slice.h"
+#include "count/spill.h"
+#include "place/plan.h"
+#include "place/swap.h"
+#include "place/turn.h"
+#include "wait/wait.h"
 
 static __always_inline bool may_have_lost_a_counter(const struct cgperf_cpu *cpu)
 {
-	return READ_ONCE(*cpu->sentinel) != PERF_EVENT_STATE_ACTIVE;
+	return READ_ONCE(*cpu->place.youngest_state) != PERF_EVENT_STATE_ACTIVE;
 }
 
 /*
@@ -26,11 +27,11 @@ static __always_inline bool may_have_lost_a_counter(const struct cgperf_cpu *cpu
  */
 static noinline void leave_out_stopped(struct cgperf_cpu *cpu)
 {
-	const struct cgperf_plan *plan = cpu->slot->plan;
+	const struct cgperf_plan *plan = cpu->slice.slot->plan;
 	DECLARE_EVENT_SET(set);
 
-	for (unsigned int i = cpu->nr_held; i--;)
-		cgperf_still_on(cpu, cpu->held[i]);
+	for (unsigned int i = cpu->place.nr_held; i--;)
+		cgperf_still_on(cpu, cpu->place.held[i]);
 
 	bitmap_copy(set, plan->set, CGPERF_MAX_EVENTS);
 	for (unsigned int i = 0; i < plan->nr_hardware; i++)
@@ -39,16 +40,21 @@ static noinline void leave_out_stopped(struct cgperf_cpu *cpu)
 	if (bitmap_equal(set, plan->set, CGPERF_MAX_EVENTS))
 		return;
 
-	plan = cgperf_plan_get(cpu->table, cpu->owner->schedule, set, true, cpu->counters);
-	cpu->slot = cgperf_slot_get(cpu->table, cpu->owner, plan);
+	plan = cgperf_plan_get(cpu->slice.table, cpu->slice.owner->cache, set, true, cpu->counters);
+	cpu->slice.slot = cgperf_slot_get(cpu->slice.table, cpu->slice.owner, plan);
+}
+
+static __always_inline bool will_spill(const struct cgperf_slice *slice)
+{
+	return slice->slot == slice->table->spare_slot;
 }
 
 static __always_inline void charge_time(struct cgperf_cpu *cpu, struct cgperf_slot *slot)
 {
 	u64 now = local_clock();
 
-	slot->time += now - cpu->now;
-	cpu->now = now;
+	slot->time += now - cpu->slice.began;
+	cpu->slice.began = now;
 }
 
 static __always_inline void charge(u64 *count, struct cgperf_counter *counter, u64 value)
@@ -59,14 +65,14 @@ static __always_inline void charge(u64 *count, struct cgperf_counter *counter, u
 
 /*
  * Charge the first counters of @slot, and re-point those that @next has no use for to
- * ones that it lacks, so that each is read only once. Both plans are in order of kind.
+ * ones that it lacks, so that each is read only once. Both plans are in order of class.
  * Returns how many have been charged.
  */
 static __always_inline unsigned long charge_and_repoint(struct cgperf_cpu *cpu,
 							struct cgperf_slot *slot,
 							const struct cgperf_plan *next)
 {
-	struct cgperf_counter *const *heir = next->counters, *const *end = heir + next->nr_hardware;
+	struct cgperf_counter *const *to = next->counters, *const *end = to + next->nr_hardware;
 	const struct cgperf_plan *plan = slot->plan;
 	unsigned long i, nr = plan->nr_hardware;
 	u64 mask = 0;
@@ -74,25 +80,25 @@ static __always_inline unsigned long charge_and_repoint(struct cgperf_cpu *cpu,
 	for (i = 0; i < nr; i++) {
 		struct cgperf_counter *counter = plan->counters[i];
 
-		while (heir < end && ((*heir)->on || (*heir)->kind < counter->kind))
-			heir++;
-		if (heir == end)
+		while (to < end && ((*to)->on || (*to)->repoint_class < counter->repoint_class))
+			to++;
+		if (to == end)
 			break;
-		if (cgperf_can_repoint(counter, *heir) && !test_bit(counter->id, next->set)) {
+		if (cgperf_can_repoint(counter, *to) && !test_bit(counter->id, next->set)) {
 			mask = mask ?: cgperf_selector_mask();
-			charge(&slot->counts[i], counter, cgperf_repoint(cpu, counter, *heir++, mask));
+			charge(&slot->counts[i], counter, cgperf_repoint(cpu, counter, *to++, mask));
 		} else {
 			charge(&slot->counts[i], counter, cgperf_counter_read(counter));
-			counter->read_in = cpu->slice;
+			counter->read_in = cpu->slice.number;
 		}
 	}
 	return i;
 }
 
-static __always_inline void name_thread(const struct cgperf_cpu *cpu, struct cgperf_thread_id *thread)
+static __always_inline void name_thread(struct cgperf_thread_id *thread, u64 now)
 {
 	memcpy(thread->name, current->comm, TASK_COMM_LEN);
-	thread->named_at = cpu->now;
+	thread->named_at = now;
 }
 
 /*
@@ -106,66 +112,66 @@ static __always_inline void close_slice(struct cgperf_cpu *cpu, const struct cgp
 
 	if (unlikely(may_have_lost_a_counter(cpu)))
 		leave_out_stopped(cpu);
-	slot = cpu->slot;
+	slot = cpu->slice.slot;
 
-	cpu->slice++;
+	cpu->slice.number++;
 	charge_time(cpu, slot);
-	if (next && cpu->swapping)
+	if (next && cgperf_is_swapping(cpu))
 		i = charge_and_repoint(cpu, slot, next);
 	for (unsigned long nr = slot->plan->nr; i < nr; i++) {
 		struct cgperf_counter *counter = slot->plan->counters[i];
 
 		charge(&slot->counts[i], counter, cgperf_counter_read(counter));
-		counter->read_in = cpu->slice;
+		counter->read_in = cpu->slice.number;
 	}
 
-	if (cpu->owner->thread)
-		name_thread(cpu, cpu->owner->thread);
-	if (unlikely(slot == cpu->table->spare_slot))
-		cgperf_spill(cpu->table, cpu->owner);
+	if (cpu->slice.owner->thread)
+		name_thread(cpu->slice.owner->thread, cpu->slice.began);
+	if (unlikely(slot == cpu->slice.table->spare_slot))
+		cgperf_spill(cpu->slice.table, cpu->slice.owner);
 }
 
-/* Turns go on while a group is short of counters, or we hold one that may not be needed. */
+/* Turns go on while a group is short of counters, or a held counter may not be needed. */
 static __always_inline enum cgperf_pace pace_for(const struct cgperf_cpu *cpu,
 						 const struct cgperf_plan *plan, bool idle)
 {
-	if (plan->partial || (cpu->crowded && cpu->nr_held > plan->nr_hardware))
+	if (plan->partial || (cgperf_is_crowded(cpu) && cpu->place.nr_held > plan->nr_hardware))
 		return idle ? CGPERF_PACE_IDLE : CGPERF_PACE_BUSY;
 	/* Stopping and starting at each switch would cost more than a needless turn. */
-	return cpu->pace && !idle ? CGPERF_PACE_BUSY : CGPERF_STOPPED;
+	return cpu->turn.pace && !idle ? CGPERF_PACE_BUSY : CGPERF_STOPPED;
 }
 
 static __always_inline void open_slice(struct cgperf_cpu *cpu, struct cgperf_owner *owner,
 				       const struct cgperf_plan *plan)
 {
-	const struct cgperf_schedule *schedule = owner->schedule;
-	enum cgperf_pace pace = pace_for(cpu, plan, schedule->idle);
+	const struct cgperf_plan_cache *cache = owner->cache;
+	enum cgperf_pace pace = pace_for(cpu, plan, cache->idle);
 	struct cgperf_slot *slot = owner->slot;
 
 	if (unlikely(slot->plan != plan))
-		slot = cgperf_slot_get(cpu->table, owner, plan);
-	cpu->owner = owner;
-	cpu->slot = slot;
+		slot = cgperf_slot_get(cpu->slice.table, owner, plan);
+	cpu->slice.owner = owner;
+	cpu->slice.slot = slot;
 
 	/* A thread's key is no cgroup's id, so each switch ends its slice. */
-	cpu->same_owner = owner->key;
+	cpu->slice.same_owner = owner->key;
 	/* The short way through a switch neither names a thread nor spills. */
-	cpu->same_plan = schedule->by_thread || slot == cpu->table->spare_slot ? NULL : plan;
-	if (unlikely(pace != cpu->pace))
-		cgperf_cpu_set_pace(cpu, pace);
+	cpu->slice.same_plan = cache->by_thread || will_spill(&cpu->slice) ? NULL : plan;
+	if (unlikely(pace != cpu->turn.pace))
+		cgperf_turn_set_pace(&cpu->turn, pace);
 }
 
 static noinline void open_for(struct cgperf_cpu *cpu, struct task_struct *task, struct cgroup *cgrp)
 {
-	struct cgperf_owner *owner = cgperf_owner_get(cpu->table, task, cgrp);
+	struct cgperf_owner *owner = cgperf_owner_get(cpu->slice.table, task, cgrp);
 
-	open_slice(cpu, owner, cgperf_plan_load(cpu, owner->schedule));
+	open_slice(cpu, owner, cgperf_plan_load(cpu, owner->cache));
 }
 
 static __always_inline bool is_loaded(const struct cgperf_cpu *cpu, const struct cgperf_plan *plan)
 {
 	for (unsigned long i = plan->nr; i--;)
-		if (plan->counters[i]->read_in != cpu->slice)
+		if (plan->counters[i]->read_in != cpu->slice.number)
 			return false;
 	return true;
 }
@@ -174,7 +180,7 @@ static __always_inline bool is_loaded(const struct cgperf_cpu *cpu, const struct
 static noinline void change_plan(struct cgperf_cpu *cpu, struct task_struct *task,
 				 struct cgroup *cgrp, struct cgperf_owner *owner)
 {
-	const struct cgperf_plan *plan = owner ? cgperf_plan_cached(cpu, owner->schedule) : NULL;
+	const struct cgperf_plan *plan = owner ? cgperf_plan_cached(cpu, owner->cache) : NULL;
 
 	close_slice(cpu, plan);
 	if (likely(plan && is_loaded(cpu, plan)))
@@ -186,12 +192,12 @@ static noinline void change_plan(struct cgperf_cpu *cpu, struct task_struct *tas
 /* The short way: @owner last ran under the plan that is in force, so only the slot changes. */
 static noinline void keep_plan(struct cgperf_cpu *cpu, struct cgperf_owner *owner)
 {
-	struct cgperf_slot *slot = cpu->slot;
+	struct cgperf_slot *slot = cpu->slice.slot;
 	const struct cgperf_plan *plan = slot->plan;
 
-	cpu->same_owner = owner->key;
-	cpu->owner = owner;
-	cpu->slot = owner->slot;
+	cpu->slice.same_owner = owner->key;
+	cpu->slice.owner = owner;
+	cpu->slice.slot = owner->slot;
 
 	charge_time(cpu, slot);
 	for (unsigned long i = plan->nr; i--;) {
@@ -205,26 +211,27 @@ static noinline void keep_plan(struct cgperf_cpu *cpu, struct cgperf_owner *owne
 static noinline void enter_thread(struct cgperf_cpu *cpu, struct task_struct *task,
 				  struct cgroup *cgrp)
 {
-	struct cgperf_owner *owner = cgperf_thread_find(cpu->table, task, cgrp->kn);
-	struct cgperf_thread_id *outgoing = cpu->owner->thread;
+	struct cgperf_owner *owner = cgperf_thread_find(cpu->slice.table, task, cgrp->kn);
+	struct cgperf_thread_id *outgoing = cpu->slice.owner->thread;
 
-	if (unlikely(!owner || !outgoing || owner->slot->plan != cpu->slot->plan ||
-		     cpu->slot == cpu->table->spare_slot || may_have_lost_a_counter(cpu))) {
+	if (unlikely(!owner || !outgoing || owner->slot->plan != cpu->slice.slot->plan ||
+		     will_spill(&cpu->slice) || may_have_lost_a_counter(cpu))) {
 		change_plan(cpu, task, cgrp, owner);
 		return;
 	}
 	keep_plan(cpu, owner);
-	name_thread(cpu, outgoing);
+	name_thread(outgoing, cpu->slice.began);
 }
 
 static __always_inline void hand_over(struct cgperf_cpu *cpu, struct task_struct *next,
 				      struct cgroup *cgrp, u64 key)
 {
-	struct cgperf_owner *owner = cgperf_owner_find(cpu->table, key);
+	struct cgperf_owner *owner = cgperf_owner_find(cpu->slice.table, key);
 
-	if (likely(owner && owner->slot->plan == cpu->same_plan && !may_have_lost_a_counter(cpu)))
+	if (likely(owner && owner->slot->plan == cpu->slice.same_plan &&
+		   !may_have_lost_a_counter(cpu)))
 		keep_plan(cpu, owner);
-	else if (owner && owner->schedule->by_thread)
+	else if (owner && owner->cache->by_thread)
 		enter_thread(cpu, next, cgrp);
 	else
 		change_plan(cpu, next, cgrp, owner);
@@ -241,12 +248,12 @@ static __always_inline void switch_slices(struct cgperf_cpu *cpu, struct task_st
 	struct cgroup *cgrp = task_dfl_cgroup(next);
 	u64 id = cgroup_id(cgrp), key = owner_key(next, id);
 
-	cpu->switches++;
-	if (key == cpu->same_owner || !cpu->table)
+	cpu->slice.switches++;
+	if (key == cpu->slice.same_owner || !cpu->slice.table)
 		return;
 
-	cpu->cgroup_switches += id != cpu->cgroup_id;
-	cpu->cgroup_id = id;
+	cpu->slice.cgroup_switches += id != cpu->slice.cgroup_id;
+	cpu->slice.cgroup_id = id;
 	hand_over(cpu, next, cgrp, key);
 }
 
@@ -276,11 +283,11 @@ void cgperf_slice_recheck(void *arg)
 
 	lockdep_assert_irqs_disabled();
 
-	if (!cpu->table || cgroup_id(cgrp) == cpu->cgroup_id)
+	if (!cpu->slice.table || cgroup_id(cgrp) == cpu->slice.cgroup_id)
 		return;
 	cgperf_wait_settle(cpu);
-	cpu->cgroup_id = cgroup_id(cgrp);
-	hand_over(cpu, current, cgrp, owner_key(current, cpu->cgroup_id));
+	cpu->slice.cgroup_id = cgroup_id(cgrp);
+	hand_over(cpu, current, cgrp, owner_key(current, cpu->slice.cgroup_id));
 }
 
 /* Run @change between two slices. */
@@ -291,17 +298,27 @@ void cgperf_slice_change(struct cgperf_cpu *cpu, cgperf_change_fn *change, void 
 	lockdep_assert_irqs_disabled();
 
 	cgperf_wait_settle(cpu);
-	if (cpu->table) {
+	if (cpu->slice.table) {
 		close_slice(cpu, NULL);
 	} else {
-		cpu->slice++;
-		cpu->now = local_clock();
+		cpu->slice.number++;
+		cpu->slice.began = local_clock();
 	}
 	change(cpu, arg);
 
-	cpu->cgroup_id = cgroup_id(cgrp);
-	if (cpu->table)
+	cpu->slice.cgroup_id = cgroup_id(cgrp);
+	if (cpu->slice.table)
 		open_for(cpu, current, cgrp);
+}
+
+/* The turn's timer. The slice that is opened afterwards starts it again, if need be. */
+enum hrtimer_restart cgperf_end_turn(struct hrtimer *timer)
+{
+	struct cgperf_cpu *cpu = container_of(timer, struct cgperf_cpu, turn.timer);
+
+	cpu->turn.pace = CGPERF_STOPPED;
+	cgperf_slice_change(cpu, cgperf_turn_next, NULL);
+	return HRTIMER_NORESTART;
 }
 
 struct remote_change {
@@ -314,7 +331,7 @@ static void change_and_replan(struct cgperf_cpu *cpu, void *arg)
 	const struct remote_change *remote = arg;
 
 	remote->change(cpu, remote->arg);
-	cpu->generation++;
+	cpu->place.generation++;
 }
 
 static void change_here(void *remote)
@@ -323,8 +340,8 @@ static void change_here(void *remote)
 }
 
 /*
- * The same from a task on any CPU, after which every plan is made afresh. Going offline
- * waits for @pmu_lock, so the call arrives.
+ * Like cgperf_slice_change(), from a task on any CPU; every plan is then made afresh. Going
+ * offline waits for @pmu_lock, so the call arrives.
  */
 void cgperf_slice_call(struct cgperf_cpu *cpu, cgperf_change_fn *change, void *arg)
 {
@@ -336,28 +353,28 @@ void cgperf_slice_call(struct cgperf_cpu *cpu, cgperf_change_fn *change, void *a
 
 static void change_table(struct cgperf_cpu *cpu, void *arg)
 {
-	struct cgperf_table *old = cpu->table, *table = arg;
+	struct cgperf_table *old = cpu->slice.table, *table = arg;
 	unsigned int id;
 
 	for_each_set_bit(id, cpu->installed, CGPERF_MAX_EVENTS) {
 		struct cgperf_counter *counter = cpu->counters[id];
 
-		if (!cpu->swapping || !counter->hardware)
+		if (!cgperf_is_swapping(cpu) || !counter->hardware)
 			cgperf_catch_up(cpu, counter);
 		counter->advance = counter->last - counter->skipped;
 	}
 
 	/* The queue points into the tree. */
 	if (!old || !table || old->view.tree != table->view.tree)
-		memset(&cpu->queue, 0, sizeof(cpu->queue));
+		memset(&cpu->turn.queue, 0, sizeof(cpu->turn.queue));
 
-	cpu->retired = old;
-	cpu->table = table;
-	cpu->same_owner = CGPERF_NOBODY;
+	cpu->tables.retired = old;
+	cpu->slice.table = table;
+	cpu->slice.same_owner = CGPERF_NOBODY;
 	if (table)
-		table->began = cpu->now;
+		table->began = cpu->slice.began;
 	else
-		cgperf_cpu_set_pace(cpu, CGPERF_STOPPED);
+		cgperf_turn_set_pace(&cpu->turn, CGPERF_STOPPED);
 }
 
 /* Retire the CPU's table and go on in @table, or stop if that is NULL. */

@@ -13,8 +13,8 @@
 #include <linux/slab.h>
 
 #include "base/locks.h"
-#include "cpu/history.h"
-#include "cpu/wait.h"
+#include "wait/history.h"
+#include "wait/wait.h"
 
 /*
  * A migration adds the wait so far to run_delay, so we must remember how much of that we
@@ -83,25 +83,34 @@ static __always_inline s64 owner_of(struct task_struct *task)
 	return is_idle_task(task) ? CGPERF_BEHIND_IDLE : cgroup_id(task_dfl_cgroup(task));
 }
 
+/* There are four buckets to each doubling; see <linux/cgperf.h>. */
+static __always_inline unsigned int bucket_of(u64 ns)
+{
+	u64 units = ns / CGPERF_WAIT_UNIT;
+	unsigned int shift = __fls(units | 4) - 2;
+
+	return min_t(u64, 4 * shift + (units >> shift), CGPERF_WAIT_BUCKETS - 1);
+}
+
 /* The current task has waited for @length in all, and came onto this CPU at @arrived. */
 static __always_inline void explain(struct cgperf_cpu *cpu, struct cgperf_history *history,
 				    u64 length, u64 arrived)
 {
 	const struct cgperf_wait *wait = &cpu->wait;
-	struct cgperf_waits *waits = cpu->owner->waits;
+	struct cgperf_waits *waits = cpu->slice.owner->waits;
 	u64 here = min(arrived - wait->queued_at, length);
 
 	/* The total of a slice in the spare slot goes to an overflow row, which has no details. */
-	if (unlikely(cpu->slot == cpu->table->spare_slot))
+	if (unlikely(cpu->slice.slot == cpu->slice.table->spare_slot))
 		return;
 	if (unlikely(!waits)) {
-		waits = cgperf_waits_get(cpu->table, cpu->owner);
+		waits = cgperf_waits_get(cpu->slice.table, cpu->slice.owner);
 		if (!waits)
 			return;
 	}
 	/* Ask for a drain long before the bucket wraps. */
-	if (unlikely(++waits->histogram[cgperf_wait_bucket(length)] > S32_MAX))
-		irq_work_queue(cpu->table->half_full);
+	if (unlikely(++waits->histogram[bucket_of(length)] > S32_MAX))
+		irq_work_queue(cpu->slice.table->half_full);
 
 	if (unlikely(length > here))
 		cgperf_blame(waits, wait->behind, length - here);
@@ -121,13 +130,13 @@ static __always_inline void settle(struct cgperf_cpu *cpu, struct cgperf_history
 	wait->total += length;
 	if (!history)
 		return;
-	if (unlikely(!cpu->table)) {
-		cgperf_history_add(history, CGPERF_BEHIND_UNKNOWN, cpu->now);
+	if (unlikely(!cpu->slice.table)) {
+		cgperf_history_add(history, CGPERF_BEHIND_UNKNOWN, cpu->slice.began);
 		return;
 	}
 
 	/* The scheduler notes an arrival only after a wait. Our own clock is a little later. */
-	arrived = cpu->now;
+	arrived = cpu->slice.began;
 	if (wait->queued_at) {
 		arrived = cgperf_sched_info(task, last_arrival);
 		explain(cpu, history, length, arrived);
@@ -138,7 +147,7 @@ static __always_inline void settle(struct cgperf_cpu *cpu, struct cgperf_history
 /* The open slice is about to end, though not at a switch. Interrupts are off. */
 void cgperf_wait_settle(struct cgperf_cpu *cpu)
 {
-	struct cgperf_history *history = rcu_dereference_sched(cpu->history);
+	struct cgperf_history *history = rcu_dereference_sched(cpu->wait.history);
 
 	if (rcu_access_pointer(published_notes))
 		settle(cpu, history, current);
@@ -169,7 +178,7 @@ static __always_inline void follow_switch(struct cgperf_wait *wait, struct cgper
 /* At a switch, before the slice ends. */
 void cgperf_wait_switch(struct cgperf_cpu *cpu, struct task_struct *next)
 {
-	struct cgperf_history *history = rcu_dereference_sched(cpu->history);
+	struct cgperf_history *history = rcu_dereference_sched(cpu->wait.history);
 	struct notes *notes = rcu_dereference_sched(published_notes);
 	struct cgperf_wait *wait = &cpu->wait;
 	struct task_struct *prev = current;
@@ -223,7 +232,7 @@ void cgperf_wait_woken(void *cpus, struct task_struct *task)
 
 	if (task == current)
 		return;
-	history = rcu_dereference_sched(cgperf_cpu(task_cpu(task))->history);
+	history = rcu_dereference_sched(cgperf_cpu(task_cpu(task))->wait.history);
 	if (history)
 		cgperf_throttle_watch(&history->throttles, task);
 }
@@ -238,10 +247,10 @@ static s64 behind_at(const struct cgperf_cpu *cpu, struct cgperf_history *histor
 		return CGPERF_BEHIND_THROTTLED;
 	if ((unsure || time <= history->throttles.blind_until) && cgperf_was_ever_throttled(task))
 		return CGPERF_BEHIND_UNSURE;
-	if (!READ_ONCE(cpu->table))
+	if (!READ_ONCE(cpu->slice.table))
 		return CGPERF_BEHIND_UNKNOWN;
 	/* The present run is not in the history yet. */
-	if (!READ_ONCE(cpu->wait.settled) && time >= READ_ONCE(cpu->now))
+	if (!READ_ONCE(cpu->wait.settled) && time >= READ_ONCE(cpu->slice.began))
 		return cpu->wait.owner;
 	return cgperf_history_owner_at(history, time);
 }
@@ -260,7 +269,7 @@ void cgperf_wait_migrate(void *cpus, struct task_struct *task, int destination)
 
 	if (!task->on_rq)
 		return;
-	history = rcu_dereference_sched(cpu->history);
+	history = rcu_dereference_sched(cpu->wait.history);
 	notes = rcu_dereference_sched(published_notes);
 	if (!notes)
 		return;
@@ -312,14 +321,14 @@ static int provide_history(struct cgperf_cpu *cpu)
 {
 	struct cgperf_history *history;
 
-	if (rcu_access_pointer(cpu->history))
+	if (rcu_access_pointer(cpu->wait.history))
 		return 0;
 	history = kvzalloc_node(sizeof(*history), GFP_KERNEL | __GFP_NOWARN, cpu_to_node(cpu->id));
 	if (!history)
 		return -ENOMEM;
-	history->random = get_random_u32();
+	prandom_seed_state(&history->random, get_random_u64());
 	history->throttles.blind_until = local_clock();
-	rcu_assign_pointer(cpu->history, history);
+	rcu_assign_pointer(cpu->wait.history, history);
 	return 0;
 }
 
@@ -349,7 +358,7 @@ void cgperf_waits_trim(enum cgperf_level level)
 	if (level >= CGPERF_LEVEL_BLAME)
 		return;
 	for_each_possible_cpu(id) {
-		history = rcu_replace_pointer(cgperf_cpu(id)->history, NULL, true);
+		history = rcu_replace_pointer(cgperf_cpu(id)->wait.history, NULL, true);
 		kvfree_rcu(history, rcu);
 	}
 	if (level >= CGPERF_LEVEL_WAITS)

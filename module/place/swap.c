@@ -12,20 +12,20 @@
  *  - outside a transaction, one is added only while the PMU is disabled;
  *  - one so added is not deleted before the PMU has been enabled again.
  */
-#include "cpu/swap.h"
+#include "place/swap.h"
 
 /* The PMU must be disabled. */
 static void take_off(struct cgperf_cpu *cpu, struct cgperf_counter *counter)
 {
-	cgperf_cpu_let_go(cpu, counter);
-	cpu->pmu->del(counter->event, 0);
+	cgperf_let_go(cpu, counter);
+	cpu->place.pmu->del(counter->event, 0);
 }
 
 static void take_one_off(struct cgperf_cpu *cpu, struct cgperf_counter *counter)
 {
-	cpu->pmu->pmu_disable(cpu->pmu);
+	cpu->place.pmu->pmu_disable(cpu->place.pmu);
 	take_off(cpu, counter);
-	cpu->pmu->pmu_enable(cpu->pmu);
+	cpu->place.pmu->pmu_enable(cpu->place.pmu);
 }
 
 static bool swap_keep_only(void *arg, const unsigned long *set)
@@ -35,30 +35,30 @@ static bool swap_keep_only(void *arg, const unsigned long *set)
 
 	lockdep_assert_irqs_disabled();
 
-	for (unsigned int i = cpu->nr_held; i--;) {
-		if (test_bit(cpu->held[i]->id, set))
+	for (unsigned int i = cpu->place.nr_held; i--;) {
+		if (test_bit(cpu->place.held[i]->id, set))
 			continue;
 		if (!disabled)
-			cpu->pmu->pmu_disable(cpu->pmu);
+			cpu->place.pmu->pmu_disable(cpu->place.pmu);
 		disabled = true;
-		take_off(cpu, cpu->held[i]);
+		take_off(cpu, cpu->place.held[i]);
 	}
 	if (disabled)
-		cpu->pmu->pmu_enable(cpu->pmu);
+		cpu->place.pmu->pmu_enable(cpu->place.pmu);
 	return disabled;
 }
 
 /* Have the driver add all of @counters, or none. They must leave room for the watchdog. */
 static bool add_events(struct cgperf_cpu *cpu, struct cgperf_counter **counters, unsigned int nr)
 {
-	struct cgperf_counter *stand_in = cgperf_cpu_stand_in(cpu);
-	struct pmu *pmu = cpu->pmu;
-	bool standing_in = false;
+	struct cgperf_counter *reserve = cgperf_watchdog_reserve(cpu);
+	struct pmu *pmu = cpu->place.pmu;
+	bool reserved = false;
 	unsigned int added = 0;
 
 	pmu->start_txn(pmu, PERF_PMU_TXN_ADD);
-	if (stand_in && stand_in->event->pmu == pmu)
-		standing_in = !pmu->add(stand_in->event, 0);
+	if (reserve && reserve->event->pmu == pmu)
+		reserved = !pmu->add(reserve->event, 0);
 	while (added < nr && !pmu->add(counters[added]->event, PERF_EF_START))
 		added++;
 
@@ -66,14 +66,14 @@ static bool add_events(struct cgperf_cpu *cpu, struct cgperf_counter **counters,
 		/* Cancelling is all that x86 needs, but on Arm it undoes nothing. */
 		while (added--)
 			pmu->del(counters[added]->event, 0);
-		if (standing_in)
-			pmu->del(stand_in->event, 0);
+		if (reserved)
+			pmu->del(reserve->event, 0);
 		pmu->cancel_txn(pmu);
 		return false;
 	}
-	if (standing_in) {
+	if (reserved) {
 		pmu->pmu_disable(pmu);
-		pmu->del(stand_in->event, 0);
+		pmu->del(reserve->event, 0);
 		pmu->pmu_enable(pmu);
 	}
 	return true;
@@ -83,14 +83,14 @@ static bool add_events(struct cgperf_cpu *cpu, struct cgperf_counter **counters,
 static bool add_counters(struct cgperf_cpu *cpu, struct cgperf_counter **counters, unsigned int nr,
 			 bool pointed)
 {
-	if (cpu->nr_held + nr > cpu->capacity.limit)
+	if (cpu->place.nr_held + nr > cpu->place.capacity.limit)
 		return false;
 
 	for (unsigned int i = 0; i < nr; i++) {
 		struct cgperf_counter *counter = counters[i];
 
-		counter->pointed = pointed && counter->kind;
-		if (counter->kind)
+		counter->pointed = pointed && counter->repoint_class;
+		if (counter->repoint_class)
 			*cgperf_selector(counter->event) =
 				pointed ? cgperf_placeholder(counter->selector) : counter->selector;
 	}
@@ -106,25 +106,26 @@ static bool add_counters(struct cgperf_cpu *cpu, struct cgperf_counter **counter
 			cgperf_select(counter->event, counter->selector, cgperf_selector_mask());
 			cgperf_select_end(stopped);
 		}
-		cgperf_cpu_hold(cpu, counter);
+		cgperf_hold(cpu, counter);
 	}
-	cgperf_cpu_note_capacity(cpu);
+	cgperf_note_capacity(cpu);
 	return true;
 }
 
-/* Re-point to @counter one that we hold and that is not in @set. */
+/* Re-point to @counter a held counter that is not in @set. */
 static bool take_over(struct cgperf_cpu *cpu, struct cgperf_counter *counter,
 		      const unsigned long *set)
 {
-	for (unsigned int i = 0; i < cpu->nr_held; i++) {
-		struct cgperf_counter *spare = cpu->held[i];
+	for (unsigned int i = 0; i < cpu->place.nr_held; i++) {
+		struct cgperf_counter *spare = cpu->place.held[i];
 
 		if (!cgperf_can_repoint(spare, counter) || test_bit(spare->id, set))
 			continue;
 		cgperf_repoint(cpu, spare, counter, cgperf_selector_mask());
 		if (!counter->checked) {
 			cgperf_counter_check(counter);
-			cgperf_counter_resume(counter, cgperf_counter_read(counter), cpu->slice);
+			cgperf_counter_resume(counter, cgperf_counter_read(counter),
+					      cpu->slice.number);
 		}
 		return true;
 	}
@@ -153,7 +154,7 @@ static bool find_missing(struct cgperf_cpu *cpu, const unsigned long *set, struc
 	return true;
 }
 
-static bool move_to_own_counter(struct cgperf_cpu *cpu, struct cgperf_counter *counter)
+static bool move_to_fixed_counter(struct cgperf_cpu *cpu, struct cgperf_counter *counter)
 {
 	bool was_on = counter->on;
 
@@ -162,7 +163,7 @@ static bool move_to_own_counter(struct cgperf_cpu *cpu, struct cgperf_counter *c
 	/* As for a new event. Otherwise x86 puts it back where it last was. */
 	counter->event->hw.idx = -1;
 	if (add_counters(cpu, &counter, 1, false)) {
-		if (cgperf_on_own_counter(counter->event))
+		if (cgperf_on_fixed_counter(counter->event))
 			return true;
 		take_one_off(cpu, counter);
 	}
@@ -172,26 +173,27 @@ static bool move_to_own_counter(struct cgperf_cpu *cpu, struct cgperf_counter *c
 }
 
 /* The general counters have run out. Returns whether some event of @set now needs none. */
-static bool use_own_counters(struct cgperf_cpu *cpu, const unsigned long *set)
+static bool use_fixed_counters(struct cgperf_cpu *cpu, const unsigned long *set)
 {
 	bool moved = false;
 	unsigned int id;
-	u8 taken = cpu->own_refused;
+	u8 taken = cpu->turn.fixed_refused;
 
-	for (unsigned int i = 0; i < cpu->nr_held; i++)
-		if (cpu->held[i]->own_counter && cgperf_on_own_counter(cpu->held[i]->event))
-			taken |= cpu->held[i]->own_counter;
+	for (unsigned int i = 0; i < cpu->place.nr_held; i++)
+		if (cpu->place.held[i]->fixed_counter &&
+		    cgperf_on_fixed_counter(cpu->place.held[i]->event))
+			taken |= cpu->place.held[i]->fixed_counter;
 
 	for_each_set_bit(id, set, CGPERF_MAX_EVENTS) {
 		struct cgperf_counter *counter = cpu->counters[id];
 
-		if (!counter->kind || !(counter->own_counter & ~taken))
+		if (!counter->repoint_class || !(counter->fixed_counter & ~taken))
 			continue;
-		taken |= counter->own_counter;
-		if (move_to_own_counter(cpu, counter))
+		taken |= counter->fixed_counter;
+		if (move_to_fixed_counter(cpu, counter))
 			moved = true;
 		else
-			cpu->own_refused |= counter->own_counter;
+			cpu->turn.fixed_refused |= counter->fixed_counter;
 	}
 	return moved;
 }
@@ -208,7 +210,7 @@ static bool swap_put_on(void *arg, const unsigned long *set)
 			return false;
 		if (!missing.nr || add_counters(cpu, missing.counters, missing.nr, true))
 			return true;
-	} while (use_own_counters(cpu, set));
+	} while (use_fixed_counters(cpu, set));
 	return false;
 }
 
@@ -217,7 +219,7 @@ const struct cgperf_pmu_ops cgperf_swap_ops = {
 	.keep_only = swap_keep_only,
 };
 
-/* Put on the counters of a plan. It has fitted, so this fails only if another user has come. */
+/* Put on the counters of a plan. They have fitted before, so only another user can foil this. */
 bool cgperf_swap_to(struct cgperf_cpu *cpu, const unsigned long *set)
 {
 	struct missing missing;
@@ -234,7 +236,7 @@ bool cgperf_swap_to(struct cgperf_cpu *cpu, const unsigned long *set)
 static u64 counters_for(struct cgperf_cpu *cpu, u64 selector, unsigned int most)
 {
 	struct cgperf_counter *lenders[CGPERF_MAX_COUNTERS];
-	struct pmu *pmu = cpu->pmu;
+	struct pmu *pmu = cpu->place.pmu;
 	unsigned int id, nr = 0;
 	u64 given = 0;
 
@@ -242,11 +244,11 @@ static u64 counters_for(struct cgperf_cpu *cpu, u64 selector, unsigned int most)
 	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
 		struct cgperf_counter *lender = cpu->counters[id];
 
-		if (!lender->untried_kind)
+		if (!lender->unverified_class)
 			continue;
-		*cgperf_selector(lender->scout) = selector;
-		if (nr == most || pmu->add(lender->scout, 0)) {
-			*cgperf_selector(lender->scout) = lender->selector;
+		*cgperf_selector(lender->trial_event) = selector;
+		if (nr == most || pmu->add(lender->trial_event, 0)) {
+			*cgperf_selector(lender->trial_event) = lender->selector;
 			break;
 		}
 		lenders[nr++] = lender;
@@ -255,9 +257,9 @@ static u64 counters_for(struct cgperf_cpu *cpu, u64 selector, unsigned int most)
 
 	pmu->pmu_disable(pmu);
 	while (nr--) {
-		given |= BIT_ULL(lenders[nr]->scout->hw.idx);
-		pmu->del(lenders[nr]->scout, 0);
-		*cgperf_selector(lenders[nr]->scout) = lenders[nr]->selector;
+		given |= BIT_ULL(lenders[nr]->trial_event->hw.idx);
+		pmu->del(lenders[nr]->trial_event, 0);
+		*cgperf_selector(lenders[nr]->trial_event) = lenders[nr]->selector;
 	}
 	pmu->pmu_enable(pmu);
 	return given;
@@ -268,7 +270,7 @@ static u64 counters_for(struct cgperf_cpu *cpu, u64 selector, unsigned int most)
  * all have every event. Its tables are private, so allow re-pointing only to an event that
  * it is seen to put on each of them. We hold none just now; if others do, that fails too.
  */
-void cgperf_swap_try_kind(struct cgperf_cpu *cpu, void *arg)
+void cgperf_swap_verify_class(struct cgperf_cpu *cpu, void *arg)
 {
 	unsigned int nr = cgperf_counters_to_try();
 	struct cgperf_counter *counter = arg;
@@ -276,7 +278,7 @@ void cgperf_swap_try_kind(struct cgperf_cpu *cpu, void *arg)
 	/* One more copy, in case the first goes to a fixed counter. */
 	if (!nr || (nr < CGPERF_MAX_COUNTERS &&
 		    !(~counters_for(cpu, counter->selector, nr + 1) & GENMASK_ULL(nr - 1, 0))))
-		counter->kind = counter->untried_kind;
+		counter->repoint_class = counter->unverified_class;
 }
 
 /* Take everything off, and leave each event fit for the perf core to put on. */
@@ -289,8 +291,8 @@ void cgperf_swap_end(struct cgperf_cpu *cpu)
 	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
 		struct cgperf_counter *counter = cpu->counters[id];
 
-		if (counter->kind)
+		if (counter->repoint_class)
 			*cgperf_selector(counter->event) = counter->selector;
 	}
-	cpu->swapping = false;
+	cpu->place.mode = CGPERF_WAY_TIMER;
 }

@@ -12,7 +12,7 @@
 #include <linux/hash.h>
 #include <linux/sched/clock.h>
 
-#include "cpu/throttle.h"
+#include "wait/throttle.h"
 
 /* An entity's copy of the clock is rounded down to a microsecond. */
 #define ROUNDING_NS	(4 * NSEC_PER_USEC)
@@ -64,7 +64,7 @@ bool cgperf_throttle_prolong(struct cgperf_throttles *throttles, const struct sc
 	return throttle;
 }
 
-/* That queue is throttled. */
+/* The queue that @entity belongs on is throttled. */
 void cgperf_throttle_open(struct cgperf_throttles *throttles, const struct sched_entity *entity)
 {
 	u64 *bucket = &throttles->buckets[bucket_of(throttles, cgperf_entity_queue(entity))];

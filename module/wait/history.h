@@ -2,8 +2,10 @@
 #ifndef CGPERF_HISTORY_H
 #define CGPERF_HISTORY_H
 
-#include "cpu/throttle.h"
+#include <linux/prandom.h>
+
 #include "ledger/waits.h"
+#include "wait/throttle.h"
 
 /* A stretch of time in which a CPU ran one cgroup, or was idle. It ends with the next one. */
 struct cgperf_run {
@@ -18,8 +20,8 @@ struct cgperf_run {
 struct cgperf_history {
 	struct rcu_head rcu;
 	unsigned int newest;		/* the number of the latest run; it wraps */
-	u32 random;
 	u64 steps_spent_until;		/* the steps earned before then have been used */
+	struct rnd_state random;
 	struct cgperf_throttles throttles;
 	struct cgperf_run runs[1024];
 };
@@ -38,11 +40,14 @@ static __always_inline void cgperf_history_add(struct cgperf_history *history, s
 	WRITE_ONCE(history->newest, history->newest + 1);
 }
 
-/* A linear congruential generator: the draws need only not be periodic. */
-static __always_inline u64 cgperf_history_draw(struct cgperf_history *history, u64 bound)
+static inline u64 cgperf_history_draw(struct cgperf_history *history, u64 bound)
 {
-	history->random = history->random * 1664525 + 1013904223;
-	return mul_u64_u32_shr(bound, history->random, 32);
+	return mul_u64_u32_shr(bound, prandom_u32_state(&history->random), 32);
+}
+
+static __always_inline void cgperf_blame(struct cgperf_waits *waits, s64 behind, u64 time)
+{
+	cgperf_shares_add(waits->shares, ARRAY_SIZE(waits->shares), behind, time);
 }
 
 s64 cgperf_history_owner_at(const struct cgperf_history *history, u64 time);

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Other users' pinned events. One that loses its counter stays dead until its owner
+ * Other users' pinned events. Such an event stays dead if it loses its counter, until its owner
  * notices, so we look for them before we take a counter.
  *
  * The looking is done on the events' CPU, with interrupts off. The perf core changes
  * its lists of active events only in that way, so they need no lock.
  */
 #include "base/compat.h"
-#include "pmu/neighbours.h"
+#include "place/neighbours.h"
 
 #define for_each_pinned_neighbour(other, event) \
 	list_for_each_entry(other, cgperf_pinned_active(event), active_list)
@@ -38,10 +38,10 @@ bool cgperf_could_evict(const struct perf_event *event)
 
 /*
  * The NMI watchdog gives up its counter while it is restarted, and dies if that is
- * gone when it returns. A stand-in needs the same counter, and so can show whether one
+ * gone when it returns. The reserve needs the same counter, and so can show whether that
  * is left. It never counts. Returns NULL if there can be no such watchdog.
  */
-struct cgperf_counter *cgperf_stand_in_create(unsigned int cpu)
+struct cgperf_counter *cgperf_watchdog_reserve_create(unsigned int cpu)
 {
 	static const struct cgperf_event cycles = {
 		.key = {
@@ -50,25 +50,25 @@ struct cgperf_counter *cgperf_stand_in_create(unsigned int cpu)
 			.exclude = CGPERF_EXCLUDE_GUEST,
 		},
 		.source = CGPERF_SOURCE_HARDWARE,
-		.id = CGPERF_STAND_IN,
+		.id = CGPERF_WATCHDOG_RESERVE,
 	};
-	struct cgperf_counter *stand_in;
+	struct cgperf_counter *reserve;
 
 	if (!IS_ENABLED(CONFIG_HARDLOCKUP_DETECTOR_PERF))
 		return NULL;
-	stand_in = cgperf_counter_create(&cycles, cpu);
-	return IS_ERR(stand_in) && cgperf_event_is_absent(PTR_ERR(stand_in)) ? NULL : stand_in;
+	reserve = cgperf_counter_create(&cycles, cpu);
+	return IS_ERR(reserve) && cgperf_event_is_absent(PTR_ERR(reserve)) ? NULL : reserve;
 }
 
 /* The watchdog samples cycles. An event that the kernel made has -1 for its owner. */
-bool cgperf_watchdog_is_on(const struct cgperf_counter *stand_in)
+bool cgperf_watchdog_is_on(const struct cgperf_counter *reserve)
 {
 	struct perf_event *other;
 
 	lockdep_assert_irqs_disabled();
 
-	for_each_pinned_neighbour(other, stand_in->event)
-		if (is_neighbour(other, stand_in->event) && is_sampling_event(other) &&
+	for_each_pinned_neighbour(other, reserve->event)
+		if (is_neighbour(other, reserve->event) && is_sampling_event(other) &&
 		    IS_ERR(READ_ONCE(other->owner)))
 			return true;
 	return false;

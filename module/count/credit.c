@@ -4,10 +4,8 @@
  * all its counters are on. So an owner's slots go to each group of its cgroup's merge.
  */
 #include "base/locks.h"
-#include "cpu/credit.h"
+#include "count/credit.h"
 #include "pmu/counter.h"
-
-static DEFINE_RAW_SPINLOCK(spill_lock);
 
 /*
  * One owner's slots, summed by event. Most groups are a single event, and an owner whose
@@ -33,10 +31,8 @@ static void credit_slot(u64 *values, const struct cgperf_group_attr *attr,
 	const struct cgperf_member *members = attr->members;
 
 	values[CGPERF_ENABLED] += slot->time;
-	for (unsigned int i = 0; i < attr->nr_members; i++)
-		if (!test_bit(members[i].id, slot->plan->set))
-			return;
-
+	if (!cgperf_plan_serves(slot->plan, attr))
+		return;
 	values[CGPERF_RUNNING] += slot->time;
 	for (unsigned int i = 0; i < attr->nr_members; i++)
 		if (!idle || !members[i].exclude_idle)
@@ -81,7 +77,7 @@ static u64 sum_slots(const struct cgperf_owner *owner, s64 sign)
  * is known of its waits is credited to the same cgroup.
  */
 static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu,
-				  const struct cgperf_owner *owner, bool *again)
+				  const struct cgperf_owner *owner)
 {
 	struct cgperf_row_key key = { .target = target, .cpu = CGPERF_ALL_CPUS };
 	struct cgperf_ledger *ledger = target->attach->ledger;
@@ -107,13 +103,12 @@ static struct cgperf_row *row_for(struct cgperf_target *target, unsigned int cpu
 	} else if (breakdown & CGPERF_BREAKDOWN_WAITS && owner->waits) {
 		cgperf_waits_credit(target, cgroup, owner->waits);
 	}
-	*again |= row->changed == (u32)(ledger->seq + 1);
 	cgperf_row_changed(cgroup, row);
 	return row;
 }
 
 static void credit_list(const struct cgperf_group_list *list, const struct cgperf_view *view,
-			const struct cgperf_owner *owner, u64 time, bool *again)
+			const struct cgperf_owner *owner, u64 time)
 {
 	unsigned int nr_values = list->target->attach->nr_values;
 	struct cgperf_row *row = NULL;
@@ -123,7 +118,7 @@ static void credit_list(const struct cgperf_group_list *list, const struct cgper
 
 		if (!cgperf_in_view(view, attr))
 			continue;
-		row = row ?: row_for(list->target, view->cpu, owner, again);
+		row = row ?: row_for(list->target, view->cpu, owner);
 		if (!row)
 			return;
 		credit_group(row->values + attr->offset, attr, owner, time);
@@ -132,12 +127,10 @@ static void credit_list(const struct cgperf_group_list *list, const struct cgper
 	}
 }
 
-/* Returns whether some row of the owner had been credited already since its last snapshot. */
-bool cgperf_credit_owner(const struct cgperf_table *table, const struct cgperf_owner *owner)
+void cgperf_credit_owner(const struct cgperf_table *table, const struct cgperf_owner *owner)
 {
 	const struct cgperf_group_list *list;
 	struct cgperf_merge merge;
-	bool again = false;
 	u64 time;
 
 	lockdep_assert_held(&cgperf_count_lock);
@@ -145,54 +138,6 @@ bool cgperf_credit_owner(const struct cgperf_table *table, const struct cgperf_o
 	time = sum_slots(owner, 1);
 	cgperf_merge_start(&merge, table->view.tree, owner->kn);
 	cgperf_merge_for_each(list, &merge)
-		credit_list(list, &table->view, owner, time, &again);
+		credit_list(list, &table->view, owner, time);
 	sum_slots(owner, -1);
-	return again;
-}
-
-/* At a switch: the table is full, so credit its spare slot to the targets directly. */
-void cgperf_spill(struct cgperf_table *table, const struct cgperf_owner *owner)
-{
-	const struct cgperf_group_list *list;
-	struct cgperf_merge merge;
-
-	lockdep_assert_irqs_disabled();
-
-	cgperf_merge_start(&merge, table->view.tree, owner->kn);
-	raw_spin_lock(&spill_lock);
-	cgperf_merge_for_each(list, &merge) {
-		u64 *spill = cgperf_target_spill(list->target, table->side);
-
-		for (unsigned int i = 0; i < list->nr; i++)
-			if (cgperf_in_view(&table->view, &list->groups[i]))
-				credit_slot(spill + list->groups[i].offset, &list->groups[i],
-					    table->spare_slot, owner->key == CGPERF_IDLE);
-	}
-	raw_spin_unlock(&spill_lock);
-	table->spilled = true;
-}
-
-static void take_spill(struct cgperf_target *target, unsigned int side)
-{
-	const struct cgperf_attach *attach = target->attach;
-	u64 *spill = cgperf_target_spill(target, side);
-
-	if (!memchr_inv(spill, 0, attach->nr_values * sizeof(*spill)))
-		return;
-	cgperf_row_add(target->fallback, spill);
-	cgperf_row_changed(target->cgroup, target->fallback);
-	memset(spill, 0, attach->nr_values * sizeof(*spill));
-	/* With no breakdown there is one row anyway, and no detail to lose. */
-	attach->ledger->slots_full += !!attach->breakdown;
-}
-
-/* No CPU is on @side any more, so this needs no spill_lock. */
-void cgperf_credit_spills(struct cgperf_ledger *ledger, unsigned int side)
-{
-	struct cgperf_target *target;
-
-	cgperf_for_each_target(target, ledger) {
-		take_spill(target, side);
-		cond_resched();
-	}
 }

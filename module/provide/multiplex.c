@@ -4,35 +4,35 @@
  * the CPU's pmu_lock: when a session starts, and at the end of a turn by the CPU's worker.
  */
 #include "base/params.h"
-#include "cpu/multiplex.h"
-#include "cpu/plan.h"
-#include "cpu/slice.h"
-#include "pmu/neighbours.h"
+#include "count/slice.h"
+#include "place/held.h"
+#include "place/neighbours.h"
+#include "provide/multiplex.h"
 
 /* On the CPU, between slices: learn which counters the core has on. */
 static void sync(struct cgperf_cpu *cpu, void *unused)
 {
 	unsigned int id;
 
-	for (unsigned int i = cpu->nr_held; i--;)
-		cgperf_still_on(cpu, cpu->held[i]);
+	for (unsigned int i = cpu->place.nr_held; i--;)
+		cgperf_still_on(cpu, cpu->place.held[i]);
 	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
 		if (!cpu->counters[id]->on && cgperf_is_active(cpu->counters[id]->event))
-			cgperf_cpu_hold(cpu, cpu->counters[id]);
-	cgperf_cpu_note_capacity(cpu);
+			cgperf_hold(cpu, cpu->counters[id]);
+	cgperf_note_capacity(cpu);
 }
 
-/* The same, when there is no more to enable. */
+/* Like sync(), when there is no more to enable. */
 void cgperf_multiplex_finish(struct cgperf_cpu *cpu, void *unused)
 {
 	sync(cpu, NULL);
-	cpu->enabling = false;
-	cgperf_cpu_post_sentinel(cpu);
+	cpu->place.enabling = false;
+	cgperf_watch_youngest(cpu);
 }
 
 struct look {
 	unsigned long *active;
-	bool scouts;
+	bool trials;
 };
 
 static void look_here(void *arg)
@@ -45,15 +45,15 @@ static void look_here(void *arg)
 	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
 		const struct cgperf_counter *counter = cpu->counters[id];
 
-		if (cgperf_is_active(look->scouts ? counter->scout : counter->event))
+		if (cgperf_is_active(look->trials ? counter->trial_event : counter->event))
 			__set_bit(id, look->active);
 	}
 }
 
 /* From another CPU, an event looks off whenever the core is in the middle of placing them. */
-static void find_active(const struct cgperf_cpu *cpu, unsigned long *active, bool scouts)
+static void find_active(const struct cgperf_cpu *cpu, unsigned long *active, bool trials)
 {
-	smp_call_function_single(cpu->id, look_here, &(struct look){ active, scouts }, true);
+	smp_call_function_single(cpu->id, look_here, &(struct look){ active, trials }, true);
 }
 
 static void disable_all(const struct cgperf_cpu *cpu, const unsigned long *set)
@@ -75,7 +75,7 @@ static void enable_all(const struct cgperf_cpu *cpu, const unsigned long *set)
 /* Afterwards the core has nothing to do with @set, whatever state it had them in. */
 void cgperf_multiplex_take_off(struct cgperf_cpu *cpu, unsigned long *set)
 {
-	cgperf_slice_call(cpu, cgperf_cpu_let_go_of, set);
+	cgperf_slice_call(cpu, cgperf_let_go_of, set);
 	disable_all(cpu, set);
 }
 
@@ -94,7 +94,7 @@ static bool multiplex_keep_only(void *arg, const unsigned long *set)
 struct risk {
 	const unsigned long *set;	/* what we are about to enable */
 	bool could_evict;
-	struct cgperf_counter *stand_in;
+	struct cgperf_counter *reserve;
 };
 
 static void prepare_to_enable(void *arg)
@@ -103,11 +103,11 @@ static void prepare_to_enable(void *arg)
 	struct risk *risk = arg;
 	unsigned int id;
 
-	cpu->enabling = true;
-	cgperf_cpu_post_sentinel(cpu);
+	cpu->place.enabling = true;
+	cgperf_watch_youngest(cpu);
 	for_each_set_bit(id, risk->set, CGPERF_MAX_EVENTS)
 		risk->could_evict |= cgperf_could_evict(cpu->counters[id]->event);
-	risk->stand_in = cgperf_cpu_stand_in(cpu);
+	risk->reserve = cgperf_watchdog_reserve(cpu);
 }
 
 /* Whether enabling @set leaves other users' pinned events, and the watchdog, their room. */
@@ -119,22 +119,22 @@ static bool is_harmless(const struct cgperf_cpu *cpu, const unsigned long *set)
 	bool fits;
 
 	smp_call_function_single(cpu->id, prepare_to_enable, &risk, true);
-	if (!risk.could_evict && !risk.stand_in)
+	if (!risk.could_evict && !risk.reserve)
 		return true;
 
-	if (risk.stand_in)
-		perf_event_enable(risk.stand_in->scout);
+	if (risk.reserve)
+		perf_event_enable(risk.reserve->trial_event);
 	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
-		perf_event_enable(cpu->counters[id]->scout);
+		perf_event_enable(cpu->counters[id]->trial_event);
 
 	find_active(cpu, active, true);
 	fits = bitmap_subset(set, active, CGPERF_MAX_EVENTS) &&
-	       (!risk.stand_in || cgperf_is_active(risk.stand_in->scout));
+	       (!risk.reserve || cgperf_is_active(risk.reserve->trial_event));
 
 	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
-		perf_event_disable(cpu->counters[id]->scout);
-	if (risk.stand_in)
-		perf_event_disable(risk.stand_in->scout);
+		perf_event_disable(cpu->counters[id]->trial_event);
+	if (risk.reserve)
+		perf_event_disable(risk.reserve->trial_event);
 	return fits;
 }
 
@@ -151,10 +151,12 @@ static bool multiplex_put_on(void *arg, const unsigned long *set)
 	if (!bitmap_andnot(missing, set, before, CGPERF_MAX_EVENTS))
 		return true;
 	nr = bitmap_weight(before, CGPERF_MAX_EVENTS) + bitmap_weight(missing, CGPERF_MAX_EVENTS);
-	if (!bitmap_subset(missing, cpu->hardware, CGPERF_MAX_EVENTS) || nr > cpu->capacity.limit)
+	if (!bitmap_subset(missing, cpu->hardware, CGPERF_MAX_EVENTS) ||
+	    nr > cpu->place.capacity.limit)
 		return false;
 	/* Each call to the core is costly, so in a turn have the fit make room before we try. */
-	if (cpu->crowded && nr > cpu->capacity.most && !bitmap_subset(before, set, CGPERF_MAX_EVENTS))
+	if (cgperf_is_crowded(cpu) && nr > cpu->place.capacity.most &&
+	    !bitmap_subset(before, set, CGPERF_MAX_EVENTS))
 		return false;
 	if (!is_harmless(cpu, missing))
 		return false;
@@ -166,7 +168,7 @@ static bool multiplex_put_on(void *arg, const unsigned long *set)
 	    bitmap_subset(missing, after, CGPERF_MAX_EVENTS))
 		return true;
 
-	/* One that was pushed off must be known to be, before it comes back. */
+	/* An event that was pushed off must be known to be, before it comes back. */
 	disable_all(cpu, missing);
 	cgperf_slice_call(cpu, sync, NULL);
 	enable_all(cpu, before);
@@ -181,35 +183,42 @@ const struct cgperf_pmu_ops cgperf_multiplex_ops = {
 struct turn {
 	struct cgperf_view view;	/* has no tree if there is nothing to do */
 	struct cgperf_capacity capacity;
-	bool hopeful;
+	bool probe_capacity;
 };
+
+static bool holds_all(const struct cgperf_cpu *cpu)
+{
+	return cpu->place.nr_held == bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS);
+}
 
 static void begin_turn(void *arg)
 {
 	struct cgperf_cpu *cpu = this_cpu_ptr(cgperf_cpus);
 	struct turn *turn = arg;
 
-	if (!cpu->table || cpu->swapping)
+	if (!cpu->slice.table || cgperf_is_swapping(cpu))
 		return;
 	/* The turn may have been asked for while the mode was being chosen. */
-	if (!cpu->crowded && cpu->nr_held == bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS))
+	if (!cgperf_is_crowded(cpu) && holds_all(cpu))
 		return;
-	cpu->crowded = true;
-	cpu->workers_queue = cpu->queue;
-	*turn = (struct turn){ cpu->table->view, cpu->capacity, cpu->hopeful };
+	cpu->place.mode = CGPERF_WAY_TIMER;
+	cpu->worker.queue = cpu->turn.queue;
+	turn->view = cpu->slice.table->view;
+	turn->capacity = cpu->place.capacity;
+	turn->probe_capacity = cpu->turn.probe_capacity;
 }
 
 /* Everyone's pinned groups, and then the flexible ones; each time the leader's first. */
 static void fit_contenders(struct cgperf_cpu *cpu, const struct turn *turn)
 {
-	const struct cgperf_queue *queue = &cpu->workers_queue;
+	const struct cgperf_queue *queue = &cpu->worker.queue;
 	const struct cgperf_demand *leader = queue->leader.demand ?: &cgperf_no_demand;
 	struct cgperf_fit fit = {
 		.ops = &cgperf_multiplex_ops,
 		.pmu = cpu,
 		.view = &turn->view,
 		.capacity = &turn->capacity,
-		.hopeful = turn->hopeful,
+		.probe_capacity = turn->probe_capacity,
 	};
 
 	cgperf_fit_pinned(&fit, leader);
@@ -224,8 +233,11 @@ static void fit_contenders(struct cgperf_cpu *cpu, const struct turn *turn)
 static void finish_turn(struct cgperf_cpu *cpu, void *unused)
 {
 	cgperf_multiplex_finish(cpu, NULL);
-	if (cpu->queue.leader.demand == cpu->workers_queue.leader.demand)
-		cgperf_queue_served(&cpu->queue, cpu->turn);
+	/* Whoever had taken counters has left. */
+	if (holds_all(cpu))
+		cpu->place.mode = CGPERF_WAY_FIXED;
+	if (cpu->turn.queue.leader.demand == cpu->worker.queue.leader.demand)
+		cgperf_queue_served(&cpu->turn.queue, cpu->turn.number);
 }
 
 /*
@@ -247,7 +259,7 @@ static void rest_after(s64 busy_us)
 
 void cgperf_multiplex_take_turn(struct kthread_work *work)
 {
-	struct cgperf_cpu *cpu = container_of(work, struct cgperf_cpu, turn_work);
+	struct cgperf_cpu *cpu = container_of(work, struct cgperf_cpu, worker.turn_work);
 	ktime_t began = ktime_get();
 	struct turn turn = {};
 

@@ -4,7 +4,7 @@
  * far as there is time for that. The rest goes to whoever ran at one random moment of it,
  * which is right on average. So the cost stays low however fast the CPU switches.
  */
-#include "cpu/history.h"
+#include "wait/history.h"
 
 #define MAX_STEPS	32		/* for one wait */
 #define MAX_SAVED_STEPS	256		/* for waits that end close together, as after a hog */
@@ -28,7 +28,7 @@ s64 cgperf_history_owner_at(const struct cgperf_history *history, u64 time)
 	return run->from <= time ? READ_ONCE(run->owner) : CGPERF_BEHIND_UNKNOWN;
 }
 
-/* The time that was put off goes with it. */
+/* Blame the span, and the time that was put off, on whoever ran at one random moment of it. */
 static void blame_one_moment(struct cgperf_history *history, struct cgperf_waits *waits, u64 from,
 			     u64 to)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CGPERF_SLOT_H
-#define CGPERF_SLOT_H
+#ifndef CGPERF_TABLE_H
+#define CGPERF_TABLE_H
 
 #include <linux/hash.h>
 #include <linux/sched.h>
@@ -19,22 +19,32 @@ struct cgperf_plan {
 	unsigned int nr;
 	unsigned int nr_hardware;
 	bool partial;			/* some group is short of a counter */
-	/* The one schedule that may use it; NULL if any that wants the same may. */
-	const struct cgperf_schedule *schedule;
+	/* The only cache that may hold this plan; NULL if every demand for @set may share it. */
+	const struct cgperf_plan_cache *cache;
 	struct cgperf_plan *next;	/* in its bucket */
 	DECLARE_EVENT_SET(set);
-	struct cgperf_counter *counters[];	/* hardware first, in order of kind */
+	struct cgperf_counter *counters[];	/* hardware first, in order of repoint_class */
 };
 
-/* What one CPU has last planned for a demand. The idle task has a schedule to itself. */
-struct cgperf_schedule {
+/* Whether the group counts under @plan. */
+static inline bool cgperf_plan_serves(const struct cgperf_plan *plan,
+				      const struct cgperf_group_attr *attr)
+{
+	for (unsigned int i = 0; i < attr->nr_members; i++)
+		if (!test_bit(attr->members[i].id, plan->set))
+			return false;
+	return true;
+}
+
+/* The plan that a CPU last made for a demand. The idle task has a cache to itself. */
+struct cgperf_plan_cache {
 	const struct cgperf_plan *plan;
 	u64 generation;			/* the CPU's, when @plan was made; 0 if there is none */
 	u32 turn;			/* and its turn */
 	bool idle;
 	bool by_thread;
 	const struct cgperf_demand *demand;
-	struct cgperf_schedule *next;	/* in its bucket */
+	struct cgperf_plan_cache *next;	/* in its bucket */
 };
 
 /* What one owner has gathered under one plan. */
@@ -48,12 +58,12 @@ struct cgperf_slot {
 /* Whoever is charged: the idle task, a cgroup, or one thread in a cgroup. */
 struct cgperf_owner {
 	u64 key;			/* CGPERF_IDLE, the cgroup's id, or the task's address */
-	struct cgperf_slot *slot;	/* the one that it used last */
+	struct cgperf_slot *slot;	/* that it used last */
 	struct cgperf_owner *next;	/* in its bucket */
-	struct cgperf_schedule *schedule;
+	struct cgperf_plan_cache *cache;
 	struct cgperf_slot *slots;
 	struct cgperf_thread_id *thread;	/* its pid is held */
-	struct cgperf_waits *waits;	/* NULL until one has been explained */
+	struct cgperf_waits *waits;	/* NULL until a wait has been explained */
 	/* Held. It names the cgroup even after its removal, yet does not keep it dying. */
 	struct kernfs_node *kn;
 };
@@ -68,19 +78,19 @@ struct cgperf_table {
 	bool lost_waits;		/* for want of room, some are only in the total */
 	u64 half_full_at;		/* by local_clock(); 0 if it has not been */
 	u64 began;			/* and when the CPU began to fill it */
-	unsigned int nr_regulars;	/* owners that an earlier drain seems to have had too */
 	struct irq_work *half_full;	/* asks for a drain */
 
 	/* Owners grow up from @start, and all else down from @end. */
 	char *start, *low, *high, *end;
 	struct cgperf_plan *plans[256];
-	struct cgperf_schedule *schedules[256];
+	struct cgperf_plan_cache *caches[256];
 
-	/* These stand in for one slice at a time when the table is full. */
+	/* These serve one slice at a time when the table is full. */
 	struct cgperf_owner spare_owner;
-	struct cgperf_schedule spare_schedule;
+	struct cgperf_plan_cache spare_cache;
 	struct cgperf_plan *spare_plan;
 	struct cgperf_slot *spare_slot;
+	u16 spare_index[CGPERF_MAX_EVENTS];	/* of each event in @spare_slot, during a spill */
 };
 
 static inline size_t cgperf_table_size(const struct cgperf_table *table)
@@ -131,11 +141,11 @@ struct cgperf_owner *cgperf_owner_get(struct cgperf_table *table, struct task_st
 				      struct cgroup *cgrp);
 void cgperf_owner_remember(struct cgperf_table *table, struct kernfs_node *kn);
 const struct cgperf_plan *cgperf_plan_get(struct cgperf_table *table,
-					  const struct cgperf_schedule *schedule,
+					  const struct cgperf_plan_cache *cache,
 					  const unsigned long *set, bool partial,
 					  struct cgperf_counter *const *counters);
 struct cgperf_slot *cgperf_slot_get(struct cgperf_table *table, struct cgperf_owner *owner,
 				    const struct cgperf_plan *plan);
 struct cgperf_waits *cgperf_waits_get(struct cgperf_table *table, struct cgperf_owner *owner);
 
-#endif /* CGPERF_SLOT_H */
+#endif /* CGPERF_TABLE_H */

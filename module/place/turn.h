@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_TURN_H
+#define CGPERF_TURN_H
+
+#include "cpu/cpu.h"
+
+void cgperf_turn_begin(struct cgperf_turn *turn);
+void cgperf_turn_set_pace(struct cgperf_turn *turn, enum cgperf_pace pace);
+void cgperf_turn_next(struct cgperf_cpu *cpu, void *unused);
+
+#endif /* CGPERF_TURN_H */
