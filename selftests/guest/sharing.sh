@@ -80,6 +80,23 @@ test_a_large_group_counts_once_another_user_has_left() {
 	for_each_way grows_again 16
 }
 
+mode_is() {
+	[ "$(on_cpu WAY)" = "$1" ]
+}
+
+# Every counter is on again, so there is nothing left to move.
+test_counters_stop_moving_once_another_user_has_left() {
+	use_pmu swap=off
+	start other perf stat -x, -o other -a -e r1e:D
+	stat_start rows -x, -a -e "$(raw_events $GENERAL)"
+	work spin 20
+	check mode_is timer
+	stop other
+	work spin 300
+	check mode_is fixed
+	stop rows
+}
+
 # While the watchdog has its counter, cycles need a general one.
 watchdog_is_alive() {
 	perf stat -x, -o probe -a -e "{cycles,$(raw_events $GENERAL)}" -- true 2>/dev/null
