@@ -98,13 +98,20 @@ void cgperf_spill(struct cgperf_table *table, const struct cgperf_owner *owner)
 	table->spilled = true;
 }
 
-/* The part of @spill for the group of @distinct that equals @attr. */
-static const atomic64_t *find_values(const atomic64_t *spill, const struct cgperf_demand *distinct,
-				     const struct cgperf_group_attr *attr)
+/* A place in a cgroup's spill. */
+struct cursor {
+	unsigned int group, offset;
+};
+
+/* Go round to the group that equals @attr. Groups mostly come in order, so that is near. */
+static void seek(struct cursor *at, const struct cgperf_demand *distinct,
+		 const struct cgperf_group_attr *attr)
 {
-	for (unsigned int i = 0; cgperf_compare_groups(distinct->groups[i], attr); i++)
-		spill += CGPERF_COUNTS + distinct->groups[i]->nr_members;
-	return spill;
+	while (cgperf_compare_groups(distinct->groups[at->group], attr)) {
+		at->offset += CGPERF_COUNTS + distinct->groups[at->group]->nr_members;
+		if (++at->group == distinct->nr)
+			*at = (struct cursor){};
+	}
 }
 
 static void credit_group(u64 *values, const struct cgperf_group_attr *attr, const atomic64_t *spill,
@@ -120,12 +127,15 @@ static void credit_list(const struct cgperf_group_list *list, const struct cgper
 {
 	const struct cgperf_target *target = list->target;
 	struct cgperf_row *row = target->fallback;
+	struct cursor at = {};
 	bool any = false;
 
 	for (unsigned int i = 0; i < list->nr; i++) {
 		const struct cgperf_group_attr *attr = &list->groups[i];
-		const atomic64_t *values = find_values(spill, distinct, attr);
+		const atomic64_t *values;
 
+		seek(&at, distinct, attr);
+		values = spill + at.offset;
 		any |= atomic64_read(&values[CGPERF_ENABLED]);
 		credit_group(row->values, attr, values, idle);
 		if (idle && row->has_idle)

@@ -66,7 +66,7 @@ test_counters_that_are_not_used_are_given_back() {
 # grows_again GROUPS: the last needs a counter that perf has at first.
 grows_again() {
 	cg_make a
-	start other perf stat -x, -o other -a -e r1e:D
+	start other perf stat -x, -o other -a -e r1d:D
 	stat_start rows -x, -a --for-each-cgroup a \
 		-e "$(raw_events $(($1 - 1)) 91),{$INSN:u,$(raw_events $((GENERAL - 1)))}"
 	stop other
@@ -87,7 +87,7 @@ mode_is() {
 # Every counter is on again, so there is nothing left to move.
 test_counters_stop_moving_once_another_user_has_left() {
 	use_pmu swap=off
-	start other perf stat -x, -o other -a -e r1e:D
+	start other perf stat -x, -o other -a -e r1d:D
 	stat_start rows -x, -a -e "$(raw_events $GENERAL)"
 	work spin 20
 	check mode_is timer

@@ -38,7 +38,7 @@ test_idle_time_is_still_scaled_apart() {
 	cg_make a b
 	stat_start pinned -x, -a -e "{$(raw_events $GENERAL)}:D" --for-each-cgroup a
 	cgperf stat -x, -o rows -a -e "{$INSN:u,r11}" -- \
-		work join a loop 300000000 join b loop 300000000 sleep 2000
+		work join a loop 300000000 join b loop 300000000 sleep 1000
 	stop pinned
 	stop filler
 	check_near "$(csv rows $INSN:u)" 600000000 10
