@@ -107,33 +107,40 @@ test_two_scrapers_at_once() {
 	check_range "$(total page-faults /a)" 4000 4020
 }
 
-test_idle_clients_give_way() {
+connections() {
+	netstat -tn | awk '$4 == "127.0.0.1:9724" && $6 == "ESTABLISHED"' | wc -l
+}
+
+test_idle_clients_do_not_keep_a_scraper_out() {
 	serve -e page-faults
 	get_page
 	before=$(server_memory)
-	scrape idle 500 >idlers &
+	scrape idle 100 >idlers &
 	wait_for test -s idlers
-	get_page
-	check_range "$(sample cgperf_clients_cut_total)" $((500 - 64)) $((500 + 1 - 64))
-	check_le "$(server_memory)" $((before + 128 * 20)) KiB
+	check timeout 2 wget -qO page $URL
+	check_eq "$(sample cgperf_cgroups)" 1
+	check_eq "$(connections)" 8
+	after=$(server_memory)
+	check_le "$after" $((before + 8 * 20)) KiB
+	note "memory before and with 100 idle clients: $before and $after KiB"
 	sleep 31
-	check_range "$(find "/proc/$server/fd" | wc -l)" 5 12 descriptors
+	check_eq "$(connections)" 0
+	get_page
+	check_eq "$(sample cgperf_clients_cut_total)" 0
 }
 
-test_slow_clients_hold_few_pages() {
-	echo 4096 4096 4096 >/proc/sys/net/ipv4/tcp_wmem
-	work mkdirs a-cgroup-with-a-name-as-long-as-a-container-has- 200
-	serve -e page-faults,context-switches
-	scrape slow 10 >first &
-	wait_for test -s first
-	before=$(server_memory)
-	scrape slow 20 >second &
-	wait_for test -s second
-	after=$(server_memory)
-	echo 4096 16384 4194304 >/proc/sys/net/ipv4/tcp_wmem
-	get_page
-	check_range "$(sample cgperf_clients_cut_total)" 26 27
-	check_le "$after" $((before + 2 * $(wc -c <page) / 1024)) KiB
+test_a_full_server_accepts_again_once_it_has_room() {
+	serve -e page-faults
+	scrape idle 64 8 >idlers &
+	idlers=$!
+	wait_for test -s idlers
+	check_status 143 timeout 1 wget -qO page $URL
+	# Stopped, the server sees all the connections end at once.
+	kill -STOP "$server"
+	kill $idlers
+	sleep 0.1
+	kill -CONT "$server"
+	check timeout 2 wget -qO page $URL
 }
 
 # with_small_buffers COMMAND...: otherwise the kernel would take a whole page at once.
@@ -151,27 +158,46 @@ serve_page_of() {
 	with_small_buffers serve -e "$(seq 20 | sed 's|.*|software/config=3,name=e&/|' | xargs | tr ' ' ,)"
 }
 
-# Each takes five seconds, in which more than four pages are asked for.
+# Each takes five seconds, in which the others ask for newer pages.
 test_steady_readers_are_never_cut() {
 	serve_page_of 500
 	check with_small_buffers scrape steady 7
 	get_page
 	check_eq "$(sample cgperf_clients_cut_total)" 0
-	check_range "$(sample cgperf_snapshots_total)" 6 7
+	check_eq "$(sample cgperf_snapshots_total)" 9
 }
 
 test_a_crowd_of_readers_waits_its_turn() {
 	serve_page_of 50
-	check with_small_buffers scrape crowd 150
+	check with_small_buffers scrape crowd 150 30
 	get_page
 	check_eq "$(sample cgperf_clients_cut_total)" 0
 }
 
-test_slow_readers_do_not_keep_a_scraper_out() {
-	serve_page_of 50
-	with_small_buffers sh -c 'scrape stuck 130 >stuck & sleep 0.5'
+# Each client that gets in holds a page of its own, until its time is up.
+check_stalled_readers() {
 	get_page
-	check_range "$(sample cgperf_clients_cut_total)" 64 $((130 + 1 - 64))
+	size=$(($(wc -c <page) / 1024))
+	before=$(server_memory)
+	scrape stalled 100 >stalled &
+	sleep 20
+	check timeout 2 wget -qO page $URL
+	check_eq "$(sample cgperf_snapshots_total) $(sample cgperf_clients_cut_total)" '11 0'
+	held=$(server_memory)
+	check_range "$held" $((before + 7 * size)) $((before + 9 * size)) KiB
+	# By now the first eight have timed out, and eight others have their places.
+	sleep 35
+	wait_for test -s stalled
+	get_page
+	check_eq "$(sample cgperf_clients_cut_total)" 8
+	after=$(server_memory)
+	check_le "$after" $((before + 10 * size)) KiB
+	note "a page of $size KiB; memory before, and with stalled readers: $before, $held, $after KiB"
+}
+
+test_stalled_readers_hold_few_pages_and_keep_no_scraper_out() {
+	serve_page_of 500
+	with_small_buffers check_stalled_readers
 }
 
 # The shortest way to a page that takes long is to stop the server while it makes one.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Clients of "cgperf serve" on the loopback address: careful, steady, idle and slow ones. */
+/* Clients of "cgperf serve" on loopback addresses: careful, steady, idle and slow ones. */
 #include <err.h>
 #include <math.h>
 #include <search.h>
@@ -24,25 +24,32 @@ struct sample {
 	double value;
 };
 
-static int connect_to_server(int buffer_size)
+/* The client's own address is 127.0.0.@host. */
+static int connect_to_server(int host, int buffer_size)
 {
 	struct sockaddr_in address = {
 		.sin_family = AF_INET,
 		.sin_port = htons(PORT),
 		.sin_addr.s_addr = htonl(INADDR_LOOPBACK),
 	};
+	struct sockaddr_in own = {
+		.sin_family = AF_INET,
+		.sin_addr.s_addr = htonl(INADDR_LOOPBACK - 1 + host),
+	};
 	int fd = socket(AF_INET, SOCK_STREAM, 0);
 
+	if (fd < 0 || bind(fd, (struct sockaddr *)&own, sizeof(own)))
+		err(1, "bind");
 	if (buffer_size)
 		setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &buffer_size, sizeof(buffer_size));
-	if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof(address)))
+	if (connect(fd, (struct sockaddr *)&address, sizeof(address)))
 		err(1, "connect");
 	return fd;
 }
 
-static int ask(int buffer_size)
+static int ask(int host, int buffer_size)
 {
-	int fd = connect_to_server(buffer_size);
+	int fd = connect_to_server(host, buffer_size);
 
 	if (write(fd, REQUEST, strlen(REQUEST)) < 0)
 		err(1, "write");
@@ -82,7 +89,7 @@ static void take_sample(void **page, void *const *before, const char *line)
 /* Replaces the samples of @page, and returns the number of the new ones. */
 static long scrape(void **page)
 {
-	FILE *reply = fdopen(ask(0), "r");
+	FILE *reply = fdopen(ask(1, 0), "r");
 	void *before = *page;
 	char line[8192] = "";
 	long count = 0;
@@ -128,12 +135,12 @@ static void read_steadily(int fd)
 }
 
 /* Returns 1 if any of the clients was cut off. */
-static int read_together(long clients, long pause_us)
+static int read_together(long clients, int hosts, long pause_us)
 {
 	int status = 0, failed = 0;
 
 	while (clients--) {
-		int fd = ask(2 * SIP_BYTES);
+		int fd = ask(1 + clients % hosts, 2 * SIP_BYTES);
 		pid_t child = fork();
 
 		if (child < 0)
@@ -150,14 +157,15 @@ static int read_together(long clients, long pause_us)
 	return failed;
 }
 
-static void hold(long clients, int asking, long pause_us)
+/* The clients come from 127.0.0.2 and the @hosts - 1 addresses after it. */
+static void hold(long clients, int hosts, int asking)
 {
 	while (clients--) {
 		if (asking) {
-			ask(1024);
-			usleep(pause_us);
+			ask(2 + clients % hosts, 1024);
+			usleep(PAUSE_US);
 		} else {
-			connect_to_server(0);
+			connect_to_server(2 + clients % hosts, 0);
 		}
 	}
 	puts("holding");
@@ -167,27 +175,25 @@ static void hold(long clients, int asking, long pause_us)
 
 int main(int argc, char **argv)
 {
-	long number = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
+	long number = argc == 3 || argc == 4 ? strtol(argv[2], NULL, 10) : 0;
+	long hosts = argc == 4 ? strtol(argv[3], NULL, 10) : 1;
+	const char *mode = number > 0 && hosts > 0 && hosts < 250 ? argv[1] : "";
 
-	if (number > 0 && !strcmp(argv[1], "steady"))
-		return read_together(number, PAUSE_US);
-	if (number > 0 && !strcmp(argv[1], "crowd"))
-		return read_together(number, 1000);
-	if (number > 0 && !strcmp(argv[1], "watch"))
+	if (!strcmp(mode, "steady"))
+		return read_together(number, hosts, PAUSE_US);
+	if (!strcmp(mode, "crowd"))
+		return read_together(number, hosts, 1000);
+	if (!strcmp(mode, "watch"))
 		watch(number);
-	else if (number > 0 && !strcmp(argv[1], "idle"))
-		hold(number, 0, 0);
-	else if (number > 0 && !strcmp(argv[1], "slow"))
-		hold(number, 1, PAUSE_US);
-	else if (number > 0 && !strcmp(argv[1], "stuck"))
-		hold(number, 1, 1000);
+	else if (!strcmp(mode, "idle") || !strcmp(mode, "stalled"))
+		hold(number, hosts, !strcmp(mode, "stalled"));
 	else
-		errx(2, "usage:\n"
-		     "  watch N   check N pages for doubled series and falling counters\n"
-		     "  steady N  N clients each ask for a new page, and read it at 200 KiB/s\n"
-		     "  crowd N   the same, but all at once\n"
-		     "  idle N    hold N connections that ask nothing\n"
-		     "  slow N    hold N that each ask for a new page, and never read it\n"
-		     "  stuck N   the same, but all at once");
+		errx(2, "usage: scrape MODE N [ADDRESSES]\n"
+		     "  watch    check N pages for doubled series and falling counters\n"
+		     "  steady   N clients each ask for a new page, and read it at 200 KiB/s\n"
+		     "  crowd    the same, but all at once\n"
+		     "  idle     hold N connections that ask nothing\n"
+		     "  stalled  hold N that each ask for a new page, and never read it\n"
+		     "The clients share so many addresses: from 127.0.0.2 if held, or from 127.0.0.1.");
 	return 0;
 }

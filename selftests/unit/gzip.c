@@ -11,7 +11,7 @@
 
 static bool accepts(const char *header)
 {
-	return gzip_is_accepted(gzip_add_wish(GZIP_UNSAID, header));
+	return gzip_is_accepted(gzip_read_header(GZIP_UNSAID, header));
 }
 
 static void gzip_is_sent_only_to_those_who_take_it(void **state)
@@ -35,8 +35,11 @@ static void gzip_is_sent_only_to_those_who_take_it(void **state)
 
 static void headers_add_up(void **state)
 {
-	assert_true(gzip_is_accepted(gzip_add_wish(gzip_add_wish(GZIP_UNSAID, "gzip"), "br")));
-	assert_false(gzip_is_accepted(gzip_add_wish(gzip_add_wish(GZIP_UNSAID, "gzip;q=0"), "*")));
+	enum gzip_acceptance accepted = gzip_read_header(GZIP_UNSAID, "gzip");
+	enum gzip_acceptance refused = gzip_read_header(GZIP_UNSAID, "gzip;q=0");
+
+	assert_true(gzip_is_accepted(gzip_read_header(accepted, "br")));
+	assert_false(gzip_is_accepted(gzip_read_header(refused, "*")));
 }
 
 /* Bytes that do not shrink fill zlib's output before it has taken all of its input. */

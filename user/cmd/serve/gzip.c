@@ -15,7 +15,7 @@
 #define STEP		65536
 
 /* An item is "CODING" or "CODING;q=WEIGHT". A weight that is no number counts as 0. */
-static enum gzip_wish item_wish(char *item)
+static enum gzip_acceptance read_item(char *item)
 {
 	const char *coding = strtok_r(item, "; \t", &item) ?: "";
 	const char *weight = strtok_r(NULL, "; \t", &item);
@@ -26,17 +26,17 @@ static enum gzip_wish item_wish(char *item)
 	return !strcmp(coding, "*") && !refused ? GZIP_ANY_ACCEPTED : GZIP_UNSAID;
 }
 
-enum gzip_wish gzip_add_wish(enum gzip_wish wish, const char *header)
+enum gzip_acceptance gzip_read_header(enum gzip_acceptance so_far, const char *header)
 {
 	char *copy = xstrdup(header);
 
 	for (char *rest = copy; rest;) {
-		enum gzip_wish said = item_wish(strsep(&rest, ","));
+		enum gzip_acceptance said = read_item(strsep(&rest, ","));
 
-		wish = MAX(wish, said);
+		so_far = MAX(so_far, said);
 	}
 	free(copy);
-	return wish;
+	return so_far;
 }
 
 /* A page repeats itself so much that the quickest level does nearly as well as any. */

@@ -5,20 +5,20 @@
 
 #include "util/util.h"
 
-/* What a request has said of gzip. A later one here overrides an earlier. */
-enum gzip_wish {
+/* What a request has said of gzip. Each value overrides those above it. */
+enum gzip_acceptance {
 	GZIP_UNSAID,
 	GZIP_ANY_ACCEPTED,	/* by "*" */
 	GZIP_ACCEPTED,
 	GZIP_REFUSED,
 };
 
-/* Adds one Accept-Encoding header to the @wish of those before it. */
-enum gzip_wish gzip_add_wish(enum gzip_wish wish, const char *header);
+/* Adds one Accept-Encoding header to what the request has said @so_far. */
+enum gzip_acceptance gzip_read_header(enum gzip_acceptance so_far, const char *header);
 
-static inline bool gzip_is_accepted(enum gzip_wish wish)
+static inline bool gzip_is_accepted(enum gzip_acceptance acceptance)
 {
-	return wish == GZIP_ANY_ACCEPTED || wish == GZIP_ACCEPTED;
+	return acceptance == GZIP_ANY_ACCEPTED || acceptance == GZIP_ACCEPTED;
 }
 
 /* Returns @size bytes, which the caller frees. */

@@ -1,24 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <netdb.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <sys/param.h>
 #include <microhttpd.h>
 
 #include "cmd/serve/gzip.h"
 #include "cmd/serve/http.h"
-#include "cmd/serve/listen.h"
-#include "cmd/serve/visitors.h"
+#include "util/parse.h"
 
-/* How often a crowd is looked at, for those who have become idle or slow. */
-#define LOOK_NS		(250 * NSEC_PER_MSEC)
+/* A connection holds at most one page, so these two also bound the memory. */
+#define MAX_CONNECTIONS		64
+#define MAX_PER_ADDRESS		8
+/* This limits a request's line and headers. */
+#define MAX_REQUEST_BYTES	16384
+#define TIMEOUT_SECONDS		30
+/* A page is served again for this long after it is ready. */
+#define PAGE_NS			(500 * NSEC_PER_MSEC)
 
 /* The library counts a response's readers, and frees its bytes after the last. */
-struct version {
+struct cached_page {
 	struct MHD_Response *plain;		/* NULL if there is no page */
 	struct MHD_Response *gzipped;		/* NULL until it is asked for */
 	const char *text;
 	size_t length;
-	u64 number;				/* from 1 */
-	u64 ready_at;
+	u64 expires;				/* by monotonic_ns() */
 };
 
 struct http {
@@ -26,38 +33,17 @@ struct http {
 	char *url;
 	http_page_fn *write_page;
 	void *ctx;
-	struct version page;
-	struct visitors visitors;
-	u64 busy;				/* ns spent making pages */
+	struct cached_page page;
+	u64 timeouts;
 };
 
-/* While a page is made nobody is served, so that time ages neither a page nor a reader. */
-static u64 serving_time(const struct http *http)
-{
-	return monotonic_ns() - http->busy;
-}
-
-static void note_connection(void *ctx, struct MHD_Connection *connection, void **unused,
-			    enum MHD_ConnectionNotificationCode code)
+/* The library calls this only for requests, so an idle connection's end is not counted. */
+static void count_timeout(void *ctx, struct MHD_Connection *connection, void **unused,
+			  enum MHD_RequestTerminationCode code)
 {
 	struct http *http = ctx;
-	struct visitor *visitor = visitors_find(&http->visitors, connection);
-	int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 
-	if (code == MHD_CONNECTION_NOTIFY_STARTED)
-		visitors_add(&http->visitors, connection, fd, serving_time(http));
-	else if (visitor)
-		visitors_remove(&http->visitors, visitor);
-}
-
-static void note_completion(void *ctx, struct MHD_Connection *connection, void **unused,
-			    enum MHD_RequestTerminationCode code)
-{
-	struct http *http = ctx;
-	struct visitor *visitor = visitors_find(&http->visitors, connection);
-
-	if (visitor)
-		visitor->page = 0;
+	http->timeouts += code == MHD_REQUEST_TERMINATED_TIMEOUT_REACHED;
 }
 
 static struct MHD_Response *page_response(void *bytes, size_t size)
@@ -71,16 +57,16 @@ static struct MHD_Response *page_response(void *bytes, size_t size)
 	return response;
 }
 
-static void drop_page(struct version *page)
+static void drop_page(struct cached_page *page)
 {
 	if (page->plain)
 		MHD_destroy_response(page->plain);
 	if (page->gzipped)
 		MHD_destroy_response(page->gzipped);
-	*page = (struct version){ .number = page->number };
+	*page = (struct cached_page){};
 }
 
-static void renew_page(struct http *http, u64 now)
+static void renew_page(struct http *http)
 {
 	struct output out = { .fd = -1 };
 
@@ -89,40 +75,24 @@ static void renew_page(struct http *http, u64 now)
 		output_free(&out);
 		return;
 	}
-	http->page = (struct version){
+	http->page = (struct cached_page){
 		.plain = page_response(out.buffer, out.used),
 		.text = out.buffer,
 		.length = out.used,
-		.number = http->page.number + 1,
-		.ready_at = now,
+		.expires = monotonic_ns() + PAGE_NS,
 	};
 }
 
-static void compress_page(struct version *page)
+static void compress_page(struct cached_page *page)
 {
+	u64 began = monotonic_ns();
 	size_t size = 0;
 	void *bytes = gzip_compress(page->text, page->length, &size);
 
 	page->gzipped = page_response(bytes, size);
 	MHD_add_response_header(page->gzipped, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
-}
-
-/*
- * Returns NULL if there can be no page. One will do that was fresh when the request came,
- * @waited ns ago, and even an older one is better than cutting off a good reader.
- */
-static struct MHD_Response *get_page(struct http *http, u64 waited, bool gzipped)
-{
-	struct version *page = &http->page;
-	u64 now = serving_time(http);
-
-	if ((!page->plain || now - page->ready_at >= HTTP_PAGE_NS + waited) &&
-	    visitors_make_room_for_page(&http->visitors, now))
-		renew_page(http, now);
-	if (gzipped && page->plain && !page->gzipped)
-		compress_page(page);
-	http->busy += serving_time(http) - now;
-	return gzipped ? page->gzipped : page->plain;
+	/* Scrapers that had to wait meanwhile still share this page. */
+	page->expires += monotonic_ns() - began;
 }
 
 static enum MHD_Result send_text(struct MHD_Connection *connection, unsigned int status,
@@ -145,29 +115,29 @@ static enum MHD_Result send_text(struct MHD_Connection *connection, unsigned int
 static enum MHD_Result take_header(void *ctx, enum MHD_ValueKind kind, const char *name,
 				   const char *value)
 {
-	enum gzip_wish *wish = ctx;
+	enum gzip_acceptance *acceptance = ctx;
 
 	if (value && !strcasecmp(name, MHD_HTTP_HEADER_ACCEPT_ENCODING))
-		*wish = gzip_add_wish(*wish, value);
+		*acceptance = gzip_read_header(*acceptance, value);
 	return MHD_YES;
 }
 
 static enum MHD_Result send_page(struct http *http, struct MHD_Connection *connection)
 {
-	struct visitor *visitor = visitors_find(&http->visitors, connection);
-	enum gzip_wish wish = GZIP_UNSAID;
+	enum gzip_acceptance acceptance = GZIP_UNSAID;
+	struct cached_page *page = &http->page;
 
-	if (!visitor)
-		return MHD_NO;
-	MHD_get_connection_values(connection, MHD_HEADER_KIND, take_header, &wish);
-
-	struct MHD_Response *response = get_page(http, visitor_waited(visitor), gzip_is_accepted(wish));
-
-	if (!response)
+	if (monotonic_ns() >= page->expires)
+		renew_page(http);
+	if (!page->plain)
 		return send_text(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
 				 "The snapshot failed; cgperf's log says why.\n");
-	visitor_begin_page(visitor, http->page.number, serving_time(http));
-	return MHD_queue_response(connection, MHD_HTTP_OK, response);
+	MHD_get_connection_values(connection, MHD_HEADER_KIND, take_header, &acceptance);
+	if (!gzip_is_accepted(acceptance))
+		return MHD_queue_response(connection, MHD_HTTP_OK, page->plain);
+	if (!page->gzipped)
+		compress_page(page);
+	return MHD_queue_response(connection, MHD_HTTP_OK, page->gzipped);
 }
 
 static bool has_body(struct MHD_Connection *connection)
@@ -200,27 +170,110 @@ static enum MHD_Result answer(void *http, struct MHD_Connection *connection, con
 			 "This is cgperf; see /metrics.\n");
 }
 
+/* Returns the socket, or a negative errno. */
+static int open_socket(const struct addrinfo *at)
+{
+	int fd = socket(at->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	int on = 1, off = 0;
+
+	if (fd < 0)
+		return -errno;
+	setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
+	if (at->ai_family == AF_INET6)
+		setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof(off));
+	if (!bind(fd, at->ai_addr, at->ai_addrlen) && !listen(fd, SOMAXCONN))
+		return fd;
+
+	int error = errno;
+
+	close(fd);
+	return -error;
+}
+
+/* Returns the socket; or a negative errno, and sets @why. */
+static int open_host(const char *host, const char *port, const char **why)
+{
+	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV };
+	struct addrinfo *found = NULL;
+	int ret = getaddrinfo(host, port, &hints, &found);
+
+	if (ret) {
+		*why = gai_strerror(ret);
+		return -EINVAL;
+	}
+	ret = -EADDRNOTAVAIL;
+	for (const struct addrinfo *at = found; at; at = at->ai_next)
+		if (ret == -EADDRNOTAVAIL || ret == -EAFNOSUPPORT)
+			ret = open_socket(at);
+	freeaddrinfo(found);
+	if (ret < 0)
+		*why = strerror(-ret);
+	return ret;
+}
+
+static char *bound_url(int fd)
+{
+	struct sockaddr_storage address = {};
+	socklen_t length = sizeof(address);
+	char host[NI_MAXHOST] = "", port[NI_MAXSERV] = "";
+
+	getsockname(fd, (struct sockaddr *)&address, &length);
+	getnameinfo((struct sockaddr *)&address, length, host, sizeof(host), port, sizeof(port),
+		    NI_NUMERICHOST | NI_NUMERICSERV);
+	return xasprintf(address.ss_family == AF_INET6 ? "http://[%s]:%s/metrics" :
+							 "http://%s:%s/metrics", host, port);
+}
+
+static bool is_bracketed(const char *address, const char *colon)
+{
+	return address[0] == '[' && colon[-1] == ']';
+}
+
+int http_check_address(const char *address)
+{
+	const char *colon = strrchr(address, ':');
+	u64 port = 0;
+
+	if (!colon || !parse_u64(colon + 1, 10, &port) || port > UINT16_MAX ||
+	    (!is_bracketed(address, colon) && strchr(address, ':') != colon))
+		return pr_err("--listen takes ADDRESS:PORT, such as 127.0.0.1:9724, [::1]:9724 or :9724, not '%s'",
+			      address);
+	return 0;
+}
+
+/* Returns a listening socket, or -1 after a message. */
+static int listen_on(const char *address)
+{
+	const char *colon = strrchr(address, ':'), *why = NULL;
+	bool bracketed = is_bracketed(address, colon);
+	char *host = xstrndup(address + bracketed, colon - address - 2 * bracketed);
+	int fd = open_host(*host ? host : "::", colon + 1, &why);
+
+	if (!*host && fd == -EAFNOSUPPORT)
+		fd = open_host("0.0.0.0", colon + 1, &why);
+	free(host);
+	return fd < 0 ? pr_err("cannot listen on %s: %s", address, why) : fd;
+}
+
 struct http *http_listen(const char *address, http_page_fn *write_page, void *ctx)
 {
-	char *bound = NULL;
-	int fd = listen_on(address, &bound);
+	int fd = listen_on(address);
 
 	if (fd < 0)
 		return NULL;
 
 	struct http *http = xcalloc(1, sizeof(*http));
 
-	http->url = xasprintf("http://%s/metrics", bound);
+	http->url = bound_url(fd);
 	http->write_page = write_page;
 	http->ctx = ctx;
-	free(bound);
 	http->daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, http,
 					MHD_OPTION_LISTEN_SOCKET, fd,
-					MHD_OPTION_CONNECTION_LIMIT, VISITORS_MAX,
-					MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)HTTP_MAX_REQUEST,
-					MHD_OPTION_CONNECTION_TIMEOUT, HTTP_IDLE_SECONDS,
-					MHD_OPTION_NOTIFY_CONNECTION, note_connection, http,
-					MHD_OPTION_NOTIFY_COMPLETED, note_completion, http,
+					MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
+					MHD_OPTION_PER_IP_CONNECTION_LIMIT, MAX_PER_ADDRESS,
+					MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MAX_REQUEST_BYTES,
+					MHD_OPTION_CONNECTION_TIMEOUT, TIMEOUT_SECONDS,
+					MHD_OPTION_NOTIFY_COMPLETED, count_timeout, http,
 					MHD_OPTION_END);
 	if (http->daemon)
 		return http;
@@ -247,7 +300,7 @@ const char *http_url(const struct http *http)
 
 u64 http_clients_cut(const struct http *http)
 {
-	return http->visitors.nr_cut;
+	return http->timeouts;
 }
 
 int http_fd(const struct http *http)
@@ -258,17 +311,24 @@ int http_fd(const struct http *http)
 u64 http_deadline(const struct http *http, u64 latest)
 {
 	MHD_UNSIGNED_LONG_LONG ms = 0;
-	u64 now = monotonic_ns();
 
-	if (http->visitors.count > VISITORS_CROWD)
-		latest = MIN(latest, now + LOOK_NS);
 	if (MHD_get_timeout(http->daemon, &ms) == MHD_YES)
-		latest = MIN(latest, now + ms * NSEC_PER_MSEC);
+		latest = MIN(latest, monotonic_ns() + ms * NSEC_PER_MSEC);
 	return latest;
+}
+
+static bool is_full(const struct http *http)
+{
+	return MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_CURRENT_CONNECTIONS)->num_connections >=
+	       MAX_CONNECTIONS;
 }
 
 void http_run(struct http *http)
 {
+	bool was_full = is_full(http);
+
 	MHD_run(http->daemon);
-	visitors_thin_out(&http->visitors, serving_time(http));
+	/* When full, the library stops polling the listening socket until a run begins with room. */
+	if (was_full && !is_full(http))
+		MHD_run(http->daemon);
 }

@@ -8,23 +8,20 @@
 
 #include "util/output.h"
 
-/* This limits the bytes of a request's line and headers. */
-#define HTTP_MAX_REQUEST	16384
-#define HTTP_IDLE_SECONDS	30
-/* A page is served again for this long after it is ready. */
-#define HTTP_PAGE_NS		(500 * NSEC_PER_MSEC)
-
 /* Writes a new page. Returns -1 if there can be none now. */
 typedef int http_page_fn(void *ctx, struct output *page);
 
 struct http;
 
-/* @address must have passed listen_check(). Returns NULL after a message. */
+/* Returns -1 after a message unless @address is HOST:PORT, [HOST]:PORT or :PORT. */
+int http_check_address(const char *address);
+/* @address must have passed that check. Returns NULL after a message. */
 struct http *http_listen(const char *address, http_page_fn *write_page, void *ctx);
 /* @http may be NULL. */
 void http_close(struct http *http);
 
 const char *http_url(const struct http *http);
+/* Returns the number of requests that have timed out. */
 u64 http_clients_cut(const struct http *http);
 
 int http_fd(const struct http *http);

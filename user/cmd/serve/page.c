@@ -252,7 +252,7 @@ static void write_health(const struct page *page, const struct health *health)
 	write_number(out, "cgperf_removed_cgroups_dropped_total", "counter", series->nr_dropped,
 		     "Removed cgroups whose series went early, as there were too many.");
 	write_number(out, "cgperf_clients_cut_total", "counter", health->clients_cut,
-		     "Connections closed to make room for others.");
+		     "Requests that timed out because the client stopped reading.");
 	write_number(out, "cgperf_snapshots_total", "counter", series->intervals,
 		     "Snapshots taken.");
 	write_heading(out, "cgperf_snapshot_duration_seconds", "gauge",

@@ -8,7 +8,6 @@
 #include "cmd/commands.h"
 #include "cmd/serve/cadvisor.h"
 #include "cmd/serve/http.h"
-#include "cmd/serve/listen.h"
 #include "cmd/serve/page.h"
 #include "event/files/files.h"
 #include "run/watch.h"
@@ -70,7 +69,7 @@ static int take_option(void *ctx, int option)
 	switch (option) {
 	case OPT_LISTEN:
 		server->address = optarg;
-		return listen_check(optarg);
+		return http_check_address(optarg);
 	case OPT_TREE:
 		return watch_set_tree(&server->watch, optarg);
 	case 'e':
