@@ -53,7 +53,7 @@ test_options() {
 # is_unknown COMMAND OPTION. The unknown options that follow keep the command from running.
 is_unknown() {
 	cgperf "$1" "$2" --nonesuch --nonesuch >said 2>&1 || check_eq $? 129 "status of $*"
-	grep -E "(unrecognized|invalid|ambiguous) option (-- '${2#-}'|'$2')|perf's option" said
+	grep -E "unknown or ambiguous option '$2'|perf's option" said
 }
 
 test_each_option_in_the_help_is_known() {
@@ -64,15 +64,6 @@ test_each_option_in_the_help_is_known() {
 			check_not is_unknown "$command" "$option"
 		done
 	done
-}
-
-# The other commands have one table for their parser and their help.
-test_each_option_of_stat_is_in_its_help() {
-	help_options stat >in-help
-	grep -e '^	\(FLAG\|VALUE\)("' "$TOP/user/cmd/stat/options.c" |
-		cut -d'"' -f2 | sed 's/^/--/' | sort -u >known
-	check_ge "$(wc -l <known)" 40
-	check_silent comm -23 known in-help
 }
 
 libraries() { grep -oE '(lib|zlib)[a-z0-9-]*-dev' | sort -u; }

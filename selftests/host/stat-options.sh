@@ -57,4 +57,22 @@ test_perfs_other_options_are_refused_by_name() {
 	for option in -p -t -D -v -n -T -S -i -b --pid --delay --topdown --per-cache --pre --all-user; do
 		refused 129 "option $option is not supported" "$option" 1
 	done
+	refused 129 "perf's option --pid is not supported; see 'man cgperf-stat'" -a --pid=1
+	refused 129 "perf's option -v is not supported" -av
+}
+
+test_the_help_has_sections() {
+	cgperf stat -e cs --help >help
+	check_eq "$(grep -B 1 -A 1 -x Where: help)" "
+Where:
+  -a, --all-cpus              on every CPU"
+}
+
+# Other commands take options after their operands, too.
+test_other_commands_name_a_bad_option_in_the_same_words() {
+	check_error "unknown or ambiguous option '--nosuch'; see 'cgperf diff --help'" \
+		cgperf diff a b --nosuch
+	check_error "unknown or ambiguous option '-v'" cgperf diff a -v b
+	check_error "'--top' needs a value" cgperf diff a b --top
+	check_error "'--help=1' takes no value" cgperf diff a --help=1 b
 }

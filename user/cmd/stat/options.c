@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <getopt.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -7,150 +7,78 @@
 #include "cmd/stat/options.h"
 #include "event/parse.h"
 #include "util/csv.h"
-
-const char stat_usage[] =
-"Usage: cgperf stat [OPTION]... [-- COMMAND...]\n"
-"\n"
-"Count events by cgroup while COMMAND runs, or until interrupted.\n"
-"\n"
-"What to count:\n"
-"  -e, --event LIST            events and {groups}; see 'cgperf list'\n"
-"  -d, --detailed              add cache events; up to three times\n"
-"  -M, --metrics LIST          metrics, or groups of them\n"
-"      --metric-file FILE      add events and metrics: perf's JSON, or a folder\n"
-"\n"
-"Where:\n"
-"  -a, --all-cpus              on every CPU\n"
-"  -C, --cpu LIST              on these CPUs, such as 0,2-3\n"
-"  -G, --cgroup LIST           one cgroup for each event before it\n"
-"      --for-each-cgroup LIST  every event in each; names or patterns\n"
-"      --tree PATH             every event in PATH and all below it, now and later\n"
-"\n"
-"Rows:\n"
-"      --self                  leave out a cgroup's descendants, in a tree\n"
-"      --depth N               print N levels of a tree\n"
-"      --per-thread            one for each thread\n"
-"  -A, --no-aggr, --no-merge   one for each CPU\n"
-"      --per-core, --per-cluster, --per-die, --per-socket, --per-node\n"
-"      --sort KEY              by an event, a metric or 'cgroup'\n"
-"      --top N                 only the first N cgroups or threads\n"
-"      --names                 add the names of containers, pods and units\n"
-"      --metric-only           metrics without counts\n"
-"      --no-scale, --scale     raw counts, or scaled for the time they ran\n"
-"\n"
-"When:\n"
-"  -I, --interval-print MS     print every MS milliseconds\n"
-"      --interval-count N      stop after N intervals\n"
-"      --summary               print totals after the intervals\n"
-"      --no-csv-summary        do not begin their CSV rows with 'summary'\n"
-"      --timeout MS            stop after MS milliseconds\n"
-"  -r, --repeat N              print the mean of N runs; 0 repeats for ever\n"
-"\n"
-"Output, which goes to stderr:\n"
-"  -x, --field-separator SEP   CSV\n"
-"  -j, --json-output           JSON, one object a line\n"
-"  -o, --output FILE           to FILE\n"
-"      --append                add to FILE\n"
-"      --log-fd N              to descriptor N\n"
-"  -B, --big-num, --no-big-num group digits as the locale does, or not\n"
-"      --audit                 check the rows against the counters\n"
-"      --bpf-counters          accepted, and changes nothing\n"
-"  -h, --help                  show this\n";
+#include "util/options.h"
 
 #define MAX_MS	(1ULL << 40)
 
 enum {
-	OPT_APPEND = UCHAR_MAX + 1,
-	OPT_AUDIT,
-	OPT_BPF_COUNTERS,
-	OPT_DEPTH,
-	OPT_FOR_EACH_CGROUP,
-	OPT_INTERVAL_COUNT,
-	OPT_LOG_FD,
-	OPT_METRIC_FILE,
-	OPT_METRIC_ONLY,
-	OPT_NAMES,
-	OPT_NO_BIG_NUM,
-	OPT_NO_CSV_SUMMARY,
-	OPT_NO_SCALE,
-	OPT_SCALE,
-	OPT_SELF,
-	OPT_SORT,
-	OPT_SUMMARY,
-	OPT_TIMEOUT,
-	OPT_TOP,
-	OPT_TREE,
-	OPT_LACKING,
+	OPT_APPEND = OPTION_LONG, OPT_AUDIT, OPT_BPF_COUNTERS, OPT_DEPTH, OPT_FOR_EACH_CGROUP,
+	OPT_INTERVAL_COUNT, OPT_LOG_FD, OPT_METRIC_FILE, OPT_METRIC_ONLY, OPT_NAMES, OPT_NO_BIG_NUM,
+	OPT_NO_CSV_SUMMARY, OPT_NO_MERGE, OPT_NO_SCALE, OPT_SCALE, OPT_SELF, OPT_SORT, OPT_SUMMARY,
+	OPT_TIMEOUT, OPT_TOP, OPT_TREE,
 	OPT_SPLIT,	/* plus an enum split */
 };
 
-#define FLAG(name, id)		{ name, no_argument, NULL, id }
-#define VALUE(name, id)		{ name, required_argument, NULL, id }
-#define LACKING(name)		{ name, optional_argument, NULL, OPT_LACKING }
+static const struct option_def option_defs[] = {
+	OPTION_HEADING("What to count"),
+	{ 'e', "event", "LIST", "events and {groups}; see 'cgperf list'" },
+	{ 'd', "detailed", NULL, "add cache events; up to three times" },
+	{ 'M', "metrics", "LIST", "metrics, or groups of them" },
+	{ OPT_METRIC_FILE, "metric-file", "FILE", "add events and metrics: perf's JSON, or a folder" },
 
-static const struct option long_options[] = {
-	FLAG("all-cpus", 'a'),
-	FLAG("append", OPT_APPEND),
-	FLAG("audit", OPT_AUDIT),
-	FLAG("big-num", 'B'),
-	FLAG("bpf-counters", OPT_BPF_COUNTERS),
-	VALUE("cgroup", 'G'),
-	VALUE("cpu", 'C'),
-	VALUE("depth", OPT_DEPTH),
-	FLAG("detailed", 'd'),
-	VALUE("event", 'e'),
-	VALUE("field-separator", 'x'),
-	VALUE("for-each-cgroup", OPT_FOR_EACH_CGROUP),
-	FLAG("help", 'h'),
-	VALUE("interval-count", OPT_INTERVAL_COUNT),
-	VALUE("interval-print", 'I'),
-	FLAG("json-output", 'j'),
-	VALUE("log-fd", OPT_LOG_FD),
-	VALUE("metric-file", OPT_METRIC_FILE),
-	FLAG("metric-only", OPT_METRIC_ONLY),
-	VALUE("metrics", 'M'),
-	FLAG("names", OPT_NAMES),
-	FLAG("no-aggr", 'A'),
-	FLAG("no-big-num", OPT_NO_BIG_NUM),
-	FLAG("no-csv-summary", OPT_NO_CSV_SUMMARY),
-	FLAG("no-merge", 'A'),
-	FLAG("no-scale", OPT_NO_SCALE),
-	VALUE("output", 'o'),
-	FLAG("per-cluster", OPT_SPLIT + SPLIT_CLUSTER),
-	FLAG("per-core", OPT_SPLIT + SPLIT_CORE),
-	FLAG("per-die", OPT_SPLIT + SPLIT_DIE),
-	FLAG("per-node", OPT_SPLIT + SPLIT_NODE),
-	FLAG("per-socket", OPT_SPLIT + SPLIT_SOCKET),
-	FLAG("per-thread", OPT_SPLIT + SPLIT_THREAD),
-	VALUE("repeat", 'r'),
-	FLAG("scale", OPT_SCALE),
-	FLAG("self", OPT_SELF),
-	VALUE("sort", OPT_SORT),
-	FLAG("summary", OPT_SUMMARY),
-	VALUE("timeout", OPT_TIMEOUT),
-	VALUE("top", OPT_TOP),
-	VALUE("tree", OPT_TREE),
+	OPTION_HEADING("Where"),
+	{ 'a', "all-cpus", NULL, "on every CPU" },
+	{ 'C', "cpu", "LIST", "on these CPUs, such as 0,2-3" },
+	{ 'G', "cgroup", "LIST", "one cgroup for each event before it" },
+	{ OPT_FOR_EACH_CGROUP, "for-each-cgroup", "LIST", "every event in each; names or patterns" },
+	{ OPT_TREE, "tree", "PATH", "every event in PATH and all below it, now and later" },
 
-	/* The rest of perf's, to be refused by name. */
-	LACKING("all-kernel"), LACKING("all-user"), LACKING("bpf-attr-map"), LACKING("bpf-prog"),
-	LACKING("control"), LACKING("cputype"), LACKING("delay"), LACKING("filter"),
-	LACKING("group"), LACKING("hybrid-merge"), LACKING("interval-clear"), LACKING("iostat"),
-	LACKING("metric-no-group"), LACKING("metric-no-merge"), LACKING("metric-no-threshold"),
-	LACKING("no-inherit"), LACKING("null"), LACKING("per-cache"),
-	LACKING("percore-show-thread"), LACKING("pfm-events"), LACKING("pid"), LACKING("post"),
-	LACKING("pre"), LACKING("quiet"), LACKING("record-tpebs"), LACKING("smi-cost"),
-	LACKING("sync"), LACKING("table"), LACKING("td-level"), LACKING("tid"), LACKING("topdown"),
-	LACKING("transaction"), LACKING("verbose"),
+	OPTION_HEADING("Rows"),
+	{ OPT_SELF, "self", NULL, "leave out a cgroup's descendants, in a tree" },
+	{ OPT_DEPTH, "depth", "N", "print N levels of a tree" },
+	{ OPT_SPLIT + SPLIT_THREAD, "per-thread", NULL, "one for each thread" },
+	{ 'A', "no-aggr", NULL, "one for each CPU" },
+	{ OPT_NO_MERGE, "no-merge", NULL, "the same as -A" },
+	{ OPT_SPLIT + SPLIT_CORE, "per-core", NULL, "one for each core" },
+	{ OPT_SPLIT + SPLIT_CLUSTER, "per-cluster", NULL, "one for each cluster" },
+	{ OPT_SPLIT + SPLIT_DIE, "per-die", NULL, "one for each die" },
+	{ OPT_SPLIT + SPLIT_SOCKET, "per-socket", NULL, "one for each socket" },
+	{ OPT_SPLIT + SPLIT_NODE, "per-node", NULL, "one for each NUMA node" },
+	{ OPT_SORT, "sort", "KEY", "by an event, a metric or 'cgroup'" },
+	{ OPT_TOP, "top", "N", "only the first N cgroups or threads" },
+	{ OPT_NAMES, "names", NULL, "add the names of containers, pods and units" },
+	{ OPT_METRIC_ONLY, "metric-only", NULL, "metrics without counts" },
+	{ OPT_SCALE, "scale", NULL, "scale counts for the time they ran (the default)" },
+	{ OPT_NO_SCALE, "no-scale", NULL, "raw counts" },
+
+	OPTION_HEADING("When"),
+	{ 'I', "interval-print", "MS", "print every MS milliseconds" },
+	{ OPT_INTERVAL_COUNT, "interval-count", "N", "stop after N intervals" },
+	{ OPT_SUMMARY, "summary", NULL, "print totals after the intervals" },
+	{ OPT_NO_CSV_SUMMARY, "no-csv-summary", NULL, "do not begin their CSV rows with 'summary'" },
+	{ OPT_TIMEOUT, "timeout", "MS", "stop after MS milliseconds" },
+	{ 'r', "repeat", "N", "print the mean of N runs; 0 repeats for ever" },
+
+	OPTION_HEADING("Output, which goes to stderr"),
+	{ 'x', "field-separator", "SEP", "CSV" },
+	{ 'j', "json-output", NULL, "JSON, one object a line" },
+	{ 'o', "output", "FILE", "to FILE" },
+	{ OPT_APPEND, "append", NULL, "add to FILE" },
+	{ OPT_LOG_FD, "log-fd", "N", "to descriptor N" },
+	{ 'B', "big-num", NULL, "group digits as the locale does (the default)" },
+	{ OPT_NO_BIG_NUM, "no-big-num", NULL, "do not group digits" },
+	{ OPT_AUDIT, "audit", NULL, "check the rows against the counters" },
+	{ OPT_BPF_COUNTERS, "bpf-counters", NULL, "accepted, and changes nothing" },
 	{}
 };
 
-static const char short_options[] = "+:aABC:de:G:hI:jM:o:r:x:";
-static const char lacking_letters[] = "bDginpStTv";
-
-static int refuse(const char *dashes, const char *name)
-{
-	return pr_err("perf's option %s%s is not supported; see 'man cgperf-stat'", dashes, name);
-}
+static const char *const unsupported_names[] = {
+	"all-kernel", "all-user", "bpf-attr-map", "bpf-prog", "control", "cputype", "delay",
+	"filter", "group", "hybrid-merge", "interval-clear", "iostat", "metric-no-group",
+	"metric-no-merge", "metric-no-threshold", "no-inherit", "null", "per-cache",
+	"percore-show-thread", "pfm-events", "pid", "post", "pre", "quiet", "record-tpebs",
+	"smi-cost", "sync", "table", "td-level", "tid", "topdown", "transaction", "verbose", NULL
+};
 
 static int add_word(struct words *words, const char *word)
 {
@@ -193,7 +121,7 @@ static int set_split(struct stat_options *options, enum split split)
 {
 	if (options->split != SPLIT_NONE && options->split != split) {
 		pr_err("give only one of -A and the --per-* options");
-		return EXIT_CONFLICT;
+		return -EINVAL;
 	}
 	options->split = split;
 	return 0;
@@ -203,7 +131,7 @@ static int set_format(struct stat_options *options, enum format format)
 {
 	if (options->print.format != FORMAT_TEXT && options->print.format != format) {
 		pr_err("give -x or -j, not both");
-		return EXIT_CONFLICT;
+		return -EINVAL;
 	}
 	options->print.format = format;
 	return 0;
@@ -224,7 +152,13 @@ static int set_log_fd(struct stat_options *options, const char *text)
 	return 0;
 }
 
-/* Returns 0, -1 for a bad argument, or an exit status. */
+static int load_metric_file(struct stat_options *options, const char *path)
+{
+	struct event_error err;
+
+	return metric_table_load(options->table, path, &err) ? pr_err("%s", err.text) : 0;
+}
+
 static int take_value(struct stat_options *options, int id, const char *text)
 {
 	switch (id) {
@@ -257,7 +191,7 @@ static int take_value(struct stat_options *options, int id, const char *text)
 	case OPT_LOG_FD:
 		return set_log_fd(options, text);
 	case OPT_METRIC_FILE:
-		return 0;
+		return load_metric_file(options, text);
 	case OPT_SORT:
 		options->sort = text;
 		return 0;
@@ -268,6 +202,7 @@ static int take_value(struct stat_options *options, int id, const char *text)
 	case OPT_TREE:
 		return add_word(&options->trees, text);
 	case 'A':
+	case OPT_NO_MERGE:
 		return set_split(options, SPLIT_CPU);
 	case 'j':
 		return set_format(options, FORMAT_JSON);
@@ -276,8 +211,11 @@ static int take_value(struct stat_options *options, int id, const char *text)
 	}
 }
 
-static bool take_flag(struct stat_options *options, int id)
+/* Returns -EINVAL for options that conflict. */
+static int take_option(void *ctx, int id)
 {
+	struct stat_options *options = ctx;
+
 	switch (id) {
 	case 'a':
 		options->all_cpus = true;
@@ -288,9 +226,6 @@ static bool take_flag(struct stat_options *options, int id)
 		break;
 	case 'd':
 		options->detail++;
-		break;
-	case 'h':
-		options->help = true;
 		break;
 	case OPT_APPEND:
 		options->append = true;
@@ -320,61 +255,35 @@ static bool take_flag(struct stat_options *options, int id)
 		options->summary = true;
 		break;
 	default:
-		return false;
+		return take_value(options, id, optarg);
 	}
-	return true;
-}
-
-static int bad_option(int id, const char *word)
-{
-	bool is_letter = strncmp(word, "--", 2);
-	const char letter[] = { optopt, '\0' };
-
-	if (id == ':')
-		return pr_err("'%s' needs a value; see 'cgperf stat --help'", word);
-	if (is_letter && strchr(lacking_letters, optopt))
-		return refuse("-", letter);
-	if (!is_letter && optopt)
-		return pr_err("'%s' takes no value", word);
-	return pr_err("unknown or ambiguous option '%s%s'; see 'cgperf stat --help'",
-		      is_letter ? "-" : "", is_letter ? letter : word);
-}
-
-/* The files come first, wherever they stand, since they give events their codes. */
-static int load_metric_files(struct stat_options *options, int argc, char **argv)
-{
-	struct event_error err;
-
-	options->table = metric_table_new();
-	optind = 0;
-	for (int id; (id = getopt_long(argc, argv, short_options, long_options, NULL)) >= 0;)
-		if (id == OPT_METRIC_FILE && metric_table_load(options->table, optarg, &err))
-			return pr_err("%s", err.text);
 	return 0;
 }
+
+static const struct syntax syntax = {
+	.usage = "Usage: cgperf stat [OPTION]... [-- COMMAND...]\n"
+		 "Count events by cgroup while COMMAND runs, or until interrupted.\n",
+	.options = option_defs,
+	.take = take_option,
+	/* The files give events their codes. */
+	.first = OPT_METRIC_FILE,
+	.runs_command = true,
+	/* As in perf, -G and --for-each-cgroup give an empty name a meaning. */
+	.allows_empty = true,
+	.perf_names = unsupported_names,
+	.perf_letters = "bDginpStTv",
+};
 
 int stat_options_parse(struct stat_options *options, int argc, char **argv)
 {
 	*options = (struct stat_options){ .repeat = 1, .log_fd = -1, .print.depth = DEPTH_ALL };
-	if (load_metric_files(options, argc, argv))
-		return EXIT_USAGE;
-	optind = 0;
-	while (!options->help) {
-		const char *word = argv[optind ?: 1];
-		int index = 0, ret = 0;
-		int id = getopt_long(argc, argv, short_options, long_options, &index);
+	options->table = metric_table_new();
 
-		if (id < 0)
-			break;
-		if (id == '?' || id == ':')
-			ret = bad_option(id, word);
-		else if (id == OPT_LACKING)
-			ret = refuse("--", long_options[index].name);
-		else if (!take_flag(options, id))
-			ret = take_value(options, id, optarg);
-		if (ret)
-			return ret < 0 ? EXIT_USAGE : ret;
-	}
+	int ret = options_parse(&syntax, options, argc, argv);
+
+	if (ret < 0)
+		return ret == -EINVAL ? EXIT_CONFLICT : EXIT_USAGE;
+	options->help = ret;
 	options->command = optind < argc ? argv + optind : NULL;
 	return 0;
 }

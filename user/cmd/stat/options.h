@@ -40,7 +40,8 @@ struct stat_options {
 	char *title;
 	struct print_options print;
 
-	bool help, all_cpus, summary, no_csv_summary, audit, append, no_big_num;
+	bool help;			/* it has been printed, and nothing is to be counted */
+	bool all_cpus, summary, no_csv_summary, audit, append, no_big_num;
 	bool positions_open;		/* the last -G left some events without a cgroup */
 };
 
@@ -49,7 +50,5 @@ int stat_options_parse(struct stat_options *options, int argc, char **argv);
 /* Checks the options against each other, and adds the events that they imply. */
 int stat_options_finish(struct stat_options *options);
 void stat_options_free(struct stat_options *options);
-
-extern const char stat_usage[];
 
 #endif

@@ -259,9 +259,7 @@ int cmd_stat(int argc, char **argv)
 	};
 	int status = stat_options_parse(&stat.options, argc, argv);
 
-	if (!status && stat.options.help)
-		fputs(stat_usage, stdout);
-	else if (!status)
+	if (!status && !stat.options.help)
 		status = stat_options_finish(&stat.options) ?: run_stat(&stat);
 	stat_options_free(&stat.options);
 	return status;
