@@ -68,14 +68,17 @@ void output_u64(struct output *out, u64 value)
 void output_fixed(struct output *out, double value, int decimals)
 {
 	static const double powers[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9 };
+	bool in_range = !signbit(value) && value < 1e18;
+	u64 whole = in_range ? value : 0;
+	double scaled = (value - whole) * powers[decimals];
+	double fraction = rint(scaled);
 
-	if (out->locale || !(value >= 0 && value < 1e18)) {
+	/* The product may have been rounded to a half, so only printf() can settle a tie. */
+	if (out->locale || !in_range || fabs(scaled - fraction) == 0.5) {
 		output_printf(out, "%'.*f", decimals, value);
 		return;
 	}
 
-	u64 whole = decimals ? value : rint(value);
-	u64 fraction = decimals ? rint((value - whole) * powers[decimals]) : 0;
 	bool carry = fraction == powers[decimals];
 
 	digits(out, whole + carry, 1);
