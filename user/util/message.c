@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/output.h"
 #include "util/text.h"
-#include "util/util.h"
 
 /* A message lives on the stack, since it may be that memory has run out. */
 #define MESSAGE_MAX	8192
@@ -26,10 +26,12 @@ static void __printf(2, 0) message(bool warning, const char *format, va_list arg
 	text_safe_copy(safe, raw);
 
 	if (message_style == MESSAGE_JSON) {
-		char quoted[TEXT_JSON_SIZE(sizeof(safe))];
+		char room[2 * sizeof(safe)];
+		struct output text = { .fd = -1, .buffer = room, .size = sizeof(room) };
 
-		text_json_copy(quoted, safe);
-		fprintf(stderr, "{\"%s\" : \"%s\"}\n", warning ? "warning" : "error", quoted);
+		output_json_string(&text, safe);
+		fprintf(stderr, "{\"%s\" : \"%.*s\"}\n", warning ? "warning" : "error",
+			(int)text.used, room);
 		return;
 	}
 	fprintf(stderr, "%scgperf: %s%s\n", message_style == MESSAGE_COMMENT ? "# " : "",

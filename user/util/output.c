@@ -43,6 +43,18 @@ void output_spaces(struct output *out, size_t count)
 	out->used += count;
 }
 
+void output_json_string(struct output *out, const char *safe)
+{
+	char *to = output_room(out, 2 * strlen(safe));
+
+	for (; *safe; safe++) {
+		if (*safe == '"' || *safe == '\\')
+			*to++ = '\\';
+		*to++ = *safe;
+	}
+	out->used = to - out->buffer;
+}
+
 static void digits(struct output *out, u64 value, int at_least)
 {
 	char text[20], *first = text + sizeof(text);

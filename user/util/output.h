@@ -57,6 +57,8 @@ static inline bool output_line_is_empty(const struct output *out)
 
 void output_printf(struct output *out, const char *format, ...) __printf(2, 3);
 void output_spaces(struct output *out, size_t count);
+/* Writes safe text as the inside of a JSON string, or of a Prometheus label's value. */
+void output_json_string(struct output *out, const char *safe);
 void output_u64(struct output *out, u64 value);
 /* Writes a number without the locale's thousands separator, as an id needs. */
 void output_plain(struct output *out, u64 value);

@@ -80,17 +80,6 @@ char *text_safe(const char *name)
 	return xreallocarray(safe, length + 1, 1);
 }
 
-char *text_json_copy(char *to, const char *safe)
-{
-	for (; *safe; safe++) {
-		if (*safe == '"' || *safe == '\\')
-			*to++ = '\\';
-		*to++ = *safe;
-	}
-	*to = '\0';
-	return to;
-}
-
 size_t text_length(const char *safe)
 {
 	size_t length = 0;

@@ -9,14 +9,11 @@
 
 #include <stddef.h>
 
-/* The room that each copy may need for a string of @length bytes. */
+/* The room that a copy may need for a string of @length bytes. */
 #define TEXT_SAFE_SIZE(length)	(4 * (length) + 1)
-#define TEXT_JSON_SIZE(length)	(2 * (length) + 1)
 
-/* Writes @name as safe text. Like the next, it returns the end of what it wrote. */
+/* Writes @name as safe text. Returns the end of what was written. */
 char *text_safe_copy(char *to, const char *name);
-/* Writes safe text as the inside of a JSON string. */
-char *text_json_copy(char *to, const char *safe);
 
 /* Counts the characters, not the bytes, of safe text. */
 size_t text_length(const char *safe);

@@ -3,7 +3,6 @@
 
 #include "cmd/delays/print.h"
 #include "util/csv.h"
-#include "util/text.h"
 
 /* The numbers that follow the two names, in CSV and in JSON. All but the first are the cgroup's. */
 enum { WAIT, TOTAL, WAITS, MEDIAN, P99, UNSURE, NUMBERS };
@@ -101,10 +100,7 @@ static void print_json_string(struct output *out, const char *key, const char *p
 			      const char *safe)
 {
 	output_printf(out, "\"%s\" : \"%s", key, prefix);
-
-	char *to = output_room(out, TEXT_JSON_SIZE(strlen(safe)));
-
-	out->used += text_json_copy(to, safe) - to;
+	output_json_string(out, safe);
 	output_text(out, "\", ");
 }
 

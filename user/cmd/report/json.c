@@ -3,15 +3,15 @@
 #include <string.h>
 
 #include "cmd/report/print.h"
-#include "util/text.h"
+#include "util/output.h"
 
 static void json_text(FILE *out, const char *before, const char *safe)
 {
-	char *escaped = xmalloc(TEXT_JSON_SIZE(strlen(safe)));
+	struct output text = { .fd = -1 };
 
-	text_json_copy(escaped, safe);
-	fprintf(out, "%s\"%s\"", before, escaped);
-	free(escaped);
+	output_json_string(&text, safe);
+	fprintf(out, "%s\"%.*s\"", before, (int)text.used, text.buffer);
+	output_free(&text);
 }
 
 static void json_known(FILE *out, const char *key, const char *safe)

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "cmd/serve/choice.h"
-#include "util/text.h"
 
 int patterns_add(struct patterns *patterns, const char *option, const char *text)
 {
@@ -97,10 +96,7 @@ void label_write(struct output *out, const char *key, const char *safe)
 	output_text(out, ",");
 	output_text(out, key);
 	output_text(out, "=\"");
-
-	char *to = output_room(out, TEXT_JSON_SIZE(strlen(safe)));
-
-	out->used += text_json_copy(to, safe) - to;
+	output_json_string(out, safe);
 	output_text(out, "\"");
 }
 

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "cmd/serve/series.h"
-#include "util/text.h"
 
 /*
  * A cgroup that runs in short bursts has no counter in some intervals, and the
@@ -39,11 +38,15 @@ void tally_add(struct tally *tally, struct reading reading, u64 interval)
 
 char *label_value(const char *prefix, const char *safe)
 {
-	char *value = xmalloc(strlen(prefix) + TEXT_JSON_SIZE(strlen(safe)));
+	struct output value = { .fd = -1 };
 
-	/* Safe text has no newline, so JSON's escapes are also Prometheus's. */
-	text_json_copy(stpcpy(value, prefix), safe);
-	return value;
+	output_text(&value, prefix);
+	output_json_string(&value, safe);
+
+	char *copy = xstrndup(value.buffer, value.used);
+
+	output_free(&value);
+	return copy;
 }
 
 char *path_label_value(const char *canonical)

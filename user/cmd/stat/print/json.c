@@ -3,21 +3,13 @@
 #include <math.h>
 
 #include "cmd/stat/print/row.h"
-#include "util/text.h"
-
-static void escaped(struct output *out, const char *safe)
-{
-	char *to = output_room(out, TEXT_JSON_SIZE(strlen(safe)));
-
-	out->used += text_json_copy(to, safe) - to;
-}
 
 static inline void string(struct output *out, const char *key, const char *safe)
 {
 	output_text(out, "\"");
 	output_text(out, key);
 	output_text(out, "\" : \"");
-	escaped(out, safe);
+	output_json_string(out, safe);
 	output_text(out, "\", ");
 }
 
@@ -30,7 +22,7 @@ static void part(const struct table *table, const struct subject *subject)
 	output_text(out, "\"");
 	output_text(out, split_name(split));
 	output_text(out, "\" : \"");
-	escaped(out, subject->label + (numbered ? strlen("CPU") : 0));
+	output_json_string(out, subject->label + (numbered ? strlen("CPU") : 0));
 	if (subject->part && subject->part->thread) {
 		output_text(out, "-");
 		output_u64(out, subject->part->thread->tid);
@@ -87,7 +79,7 @@ static void end_object(struct output *out, const struct figure *figure)
 		else
 			output_fixed(out, figure->value, 6);
 		output_text(out, "\", \"metric-unit\" : \"");
-		escaped(out, figure->unit);
+		output_json_string(out, figure->unit);
 		output_text(out, "\"}");
 	}
 	output_end_line(out);
@@ -147,7 +139,7 @@ static void json_figures(const struct table *table, const struct row *row)
 		if (isnan(row->figures[i].value))
 			continue;
 		output_text(out, any ? ", \"" : "\"");
-		escaped(out, table->columns[i].unit);
+		output_json_string(out, table->columns[i].unit);
 		output_text(out, "\" : \"");
 		print_figure(out, &row->figures[i]);
 		output_text(out, "\"");
