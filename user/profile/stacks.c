@@ -105,6 +105,11 @@ u32 stacks_add(struct stacks *stacks, struct stack stack)
 	return intern_add(&stacks->chains, stack.frames, stack.depth * sizeof(*stack.frames));
 }
 
+u32 stacks_find(const struct stacks *stacks, struct stack stack)
+{
+	return intern_find(&stacks->chains, stack.frames, stack.depth * sizeof(*stack.frames));
+}
+
 struct frame stacks_object(const struct stacks *stacks, u32 number)
 {
 	const struct object_key *key = intern_key(&stacks->objects, number);

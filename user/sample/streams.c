@@ -8,13 +8,6 @@
 /* Code without symbols has a frame for each address, and a JIT compiler keeps making more. */
 #define SPARE_FRAMES	(1 << 20)
 
-struct sought {
-	const struct profile *profile;
-	u32 path;
-	const char *process;
-	struct stack stack;
-};
-
 bool streams_have_room(const struct stream_index *index, const struct profile *profile)
 {
 	return profile->stacks.frames.count < index->limit + SPARE_FRAMES;
@@ -32,49 +25,20 @@ static struct stream *find_or_add(struct stream_index *index, struct profile *pr
 	return &profile->streams[number];
 }
 
-static struct sought describe(const struct profile *profile, u32 number)
-{
-	const struct stream *stream = &profile->streams[number];
-
-	return (struct sought){ profile, stream->path, intern_key(&profile->processes, stream->process),
-				stacks_get(&profile->stacks, stream->stack) };
-}
-
-static int compare_to_stream(const void *key, const void *number)
-{
-	const struct sought *a = key;
-	struct sought b = describe(a->profile, *(const u32 *)number);
-
-	return COMPARE(a->path, b.path) ?: COMPARE(a->stack.depth, b.stack.depth) ?:
-	       memcmp(a->stack.frames, b.stack.frames, b.stack.depth * sizeof(*b.stack.frames)) ?:
-	       strcmp(a->process, b.process);
-}
-
-static int compare_streams(const void *left, const void *right, void *profile)
-{
-	struct sought a = describe(profile, *(const u32 *)left);
-
-	return compare_to_stream(&a, right);
-}
-
-/* A look into the hash tables would add to them, so a full profile is searched by halves. */
+/* Adds nothing to the profile's tables. No stream's key has INTERN_NONE in it. */
 static struct stream *find(struct stream_index *index, struct profile *profile,
 			   const struct named_sample *sample)
 {
-	if (!index->sorted) {
-		index->sorted = xcalloc(index->limit, sizeof(*index->sorted));
-		for (u32 i = 0; i < index->limit; i++)
-			index->sorted[i] = i;
-		qsort_r(index->sorted, index->limit, sizeof(*index->sorted), compare_streams, profile);
-	}
-
 	char *process = text_safe(sample->process);
-	struct sought sought = { profile, sample->path, process, sample->stack };
-	const u32 *number = bsearch(&sought, index->sorted, index->limit, sizeof(*number),
-				    compare_to_stream);
+	u32 key[] = {
+		sample->path,
+		intern_find(&profile->processes, process, strlen(process) + 1),
+		stacks_find(&profile->stacks, sample->stack),
+	};
+	u32 number = intern_find(&index->keys, key, sizeof(key));
 
 	free(process);
-	return number ? &profile->streams[*number] : NULL;
+	return number == INTERN_NONE ? NULL : &profile->streams[number];
 }
 
 static struct stream *other_stream(struct stream_index *index, struct profile *profile, u32 path)
@@ -109,6 +73,4 @@ void streams_add(struct stream_index *index, struct profile *profile, const stru
 void streams_free(struct stream_index *index)
 {
 	intern_free(&index->keys);
-	free(index->sorted);
-	index->sorted = NULL;
 }

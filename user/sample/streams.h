@@ -9,7 +9,6 @@
 struct stream_index {
 	u64 limit;
 	struct intern keys;	/* path, process and stack; numbered as in profile.streams */
-	u32 *sorted;		/* the first @limit streams, once there are so many */
 };
 
 struct named_sample {
@@ -24,7 +23,7 @@ struct named_sample {
 bool streams_have_room(const struct stream_index *index, const struct profile *profile);
 /* Past the limit, a sample of a new stream goes to its cgroup's stream "[other]". */
 void streams_add(struct stream_index *index, struct profile *profile, const struct named_sample *sample);
-/* Leaves it ready for another profile. */
+/* Leaves the index ready for another profile. */
 void streams_free(struct stream_index *index);
 
 #endif

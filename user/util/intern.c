@@ -98,6 +98,11 @@ u32 intern_add(struct intern *set, const void *key, size_t size)
 	return slot->number_plus_1 - 1;
 }
 
+u32 intern_find(const struct intern *set, const void *key, size_t size)
+{
+	return set->count ? probe(set, key, size, hash_key(key, size))->number_plus_1 - 1 : INTERN_NONE;
+}
+
 u32 intern_add_text(struct intern *set, const char *text)
 {
 	return intern_add(set, text, strlen(text) + 1);

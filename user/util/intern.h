@@ -21,6 +21,8 @@ struct intern {
 /* Both return the key's number. A new key's number is the count before the call. */
 u32 intern_add(struct intern *set, const void *key, size_t size);
 u32 intern_add_text(struct intern *set, const char *text);
+/* Returns the key's number, or INTERN_NONE if it is not in the set. */
+u32 intern_find(const struct intern *set, const void *key, size_t size);
 
 /* Returns the set's own copy of a key, aligned to 8 bytes. Adding a key may move it. */
 const void *intern_key(const struct intern *set, u32 number);
