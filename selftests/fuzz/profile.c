@@ -37,7 +37,7 @@ static void show_text_and_json(const struct report *report)
 	free(show(report_text, report));
 }
 
-static void show_all(const struct view *view)
+static void show_all(const struct profile_view *view)
 {
 	struct report report = { view, view->cgroups, view->cgroups->next, .limits.top = 3 };
 	FILE *nowhere = xcheck(fopen("/dev/null", "w"));
@@ -81,7 +81,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	int fd = memfd_create("profile", 0);
 	char *file = xasprintf("/proc/self/fd/%d", fd);
-	struct view view;
+	struct profile_view view;
 
 	if (write(fd, data, size) != (ssize_t)size)
 		abort();

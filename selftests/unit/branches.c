@@ -8,7 +8,7 @@
 #include <string.h>
 #include <cmocka.h>
 
-#include "sample/fold.h"
+#include "sample/builder.h"
 
 #define PID	0x7ffffff0
 #define CGROUP	40
@@ -19,29 +19,29 @@ static int set_up(void **state)
 		.sample_type = SAMPLE_ALWAYS | PERF_SAMPLE_BRANCH_STACK,
 		.branch_sample_type = PERF_SAMPLE_BRANCH_ANY,
 	};
-	struct folder *folder = xcalloc(1, sizeof(*folder));
-	struct processes *processes = &folder->resolver.processes;
+	struct profile_builder *builder = xcalloc(1, sizeof(*builder));
+	struct processes *processes = &builder->resolver.processes;
 
-	folder_init(folder, &attr, 1000);
-	folder->profile.tree = xstrdup("/");
-	cgroup_env_add(&folder->cgroups.env, CGROUP, "a");
-	cgroup_env_add(&folder->cgroups.env, CGROUP + 1, "b");
+	builder_init(builder, &attr, 1000);
+	builder->profile.tree = xstrdup("/");
+	cgroup_env_add(&builder->cgroups.env, CGROUP, "a");
+	cgroup_env_add(&builder->cgroups.env, CGROUP + 1, "b");
 	processes_exec(processes, PID, 0);
 	mappings_add(&processes_get(processes, PID)->mappings,
 		     &(struct mapping){ .start = 1, .end = 1000, .path = "//anon" });
-	*state = folder;
+	*state = builder;
 	return 0;
 }
 
 static int tear_down(void **state)
 {
-	folder_free(*state);
+	builder_free(*state);
 	free(*state);
 	return 0;
 }
 
 /* Each letter is a branch from that address, newest first. Each digit gives one's cycles. */
-static void sample_in(struct folder *folder, u64 cgroup, const char *letters, const char *cycles)
+static void sample_in(struct profile_builder *builder, u64 cgroup, const char *letters, const char *cycles)
 {
 	size_t count = strlen(letters);
 	struct {
@@ -59,19 +59,19 @@ static void sample_in(struct folder *folder, u64 cgroup, const char *letters, co
 		};
 	/* The cgroup follows the last branch. */
 	record.entries[count].from = cgroup;
-	fold_record(&record.header, folder);
+	builder_take_record(&record.header, builder);
 }
 
-static const struct stream *sample(struct folder *folder, const char *letters, const char *cycles)
+static const struct stream *sample(struct profile_builder *builder, const char *letters, const char *cycles)
 {
-	sample_in(folder, CGROUP, letters, cycles);
-	return &folder->profile.streams[folder->profile.stream_count - 1];
+	sample_in(builder, CGROUP, letters, cycles);
+	return &builder->profile.streams[builder->profile.stream_count - 1];
 }
 
-static void assert_folds(struct folder *folder, const char *letters, const char *wanted)
+static void assert_folds(struct profile_builder *builder, const char *letters, const char *wanted)
 {
-	const struct stacks *stacks = &folder->profile.stacks;
-	struct stack stack = stacks_get(stacks, sample(folder, letters, NULL)->stack);
+	const struct stacks *stacks = &builder->profile.stacks;
+	struct stack stack = stacks_get(stacks, sample(builder, letters, NULL)->stack);
 	char got[33] = "";
 
 	for (size_t i = 0; i < stack.depth / 2; i++)
@@ -114,7 +114,7 @@ static void cycles_are_those_of_one_mean_pass(void **state)
 
 static void a_sample_without_branches_still_counts(void **state)
 {
-	const struct stacks *stacks = &((struct folder *)*state)->profile.stacks;
+	const struct stacks *stacks = &((struct profile_builder *)*state)->profile.stacks;
 	struct stack stack = stacks_get(stacks, sample(*state, "", NULL)->stack);
 
 	assert_int_equal(stack.depth, 2);
@@ -123,14 +123,14 @@ static void a_sample_without_branches_still_counts(void **state)
 
 static void past_the_limit_totals_stay_exact(void **state)
 {
-	struct folder *folder = *state;
-	const struct profile *profile = &folder->profile;
+	struct profile_builder *builder = *state;
+	const struct profile *profile = &builder->profile;
 
-	folder->streams.limit = 10;
+	builder->streams.limit = 10;
 	for (int round = 0; round < 2; round++)
 		for (char letter = 'z'; letter >= 'a'; letter--)
-			sample(folder, (char[]){ letter, 0 }, NULL);
-	sample_in(folder, CGROUP + 1, "z", NULL);
+			sample(builder, (char[]){ letter, 0 }, NULL);
+	sample_in(builder, CGROUP + 1, "z", NULL);
 
 	assert_int_equal(profile->stream_count, 12);
 	assert_int_equal(profile->stacks.chains.count, 11);

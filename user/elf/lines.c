@@ -42,7 +42,7 @@ struct debug_data {
 	size_t copy_count;
 };
 
-struct lines {
+struct line_tables {
 	struct debug_data own;
 	struct debug_data shared;	/* with other programs, by dwz */
 	struct unit *units;
@@ -112,7 +112,7 @@ static bool read_debug_data(struct debug_data *data, int fd)
 }
 
 /* Left to itself, libdw would open whatever path the file gives, and in our root. */
-static bool read_shared_data(struct lines *lines, const struct elf_file *file)
+static bool read_shared_data(struct line_tables *lines, const struct elf_file *file)
 {
 	const void *id = NULL;
 	const char *path = NULL;
@@ -173,7 +173,7 @@ static const struct range *index_find(const struct index *index, u64 address)
 	return bsearch(&address, index->ranges, index->count, sizeof(*index->ranges), in_range);
 }
 
-static void list_units(struct lines *lines)
+static void list_units(struct line_tables *lines)
 {
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
@@ -184,9 +184,9 @@ static void list_units(struct lines *lines)
 	index_sort(&lines->index);
 }
 
-struct lines *lines_read(const struct elf_file *file)
+struct line_tables *lines_read(const struct elf_file *file)
 {
-	struct lines *lines = xcalloc(1, sizeof(*lines));
+	struct line_tables *lines = xcalloc(1, sizeof(*lines));
 
 	if (read_debug_data(&lines->own, file->debug_fd >= 0 ? file->debug_fd : file->fd) &&
 	    read_shared_data(lines, file))
@@ -281,7 +281,7 @@ static const char *function_name(Dwarf_Die *function)
 	       dwarf_diename(function);
 }
 
-bool lines_find(struct lines *lines, u64 address, struct source_line *found)
+bool lines_find(struct line_tables *lines, u64 address, struct source_line *found)
 {
 	const struct range *range = index_find(&lines->index, address);
 
@@ -313,7 +313,7 @@ bool lines_find(struct lines *lines, u64 address, struct source_line *found)
 	return true;
 }
 
-void lines_free(struct lines *lines)
+void lines_free(struct line_tables *lines)
 {
 	if (!lines)
 		return;

@@ -5,7 +5,7 @@
 
 #include "elf/elf.h"
 
-/* The names last as long as the struct lines. */
+/* The names last as long as the struct line_tables. */
 struct source_line {
 	const char *file;
 	u32 line;
@@ -14,10 +14,10 @@ struct source_line {
 };
 
 /* Returns NULL if there is no debug data. The result needs no open file. */
-struct lines *lines_read(const struct elf_file *file);
+struct line_tables *lines_read(const struct elf_file *file);
 /* @address is the linker's. */
-bool lines_find(struct lines *lines, u64 address, struct source_line *found);
+bool lines_find(struct line_tables *lines, u64 address, struct source_line *found);
 /* @lines may be NULL. */
-void lines_free(struct lines *lines);
+void lines_free(struct line_tables *lines);
 
 #endif

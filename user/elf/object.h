@@ -19,7 +19,7 @@ struct object {
 	char *build_id;
 	struct segments segments;
 	struct symtab symbols;
-	struct lines *lines;
+	struct line_tables *lines;
 	struct cfi *cfi;
 	/* The frames of the branch ends so far, by their offsets. */
 	struct intern ends;

@@ -69,7 +69,7 @@ struct partner {
 };
 
 /* The tree is ordered by scope. The few partners in each are searched in turn. */
-struct node {
+struct scope_node {
 	struct derived_scope scope;
 	struct partner *partners;
 	size_t nr_partners;
@@ -78,7 +78,7 @@ struct node {
 struct derived {
 	struct role *roles;
 	void *tree;
-	struct node *last;	/* a scope's rows tend to come together */
+	struct scope_node *last;	/* a scope's rows tend to come together */
 };
 
 static struct role event_role(const struct event *event)
@@ -121,7 +121,7 @@ struct derived *derived_new(const struct event_list *events)
 
 static void free_node(void *node)
 {
-	free(((struct node *)node)->partners);
+	free(((struct scope_node *)node)->partners);
 	free(node);
 }
 
@@ -148,7 +148,7 @@ static int compare_scopes(const void *left, const void *right)
 	return a->cgroup != b->cgroup ? COMPARE(a->cgroup, b->cgroup) : COMPARE(a->part, b->part);
 }
 
-static struct node *find_node(struct derived *derived, struct derived_scope scope)
+static struct scope_node *find_node(struct derived *derived, struct derived_scope scope)
 {
 	if (derived->last && !compare_scopes(&derived->last->scope, &scope))
 		return derived->last;
@@ -156,9 +156,9 @@ static struct node *find_node(struct derived *derived, struct derived_scope scop
 	void **slot = xcheck(tsearch(&scope, &derived->tree, compare_scopes));
 
 	if (*slot == &scope) {
-		struct node *node = xmalloc(sizeof(*node));
+		struct scope_node *node = xmalloc(sizeof(*node));
 
-		*node = (struct node){ .scope = scope };
+		*node = (struct scope_node){ .scope = scope };
 		*slot = node;
 	}
 	derived->last = *slot;
@@ -172,12 +172,12 @@ void derived_put(struct derived *derived, struct derived_scope scope, size_t ind
 	if (role.kind == OTHER || role.kind >= INSTRUCTIONS || isnan(count))
 		return;
 
-	struct node *node = find_node(derived, scope);
+	struct scope_node *node = find_node(derived, scope);
 
 	*APPEND(node->partners, node->nr_partners) = (struct partner){ role, count };
 }
 
-static double partner(const struct node *node, const struct role *role, enum kind kind)
+static double partner(const struct scope_node *node, const struct role *role, enum kind kind)
 {
 	for (size_t i = 0; i < node->nr_partners; i++) {
 		const struct role *other = &node->partners[i].role;
@@ -211,7 +211,7 @@ size_t derived_get(struct derived *derived, struct derived_scope scope, size_t i
 		   double elapsed, struct derived_stat stats[DERIVED_MAX])
 {
 	const struct role *role = &derived->roles[index];
-	const struct node *node = find_node(derived, scope);
+	const struct scope_node *node = find_node(derived, scope);
 	enum kind whole = kinds[role->kind].whole;
 
 	if (role->kind == INSTRUCTIONS) {

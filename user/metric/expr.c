@@ -51,7 +51,7 @@ static const struct function {
 };
 
 /* The parse_*() functions return the index of their node, or a negative errno. */
-struct parser {
+struct expr_parser {
 	struct expr *expr;
 	const char *text;
 	const char *at;		/* never at a blank */
@@ -59,14 +59,14 @@ struct parser {
 	struct event_error *err;
 };
 
-static int parse_choice(struct parser *p);
+static int parse_choice(struct expr_parser *p);
 
-static u32 column(const struct parser *p)
+static u32 column(const struct expr_parser *p)
 {
 	return p->at - p->text + 1;
 }
 
-static void advance(struct parser *p, size_t length)
+static void advance(struct expr_parser *p, size_t length)
 {
 	p->at += length;
 	p->at += strspn(p->at, " \t\r\n");
@@ -91,7 +91,7 @@ static size_t name_length(const char *text)
 }
 
 /* Left alone, ref-cycles would be the raw event 0xef less the cycles. */
-static int check_dashes(struct parser *p)
+static int check_dashes(struct expr_parser *p)
 {
 	char *word = xstrndup(p->at, MIN(strspn(p->at, LETTERS DIGITS "_-"), EVENT_MAX_NAME));
 	struct event event;
@@ -124,12 +124,12 @@ static size_t number_length(const char *text)
 	return length;
 }
 
-static bool at_word(const struct parser *p, const char *word)
+static bool at_word(const struct expr_parser *p, const char *word)
 {
 	return name_length(p->at) == strlen(word) && !strncmp(p->at, word, strlen(word));
 }
 
-static int fail_wanting(struct parser *p, const char *what)
+static int fail_wanting(struct expr_parser *p, const char *what)
 {
 	if (!*p->at)
 		return event_fail(p->err, -EINVAL, "column %u: expected %s at the end", column(p),
@@ -138,7 +138,7 @@ static int fail_wanting(struct parser *p, const char *what)
 			  what, p->at);
 }
 
-static int expect(struct parser *p, char sign)
+static int expect(struct expr_parser *p, char sign)
 {
 	if (*p->at != sign)
 		return fail_wanting(p, (char[]){ '\'', sign, '\'', '\0' });
@@ -146,13 +146,13 @@ static int expect(struct parser *p, char sign)
 	return 0;
 }
 
-static int add_node(struct parser *p, struct expr_node node)
+static int add_node(struct expr_parser *p, struct expr_node node)
 {
 	*APPEND(p->expr->nodes, p->expr->nr) = node;
 	return p->expr->nr - 1;
 }
 
-static int descend(struct parser *p, int (*parse)(struct parser *p))
+static int descend(struct expr_parser *p, int (*parse)(struct expr_parser *p))
 {
 	if (p->nesting == EXPR_MAX_NESTING)
 		return event_fail(p->err, -E2BIG, "column %u: nested more than %d deep", column(p),
@@ -165,7 +165,7 @@ static int descend(struct parser *p, int (*parse)(struct parser *p))
 	return ret;
 }
 
-static int parse_name(struct parser *p, enum expr_op op)
+static int parse_name(struct expr_parser *p, enum expr_op op)
 {
 	size_t length = name_length(p->at);
 
@@ -185,7 +185,7 @@ static int parse_name(struct parser *p, enum expr_op op)
 	return add_node(p, node);
 }
 
-static int parse_literal(struct parser *p)
+static int parse_literal(struct expr_parser *p)
 {
 	size_t length = 1 + strspn(p->at + 1, LETTERS DIGITS "_");
 	int index = add_node(p, (struct expr_node){
@@ -199,7 +199,7 @@ static int parse_literal(struct parser *p)
 	return index;
 }
 
-static int parse_number(struct parser *p, size_t length)
+static int parse_number(struct expr_parser *p, size_t length)
 {
 	struct expr_node node = { .column = column(p), .number = strtod(p->at, NULL) };
 
@@ -210,14 +210,14 @@ static int parse_number(struct parser *p, size_t length)
 }
 
 /* A choice, and the sign that must follow it. */
-static int parse_enclosed(struct parser *p, char end)
+static int parse_enclosed(struct expr_parser *p, char end)
 {
 	int index = descend(p, parse_choice);
 
 	return index < 0 ? index : expect(p, end) ?: index;
 }
 
-static int parse_call(struct parser *p, const struct function *function)
+static int parse_call(struct expr_parser *p, const struct function *function)
 {
 	u32 start = column(p);
 
@@ -242,7 +242,7 @@ static int parse_call(struct parser *p, const struct function *function)
 	});
 }
 
-static int parse_operand(struct parser *p)
+static int parse_operand(struct expr_parser *p)
 {
 	size_t length = number_length(p->at);
 	u32 start = column(p);
@@ -272,7 +272,7 @@ static int parse_operand(struct parser *p)
 	return parse_name(p, EXPR_NAME);
 }
 
-static const struct binary *binary_at(const struct parser *p)
+static const struct binary *binary_at(const struct expr_parser *p)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(binaries); i++)
 		if (*p->at == binaries[i].sign)
@@ -281,7 +281,7 @@ static const struct binary *binary_at(const struct parser *p)
 }
 
 /* Takes the operators that bind more tightly than @floor. */
-static int parse_binary(struct parser *p, int floor)
+static int parse_binary(struct expr_parser *p, int floor)
 {
 	int left = parse_operand(p);
 
@@ -302,7 +302,7 @@ static int parse_binary(struct parser *p, int floor)
 	return left;
 }
 
-static int parse_choice(struct parser *p)
+static int parse_choice(struct expr_parser *p)
 {
 	int yes = parse_binary(p, 0);
 	u32 start = column(p);
@@ -328,7 +328,7 @@ static int parse_choice(struct parser *p)
 
 int expr_parse(struct expr *expr, const char *text, struct event_error *err)
 {
-	struct parser parser = { .expr = expr, .text = text, .at = text, .err = err };
+	struct expr_parser parser = { .expr = expr, .text = text, .at = text, .err = err };
 
 	*expr = (struct expr){};
 	if (strnlen(text, EXPR_MAX_TEXT + 1) > EXPR_MAX_TEXT)

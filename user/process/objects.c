@@ -19,7 +19,7 @@ struct kept_object {
 };
 
 /* A place spares opening a file's tables again, and names code whose file has just gone. */
-struct place {
+struct known_file {
 	char *key;
 	struct kept_object *kept;
 	/* A file can be written again, or its inode reused, while we record. */
@@ -100,23 +100,23 @@ static struct kept_object *get_vdso(struct objects *objects, const struct mappin
 
 static int by_key(const void *a, const void *b)
 {
-	return strcmp(((const struct place *)a)->key, ((const struct place *)b)->key);
+	return strcmp(((const struct known_file *)a)->key, ((const struct known_file *)b)->key);
 }
 
 static void free_place(void *place)
 {
-	free(((struct place *)place)->key);
+	free(((struct known_file *)place)->key);
 	free(place);
 }
 
-static struct place *get_place(struct objects *objects, const struct mapping *mapping)
+static struct known_file *get_place(struct objects *objects, const struct mapping *mapping)
 {
-	struct place *place = xcalloc(1, sizeof(*place));
+	struct known_file *place = xcalloc(1, sizeof(*place));
 
 	place->key = xasprintf("%llx %llx %llx %s", mapping->device, mapping->inode,
 			       mapping->generation, mapping->path);
 
-	struct place **found = xcheck(tsearch(place, &objects->places, by_key));
+	struct known_file **found = xcheck(tsearch(place, &objects->places, by_key));
 
 	if (*found != place)
 		free_place(place);
@@ -124,7 +124,7 @@ static struct place *get_place(struct objects *objects, const struct mapping *ma
 	return *found;
 }
 
-static bool is_current(const struct place *place, const struct stat *info)
+static bool is_current(const struct known_file *place, const struct stat *info)
 {
 	return place->size == info->st_size && place->modified.tv_sec == info->st_mtim.tv_sec &&
 	       place->modified.tv_nsec == info->st_mtim.tv_nsec;
@@ -141,7 +141,7 @@ static void note_unread(struct objects *objects, const char *name, int error)
 static struct kept_object *get_mapped(struct objects *objects, const struct mapping *mapping,
 				      const pid_t *pids, size_t pid_count)
 {
-	struct place *place = get_place(objects, mapping);
+	struct known_file *place = get_place(objects, mapping);
 	char *name = object_name(mapping);
 	struct origin origin;
 	int error = origin_open(&origin, mapping, pids, pid_count);
@@ -181,13 +181,13 @@ void objects_keep(struct object *object)
 }
 
 struct old_places {
-	struct place **all;
+	struct known_file **all;
 	size_t count;
 };
 
 static void age_place(const void *node, VISIT visit, void *data)
 {
-	struct place *place = *(struct place *const *)node;
+	struct known_file *place = *(struct known_file *const *)node;
 	struct old_places *old = data;
 
 	if ((visit == postorder || visit == leaf) && ++place->idle > MAX_IDLE)

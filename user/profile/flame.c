@@ -40,7 +40,7 @@ struct climber {
 
 struct flame {
 	const struct stacks *stacks;
-	const struct view *view;	/* NULL in a graph of change */
+	const struct profile_view *view;	/* NULL in a graph of change */
 	double scale;	/* pixels a hit */
 	u64 total;
 	bool shows_change;
@@ -246,7 +246,7 @@ static void draw_all(FILE *out, struct flame *flame, const char *title, const ch
 	free(flame->boxes);
 }
 
-void flame_draw(FILE *out, const struct view *view, const struct view_cgroup *cgroup)
+void flame_draw(FILE *out, const struct profile_view *view, const struct view_cgroup *cgroup)
 {
 	struct flame flame = { .stacks = view->stacks, .view = view };
 	char *title = xasprintf("cgroup %s", cgroup->path);

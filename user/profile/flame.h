@@ -8,7 +8,7 @@
 #include "profile/view.h"
 
 /* Cgroups are at the bottom, and on each stand the stacks of its own tasks. */
-void flame_draw(FILE *out, const struct view *view, const struct view_cgroup *cgroup);
+void flame_draw(FILE *out, const struct profile_view *view, const struct view_cgroup *cgroup);
 /*
  * A box is as wide as the mean of its two shares, so what went shows as well as what came.
  * It is red if its share grew, and blue if it shrank. Both rankings are of @stacks.

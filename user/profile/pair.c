@@ -40,7 +40,7 @@ static void note_build(struct build *build, const char *id)
  * Returns each object's number in the pairing. The caller frees the array. Only @cgroup's
  * builds count, since other containers often have other builds of the same library.
  */
-static u32 *add_objects(struct pairing *pairing, const struct view *view,
+static u32 *add_objects(struct pairing *pairing, const struct profile_view *view,
 			const struct view_cgroup *cgroup)
 {
 	const struct stacks *own = &view->profile.stacks;
@@ -78,7 +78,7 @@ static u32 add_frame(struct pairing *pairing, struct frame frame, u32 object)
 	});
 }
 
-static void move_streams(struct pairing *pairing, struct view *view, const u32 *objects)
+static void move_streams(struct pairing *pairing, struct profile_view *view, const u32 *objects)
 {
 	struct profile *profile = &view->profile;
 	const struct stacks *own = &profile->stacks;
@@ -104,7 +104,7 @@ static void move_streams(struct pairing *pairing, struct view *view, const u32 *
 	free(frames);
 }
 
-void views_pair(struct view *old, const struct view_cgroup *old_cgroup, struct view *new,
+void views_pair(struct profile_view *old, const struct view_cgroup *old_cgroup, struct profile_view *new,
 		const struct view_cgroup *new_cgroup, struct stacks *shared)
 {
 	size_t most_objects = old->profile.stacks.objects.count + new->profile.stacks.objects.count;

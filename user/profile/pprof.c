@@ -24,7 +24,7 @@ enum { WIRE_NUMBER = 0, WIRE_BYTES = 2 };
 
 /* A message's length comes before it, so each level is gathered in a buffer of its own. */
 struct pprof {
-	const struct view *view;
+	const struct profile_view *view;
 	struct intern strings;
 	bool *used;		/* by frame */
 	struct output profile;
@@ -171,7 +171,7 @@ static void put_profile(struct pprof *pprof, const struct view_cgroup *top)
 			  intern_size(&pprof->strings, i) - 1);
 }
 
-int pprof_write(FILE *file, const struct view *view, const struct view_cgroup *top)
+int pprof_write(FILE *file, const struct profile_view *view, const struct view_cgroup *top)
 {
 	struct pprof pprof = { .view = view, .profile.fd = -1, .outer.fd = -1, .inner.fd = -1 };
 	int fd = dup(fileno(file));

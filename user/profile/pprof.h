@@ -8,6 +8,6 @@
 #include "profile/view.h"
 
 /* Writes the streams of @top and its descendants. Returns -1, with errno, on failure. */
-int pprof_write(FILE *file, const struct view *view, const struct view_cgroup *top);
+int pprof_write(FILE *file, const struct profile_view *view, const struct view_cgroup *top);
 
 #endif

@@ -92,7 +92,7 @@ static void select_hot(struct ranking *ranking, struct heat_limits limits)
 	sort_hot(ranking, limits.top);
 }
 
-static void make_room(struct ranking *ranking, const struct view *view)
+static void make_room(struct ranking *ranking, const struct profile_view *view)
 {
 	u32 count = view->stacks->chains.count;
 
@@ -104,7 +104,7 @@ static void make_room(struct ranking *ranking, const struct view *view)
 		ranking->timings = xcalloc(count, sizeof(*ranking->timings));
 }
 
-void rank_streams(struct ranking *ranking, const struct view *view,
+void rank_streams(struct ranking *ranking, const struct profile_view *view,
 		  const struct view_cgroup *cgroup, struct heat_limits limits)
 {
 	make_room(ranking, view);
@@ -112,7 +112,7 @@ void rank_streams(struct ranking *ranking, const struct view *view,
 	select_hot(ranking, limits);
 }
 
-void rank_own_streams(struct ranking *ranking, const struct view *view,
+void rank_own_streams(struct ranking *ranking, const struct profile_view *view,
 		      const struct view_cgroup *cgroup, struct heat_limits limits)
 {
 	make_room(ranking, view);

@@ -15,7 +15,7 @@ static struct share *add_to_total(struct shares *shares, u32 number, size_t stre
 	return share;
 }
 
-static void add_stream(struct shares *shares, const struct view *view, size_t index)
+static void add_stream(struct shares *shares, const struct profile_view *view, size_t index)
 {
 	const struct stream *stream = &view->profile.streams[index];
 	struct stack stack = stacks_get(view->stacks, stream->stack);
@@ -49,7 +49,7 @@ static int by_own(const void *left, const void *right, void *data)
 	return COMPARE(all[b].own, all[a].own) ?: COMPARE(all[b].total, all[a].total) ?: COMPARE(a, b);
 }
 
-void shares_sum(struct shares *shares, const struct view *view, const struct view_cgroup *cgroup)
+void shares_sum(struct shares *shares, const struct profile_view *view, const struct view_cgroup *cgroup)
 {
 	if (!shares->all) {
 		u32 count = shares->key == BY_FUNCTION ? view->stacks->frames.count :

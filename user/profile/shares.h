@@ -30,7 +30,7 @@ struct shares {
 };
 
 /* The cgroup's descendants are included. */
-void shares_sum(struct shares *shares, const struct view *view, const struct view_cgroup *cgroup);
+void shares_sum(struct shares *shares, const struct profile_view *view, const struct view_cgroup *cgroup);
 double shares_percent(const struct shares *shares, u64 hits);
 /* Returns how many at the front of the order are within @limits, by their own share. */
 size_t shares_shown(const struct shares *shares, struct heat_limits limits);

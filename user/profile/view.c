@@ -40,7 +40,7 @@ static int by_path(const void *left, const void *right)
 	return tree_order(*a) - tree_order(*b);
 }
 
-static void list_cgroups(struct view *view)
+static void list_cgroups(struct profile_view *view)
 {
 	static const struct profile_cgroup ancestor;
 	const struct profile *profile = &view->profile;
@@ -57,7 +57,7 @@ static void list_cgroups(struct view *view)
 }
 
 /* A counting sort into the cgroups' order, after which a subtree's streams are adjacent. */
-static void sort_streams(struct view *view)
+static void sort_streams(struct profile_view *view)
 {
 	struct profile *profile = &view->profile;
 	struct stream *sorted = xcalloc(profile->stream_count, sizeof(*sorted));
@@ -82,7 +82,7 @@ static void sort_streams(struct view *view)
 	profile->streams = sorted;
 }
 
-static void link_subtrees(struct view *view)
+static void link_subtrees(struct profile_view *view)
 {
 	for (size_t i = view->count; i--;) {
 		struct view_cgroup *cgroup = &view->cgroups[i];
@@ -95,9 +95,9 @@ static void link_subtrees(struct view *view)
 	}
 }
 
-int view_open(struct view *view, const char *file)
+int view_open(struct profile_view *view, const char *file)
 {
-	*view = (struct view){ .file = file, .stacks = &view->profile.stacks };
+	*view = (struct profile_view){ .file = file, .stacks = &view->profile.stacks };
 	if (profile_read(&view->profile, file))
 		return -1;
 	add_ancestors(&view->profile);
@@ -107,14 +107,14 @@ int view_open(struct view *view, const char *file)
 	return 0;
 }
 
-void view_close(struct view *view)
+void view_close(struct profile_view *view)
 {
 	profile_free(&view->profile);
 	free(view->own_stacks);
 	free(view->cgroups);
 }
 
-u64 view_hits(const struct view *view, size_t first, size_t end)
+u64 view_hits(const struct profile_view *view, size_t first, size_t end)
 {
 	u64 hits = 0;
 
@@ -153,7 +153,7 @@ static bool shares_name(const struct view_cgroup *cgroup, const struct view_cgro
  * Finds the smallest subtree that holds all the cgroups with @name. If they are not all of
  * one thing, or others were sampled there too, this returns -1 after a message.
  */
-static int find_named(const struct view *view, const char *name, const struct view_cgroup **found)
+static int find_named(const struct profile_view *view, const char *name, const struct view_cgroup **found)
 {
 	const struct view_cgroup *first = NULL, *last = NULL;
 
@@ -177,7 +177,7 @@ static int find_named(const struct view *view, const char *name, const struct vi
 	return 0;
 }
 
-const struct view_cgroup *view_find(const struct view *view, const char *typed)
+const struct view_cgroup *view_find(const struct profile_view *view, const char *typed)
 {
 	/* The profile may be another machine's, so this one's mounts say nothing. */
 	struct cgroup_mount usual = { .dirs = (char *[]){ "/sys/fs/cgroup" }, .nr_dirs = 1 };

@@ -16,7 +16,7 @@ struct view_cgroup {
 	struct view_cgroup *next;	/* the first that is not a descendant */
 };
 
-struct view {
+struct profile_view {
 	const char *file;
 	struct profile profile;
 	/* The streams' stacks are here. It is the profile's table, until the view is paired. */
@@ -28,23 +28,23 @@ struct view {
 };
 
 /* Returns -1 after a message. Either way, view_close() must follow. */
-int view_open(struct view *view, const char *file);
-void view_close(struct view *view);
+int view_open(struct profile_view *view, const char *file);
+void view_close(struct profile_view *view);
 /*
  * @typed is a path as the user gave it, or the name of a container, pod or unit, or NULL for
  * the top. Returns NULL after a message.
  */
-const struct view_cgroup *view_find(const struct view *view, const char *typed);
+const struct view_cgroup *view_find(const struct profile_view *view, const char *typed);
 
 /* Returns the hits of the streams from @first up to the one before @end. */
-u64 view_hits(const struct view *view, size_t first, size_t end);
+u64 view_hits(const struct profile_view *view, size_t first, size_t end);
 
 /*
  * Moves the streams of two views, which may be one, to the table @shared. It holds only
  * what two builds of a program have in common, so streams of the two cgroups that match
  * get one stack.
  */
-void views_pair(struct view *old, const struct view_cgroup *old_cgroup, struct view *new,
+void views_pair(struct profile_view *old, const struct view_cgroup *old_cgroup, struct profile_view *new,
 		const struct view_cgroup *new_cgroup, struct stacks *shared);
 
 /* These limits say which streams count as hot. */
@@ -73,10 +73,10 @@ struct ranking {
 };
 
 /* The view's stack table must not have grown since @ranking was first used. */
-void rank_streams(struct ranking *ranking, const struct view *view,
+void rank_streams(struct ranking *ranking, const struct profile_view *view,
 		  const struct view_cgroup *cgroup, struct heat_limits limits);
 /* This ranks only the streams of the cgroup's own tasks, but the total has its descendants'. */
-void rank_own_streams(struct ranking *ranking, const struct view *view,
+void rank_own_streams(struct ranking *ranking, const struct profile_view *view,
 		      const struct view_cgroup *cgroup, struct heat_limits limits);
 /* Returns the stack's share of the hits of all the streams, hot or not. */
 double ranking_percent(const struct ranking *ranking, u32 stack);

@@ -134,7 +134,7 @@ static int open_views(struct diff *diff)
 
 static int rank_side(struct side *side, struct heat_limits limits)
 {
-	const struct view *view = side->view;
+	const struct profile_view *view = side->view;
 
 	rank_streams(&side->ranking, view, side->cgroup, limits);
 	side->own_stacks = xcalloc(view->stacks->chains.count, sizeof(*side->own_stacks));

@@ -8,7 +8,7 @@
 struct side {
 	const char *file;
 	const char *typed;
-	const struct view *view;
+	const struct profile_view *view;
 	const struct view_cgroup *cgroup;
 	struct ranking ranking;
 	u32 *own_stacks;	/* by shared stack, as this side's profile has it */
@@ -19,7 +19,7 @@ struct diff {
 	struct side new;
 	struct heat_limits limits;
 	struct stacks stacks;	/* shared by the sides */
-	struct view views[2];
+	struct profile_view views[2];
 };
 
 void diff_streams(const struct diff *diff);

@@ -8,7 +8,7 @@
 #define MIN_SAMPLES	20
 
 /* Each is a number of samples. */
-struct survey {
+struct stack_survey {
 	u64 user;	/* that have user frames */
 	u64 alone;	/* that have only one */
 	u64 truncated;
@@ -22,7 +22,7 @@ static bool is_user_code(struct frame frame)
 	return !frame_in_kernel(frame) && (*frame.symbol || frame.offset);
 }
 
-static void survey_stream(struct survey *survey, const struct stacks *stacks,
+static void survey_stream(struct stack_survey *survey, const struct stacks *stacks,
 			  const struct stream *stream)
 {
 	struct stack stack = stacks_get(stacks, stream->stack);
@@ -45,7 +45,7 @@ static void survey_stream(struct survey *survey, const struct stacks *stacks,
 		survey->truncated += stream->samples;
 }
 
-static void advise_on_names(const struct survey *survey, const struct stacks *stacks)
+static void advise_on_names(const struct stack_survey *survey, const struct stacks *stacks)
 {
 	u32 worst = 0;
 
@@ -64,7 +64,7 @@ static void advise_on_names(const struct survey *survey, const struct stacks *st
 bool advise(const struct profile *profile, u64 stack_size)
 {
 	const struct stacks *stacks = &profile->stacks;
-	struct survey survey = { .by_object = xcalloc(stacks->objects.count, sizeof(u64)) };
+	struct stack_survey survey = { .by_object = xcalloc(stacks->objects.count, sizeof(u64)) };
 
 	for (size_t i = 0; i < profile->stream_count; i++)
 		survey_stream(&survey, stacks, &profile->streams[i]);

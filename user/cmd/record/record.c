@@ -11,15 +11,15 @@
 #define READ_EVERY_NS	(20 * NSEC_PER_MSEC)
 #define TIDY_EVERY_NS	NSEC_PER_SEC
 
-static int choose_tree(struct folder *folder, const char *typed)
+static int choose_tree(struct profile_builder *builder, const char *typed)
 {
 	char *path = NULL;
 	u64 id = 0;
 
-	if (cgroup_follower_open(&folder->cgroups) ||
-	    cgroup_resolve(&folder->cgroups.mount, typed ?: "/", &id, &path))
+	if (cgroup_follower_open(&builder->cgroups) ||
+	    cgroup_resolve(&builder->cgroups.mount, typed ?: "/", &id, &path))
 		return -1;
-	folder->profile.tree = text_safe(path);
+	builder->profile.tree = text_safe(path);
 	free(path);
 	return 0;
 }
@@ -42,19 +42,19 @@ static void update_kernel_symbols(struct recording *recording)
 	const struct perf_event_attr *attr = &recording->sampler.attr;
 
 	if (!attr->exclude_kernel || attr->branch_sample_type & PERF_SAMPLE_BRANCH_KERNEL)
-		kernel_symbols_update(&recording->folder.resolver.kernel);
+		kernel_symbols_update(&recording->builder.resolver.kernel);
 }
 
 static void tidy(struct recording *recording)
 {
-	struct folder *folder = &recording->folder;
+	struct profile_builder *builder = &recording->builder;
 
 	/* What happened on a CPU before it had a buffer is unknown. */
 	if (sampler_follow_cpus(&recording->sampler))
-		processes_distrust(&folder->resolver.processes);
-	processes_sweep(&folder->resolver.processes);
-	folder_name_cgroups(folder);
-	cgroup_follower_sweep(&folder->cgroups);
+		processes_distrust(&builder->resolver.processes);
+	processes_sweep(&builder->resolver.processes);
+	builder_name_cgroups(builder);
+	cgroup_follower_sweep(&builder->cgroups);
 	update_kernel_symbols(recording);
 }
 
@@ -63,7 +63,7 @@ static void switch_output(struct recording *recording, u64 ended)
 {
 	if (recording_save(recording, ended))
 		return;
-	folder_restart(&recording->folder);
+	builder_restart(&recording->builder);
 	recording_begin(recording, ended);
 }
 
@@ -78,7 +78,7 @@ static void sample_until_stopped(struct recording *recording)
 		u64 now = monotonic_ns();
 		bool is_due = every && now >= switch_at;
 
-		sampler_read(&recording->sampler, fold_record, &recording->folder);
+		sampler_read(&recording->sampler, builder_take_record, &recording->builder);
 		if (is_due || now - tidied >= TIDY_EVERY_NS) {
 			tidy(recording);
 			tidied = now;
@@ -94,16 +94,16 @@ static void sample_until_stopped(struct recording *recording)
 static int record(struct recording *recording)
 {
 	struct sampler *sampler = &recording->sampler;
-	struct folder *folder = &recording->folder;
+	struct profile_builder *builder = &recording->builder;
 
-	folder_init(folder, &sampler->attr, recording->options.max_streams);
+	builder_init(builder, &sampler->attr, recording->options.max_streams);
 	catch_signals(recording);
 	update_kernel_symbols(recording);
 	recording_begin(recording, monotonic_ns());
 	/* Whatever changes during the scans is then in the buffers. */
 	sampler_start(sampler);
-	cgroup_follower_scan(&folder->cgroups);
-	processes_scan(&folder->resolver.processes);
+	cgroup_follower_scan(&builder->cgroups);
+	processes_scan(&builder->resolver.processes);
 	if (workload_fork(&recording->workload) || workload_exec(&recording->workload))
 		return -1;
 	sample_until_stopped(recording);
@@ -111,7 +111,7 @@ static int record(struct recording *recording)
 
 	u64 ended = monotonic_ns();
 
-	sampler_read(sampler, fold_record, folder);
+	sampler_read(sampler, builder_take_record, builder);
 	return recording_save(recording, ended);
 }
 
@@ -119,7 +119,7 @@ int cmd_record(int argc, char **argv)
 {
 	struct recording recording = { .sampler = { .epoll = -1, .stop = -1 }, .workload.channel = -1 };
 	const struct record_options *options = &recording.options;
-	struct folder *folder = &recording.folder;
+	struct profile_builder *builder = &recording.builder;
 	int ret = record_parse_options(&recording.options, argc, argv);
 
 	if (ret)
@@ -127,8 +127,8 @@ int cmd_record(int argc, char **argv)
 	if (record_choose_event(options, &recording.sampler))
 		return EXIT_USAGE;
 
-	int err = recording_check_output(&recording) ?: choose_tree(folder, options->tree) ?:
-		  sampler_open(&recording.sampler) ?: controller_prepare(&folder->cgroups.mount) ?:
+	int err = recording_check_output(&recording) ?: choose_tree(builder, options->tree) ?:
+		  sampler_open(&recording.sampler) ?: controller_prepare(&builder->cgroups.mount) ?:
 		  record(&recording);
 	int status = recording.workload.status;
 

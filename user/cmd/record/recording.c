@@ -40,7 +40,7 @@ void recording_begin(struct recording *recording, u64 began)
 	struct timespec now;
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	recording->folder.profile.start = now.tv_sec * NSEC_PER_SEC + now.tv_nsec -
+	recording->builder.profile.start = now.tv_sec * NSEC_PER_SEC + now.tv_nsec -
 					  (monotonic_ns() - began);
 	recording->began = began;
 	recording->totals = recording->sampler.totals;
@@ -79,12 +79,12 @@ static char *method_text(const struct perf_event_attr *attr)
 static void complete(struct recording *recording, u64 ended)
 {
 	const struct perf_event_attr *attr = &recording->sampler.attr;
-	struct profile *profile = &recording->folder.profile;
+	struct profile *profile = &recording->builder.profile;
 	struct utsname machine;
 
 	uname(&machine);
-	folder_name_cgroups(&recording->folder);
-	processes_catch_up(&recording->folder.resolver.processes);
+	builder_name_cgroups(&recording->builder);
+	processes_catch_up(&recording->builder.resolver.processes);
 	profile->event = profile->event ?: xstrdup(recording->sampler.label);
 	profile->frequency = attr->freq ? attr->sample_freq : 0;
 	profile->period = attr->freq ? 0 : attr->sample_period;
@@ -99,8 +99,8 @@ static void complete(struct recording *recording, u64 ended)
 static void warn_of_gaps(struct recording *recording)
 {
 	const struct sampler *sampler = &recording->sampler;
-	struct folder *folder = &recording->folder;
-	const struct profile *profile = &folder->profile;
+	struct profile_builder *builder = &recording->builder;
+	const struct profile *profile = &builder->profile;
 	u64 enabled = sampler->totals.time_enabled - recording->totals.time_enabled;
 	u64 running = sampler->totals.time_running - recording->totals.time_running;
 
@@ -111,17 +111,17 @@ static void warn_of_gaps(struct recording *recording)
 		pr_warn("the kernel throttled sampling, so the busiest code has too few samples; sample less often");
 	if (profile->merged)
 		pr_warn("the limit of %llu streams was reached, so %llu samples count as '[other]' in their cgroups; raise --max-streams",
-			folder->streams.limit, profile->merged);
+			builder->streams.limit, profile->merged);
 	if (running < enabled * 0.99)
 		pr_warn("%s had a counter for only %.1f%% of the time", sampler->label,
 			100.0 * running / enabled);
 	if (sampler->evicted)
 		pr_warn("%s is pinned, and found no counter for some or all of the time; other users hold them",
 			sampler->label);
-	if (folder->outsiders)
+	if (builder->outsiders)
 		pr_warn("%llu samples have unknown frames, since their tasks are outside this pid namespace",
-			folder->outsiders);
-	processes_warn(&folder->resolver.processes);
+			builder->outsiders);
+	processes_warn(&builder->resolver.processes);
 }
 
 /*
@@ -184,7 +184,7 @@ static void print_summary(const struct profile *profile, const char *file)
 
 int recording_save(struct recording *recording, u64 ended)
 {
-	const struct profile *profile = &recording->folder.profile;
+	const struct profile *profile = &recording->builder.profile;
 	char *file = next_file(recording);
 
 	complete(recording, ended);
@@ -208,5 +208,5 @@ void recording_free(struct recording *recording)
 		free(recording->files[i]);
 	free(recording->files);
 	free(recording->sampler.label);
-	folder_free(&recording->folder);
+	builder_free(&recording->builder);
 }

@@ -4,13 +4,13 @@
 #define CGPERF_RECORD_RECORDING_H
 
 #include "cmd/record/options.h"
-#include "sample/fold.h"
+#include "sample/builder.h"
 #include "util/workload.h"
 
 struct recording {
 	struct record_options options;
 	struct sampler sampler;
-	struct folder folder;
+	struct profile_builder builder;
 	struct workload workload;
 	bool advised;
 

@@ -94,7 +94,7 @@ static void json_shares(FILE *out, const struct report *report, const struct vie
 			struct shares *shares)
 {
 	static const char *const keys[] = { "functions", "objects", "processes" };
-	const struct view *view = report->view;
+	const struct profile_view *view = report->view;
 
 	shares_sum(shares, view, cgroup);
 	fprintf(out, ", \"samples\": %llu, \"hits\": %llu, \"%s\": [", shares->samples, shares->hits,

@@ -9,7 +9,7 @@
 
 /* A report shows the cgroups from @cgroup up to the one before @end. */
 struct report {
-	const struct view *view;
+	const struct profile_view *view;
 	const struct view_cgroup *cgroup;
 	const struct view_cgroup *end;
 	struct heat_limits limits;

@@ -150,7 +150,7 @@ static void warn_of_gaps(const struct profile *profile)
 	}
 }
 
-static int show(const struct view *view, const struct report_options *options)
+static int show(const struct profile_view *view, const struct report_options *options)
 {
 	struct report report = {
 		.view = view,
@@ -190,7 +190,7 @@ static int show(const struct view *view, const struct report_options *options)
 int cmd_report(int argc, char **argv)
 {
 	struct report_options options = { .input = PROFILE_DEFAULT_FILE };
-	struct view view;
+	struct profile_view view;
 	int ret = parse_options(&options, argc, argv);
 
 	if (ret)

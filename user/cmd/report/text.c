@@ -5,7 +5,7 @@
 #include "cmd/report/print.h"
 
 /* The innermost frame comes first, or the newest branch. The first line is indented already. */
-static void text_stack(FILE *out, const struct view *view, struct stack stack, int indent)
+static void text_stack(FILE *out, const struct profile_view *view, struct stack stack, int indent)
 {
 	for (size_t level = stack.depth; level--;) {
 		char *label = frame_label(stacks_frame(view->stacks, stack.frames[level]));
@@ -34,7 +34,7 @@ static void text_names(FILE *out, const struct view_cgroup *cgroup)
 }
 
 /* @hits are those of the ranked streams, and the rest of the total is in cgroups below. */
-static void text_streams(FILE *out, const struct view *view, const struct ranking *ranking, u64 hits)
+static void text_streams(FILE *out, const struct profile_view *view, const struct ranking *ranking, u64 hits)
 {
 	int width = snprintf(NULL, 0, "%llu", ranking->total);
 	int indent = width + 12;
@@ -62,7 +62,7 @@ static void text_streams(FILE *out, const struct view *view, const struct rankin
 static void text_cgroup(FILE *out, const struct report *report, const struct view_cgroup *cgroup,
 			struct ranking *ranking)
 {
-	const struct view *view = report->view;
+	const struct profile_view *view = report->view;
 	bool shows_children = report->end > report->cgroup + 1 && cgroup->below < cgroup->end;
 
 	rank_streams(ranking, view, cgroup, report->limits);
@@ -75,7 +75,7 @@ static void text_cgroup(FILE *out, const struct report *report, const struct vie
 		     view_hits(view, cgroup->first, shows_children ? cgroup->below : cgroup->end));
 }
 
-static char *share_label(const struct view *view, enum share_key key, u32 number)
+static char *share_label(const struct profile_view *view, enum share_key key, u32 number)
 {
 	if (key == BY_FUNCTION)
 		return frame_label(stacks_frame(view->stacks, number));

@@ -11,7 +11,7 @@
 /* With any of these anywhere in it, perf takes every item of a list for a pattern. */
 #define PATTERN_CHARACTERS	"{}[]()|*+?^$"
 
-struct choice {
+struct target_search {
 	struct targets *targets;
 	struct run *run;
 	void *labels;		/* a tree of those added, for --for-each-cgroup */
@@ -127,10 +127,10 @@ static int compare_labels(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-static bool is_new(struct choice *choice, const char *label)
+static bool is_new(struct target_search *search, const char *label)
 {
 	char *copy = xstrdup(label);
-	bool added = *(char **)xcheck(tsearch(copy, &choice->labels, compare_labels)) == copy;
+	bool added = *(char **)xcheck(tsearch(copy, &search->labels, compare_labels)) == copy;
 
 	if (!added)
 		free(copy);
@@ -138,26 +138,26 @@ static bool is_new(struct choice *choice, const char *label)
 }
 
 /* As in perf, a cgroup that is missing is named and skipped. */
-static int add_name(struct choice *choice, const char *name)
+static int add_name(struct target_search *search, const char *name)
 {
 	struct target_spec spec = { .path = name };
 
-	if (is_new(choice, name) && resolve(choice->targets, *name ? name : "/", &spec.id))
-		run_add_target(choice->run, &spec);
+	if (is_new(search, name) && resolve(search->targets, *name ? name : "/", &spec.id))
+		run_add_target(search->run, &spec);
 	return 0;
 }
 
 static int add_if_matching(void *ctx, u64 id, u64 parent, const char *path)
 {
-	struct choice *choice = ctx;
+	struct target_search *search = ctx;
 	const char *label = parent ? path : "";
 
-	if (regexec(&choice->pattern, label, 0, NULL, 0))
+	if (regexec(&search->pattern, label, 0, NULL, 0))
 		return 0;
-	choice->matched = true;
-	if (is_new(choice, label)) {
-		remember(choice->targets, id, xstrdup(path));
-		run_add_target(choice->run, &(struct target_spec){ .id = id, .path = label });
+	search->matched = true;
+	if (is_new(search, label)) {
+		remember(search->targets, id, xstrdup(path));
+		run_add_target(search->run, &(struct target_spec){ .id = id, .path = label });
 	}
 	return 0;
 }
@@ -198,32 +198,32 @@ static bool is_named(const struct cgroup_mount *mount, const char *typed)
 }
 
 /* An item may also be a name that is no pattern for itself: /a, b[1], or a container's. */
-static int add_pattern(struct choice *choice, const char *pattern)
+static int add_pattern(struct target_search *search, const char *pattern)
 {
 	char *kept = keep_escapes(*pattern ? pattern : "^$"), reason[128];
-	int ret = regcomp(&choice->pattern, kept, REG_NOSUB);
+	int ret = regcomp(&search->pattern, kept, REG_NOSUB);
 
 	free(kept);
 	if (ret) {
-		regerror(ret, &choice->pattern, reason, sizeof(reason));
+		regerror(ret, &search->pattern, reason, sizeof(reason));
 		return pr_err("bad pattern '%s' in --for-each-cgroup: %s", pattern, reason);
 	}
-	choice->matched = false;
-	ret = cgroup_walk(&choice->targets->mount, "/", add_if_matching, choice);
-	regfree(&choice->pattern);
-	if (ret || (choice->matched && !strpbrk(pattern, PATTERN_CHARACTERS)))
+	search->matched = false;
+	ret = cgroup_walk(&search->targets->mount, "/", add_if_matching, search);
+	regfree(&search->pattern);
+	if (ret || (search->matched && !strpbrk(pattern, PATTERN_CHARACTERS)))
 		return ret;
-	if (is_cgroup(&choice->targets->mount, pattern) ||
-	    (!choice->matched && is_named(&choice->targets->mount, pattern)))
-		return add_name(choice, pattern);
-	if (!choice->matched)
+	if (is_cgroup(&search->targets->mount, pattern) ||
+	    (!search->matched && is_named(&search->targets->mount, pattern)))
+		return add_name(search, pattern);
+	if (!search->matched)
 		pr_err("no cgroup matches '%s'; each item is a basic regular expression, for a path under %s",
-		       pattern, choice->targets->mount.dirs[0]);
+		       pattern, search->targets->mount.dirs[0]);
 	return 0;
 }
 
 /* An empty item is the root, as in perf. More often it is a script's unset variable. */
-static int add_list(struct choice *choice, const char *list)
+static int add_list(struct target_search *search, const char *list)
 {
 	if (!list[strspn(list, ",")])
 		return pr_err("--for-each-cgroup '%s' names no cgroup; the root is '/'", list);
@@ -235,19 +235,19 @@ static int add_list(struct choice *choice, const char *list)
 	int ret = 0;
 
 	while (!ret && rest)
-		ret = (is_pattern ? add_pattern : add_name)(choice, strsep(&rest, ","));
+		ret = (is_pattern ? add_pattern : add_name)(search, strsep(&rest, ","));
 	free(copy);
 	return ret;
 }
 
 static int add_lists(struct targets *targets, const struct words *lists, struct run *run)
 {
-	struct choice choice = { .targets = targets, .run = run };
+	struct target_search search = { .targets = targets, .run = run };
 	int ret = open_mount(targets);
 
 	for (size_t i = 0; !ret && i < lists->count; i++)
-		ret = add_list(&choice, lists->all[i]);
-	tdestroy(choice.labels, free);
+		ret = add_list(&search, lists->all[i]);
+	tdestroy(search.labels, free);
 	return ret || !run->nr_targets ? -1 : 0;
 }
 

@@ -13,7 +13,7 @@
 #include "event/remark.h"
 #include "util/json.h"
 
-struct reader {
+struct file_reader {
 	files_metric_fn *take_metric;
 	void *ctx;
 	char *top;			/* the folder with the map, or NULL */
@@ -25,10 +25,10 @@ struct reader {
 };
 
 /* This may return an error in reader->err, which ends the reading. */
-typedef int entry_fn(struct reader *reader, struct file_entry *entry, size_t number);
+typedef int entry_fn(struct file_reader *reader, struct file_entry *entry, size_t number);
 
 /* Reading goes on after any error but a full table. */
-static int note_fault(struct reader *reader, int code)
+static int note_fault(struct file_reader *reader, int code)
 {
 	if (code == -ENOSPC)
 		return code;
@@ -46,7 +46,7 @@ static bool defines_nothing(const char *path)
 	       !strcmp(basename(path), "counter.json");
 }
 
-static int read_file(struct reader *reader, const char *path, entry_fn *take)
+static int read_file(struct file_reader *reader, const char *path, entry_fn *take)
 {
 	struct event_error *err = reader->err;
 	char why[sizeof(err->text)] = "";
@@ -79,7 +79,7 @@ static int is_json(const struct dirent *file)
 	return !fnmatch("*.json", file->d_name, FNM_PERIOD | FNM_CASEFOLD);
 }
 
-static int read_folder(struct reader *reader, const char *folder, entry_fn *take)
+static int read_folder(struct file_reader *reader, const char *folder, entry_fn *take)
 {
 	struct dirent **files;
 	int count = scandir(folder, &files, is_json, alphasort), ret = 0;
@@ -109,7 +109,7 @@ static char *lower_case(const char *name)
 	return copy;
 }
 
-static int keep_standard(struct reader *reader, struct file_entry *entry, size_t number)
+static int keep_standard(struct file_reader *reader, struct file_entry *entry, size_t number)
 {
 	char *name = lower_case(entry_text(entry, *entry_text(entry, "EventName") ? "EventName" :
 										    "MetricName"));
@@ -121,7 +121,7 @@ static int keep_standard(struct reader *reader, struct file_entry *entry, size_t
 }
 
 /* Arm's files mostly just name the architecture's standard entries, and may change a field. */
-static int inherit(struct reader *reader, struct file_entry *entry)
+static int inherit(struct file_reader *reader, struct file_entry *entry)
 {
 	if (!reader->standards) {
 		reader->standards = xcheck(json_object());
@@ -149,13 +149,13 @@ static int inherit(struct reader *reader, struct file_entry *entry)
 			  entry->file);
 }
 
-static int count_result(struct reader *reader, int ret)
+static int count_result(struct file_reader *reader, int ret)
 {
 	reader->nr_good += !ret;
 	return ret ? note_fault(reader, ret) : 0;
 }
 
-static int take_nameless(struct reader *reader, const struct file_entry *entry, size_t number)
+static int take_nameless(struct file_reader *reader, const struct file_entry *entry, size_t number)
 {
 	const char *fault = entry->fault.text;
 
@@ -169,7 +169,7 @@ static int take_nameless(struct reader *reader, const struct file_entry *entry, 
 					     number, fault));
 }
 
-static int take_entry(struct reader *reader, struct file_entry *entry, size_t number)
+static int take_entry(struct file_reader *reader, struct file_entry *entry, size_t number)
 {
 	int ret = *entry_text(entry, "ArchStdEvent") ? inherit(reader, entry) : 0;
 	bool event = *entry_text(entry, "EventName"), metric = *entry_text(entry, "MetricName");
@@ -188,7 +188,7 @@ static int take_entry(struct reader *reader, struct file_entry *entry, size_t nu
 				    reader->take_metric(reader->ctx, entry, reader->err) : 0);
 }
 
-static int read_path(struct reader *reader, const char *path)
+static int read_path(struct file_reader *reader, const char *path)
 {
 	struct stat info;
 
@@ -201,7 +201,7 @@ static int read_path(struct reader *reader, const char *path)
  * Steps reader->pmu through the kinds of core that need folders of their own, as Arm's do.
  * Elsewhere there is one step, with no PMU: Intel's hybrid files give each entry a Unit.
  */
-static bool next_kind(struct reader *reader, size_t *step, struct cpu_id *id)
+static bool next_kind(struct file_reader *reader, size_t *step, struct cpu_id *id)
 {
 	size_t count;
 	const struct pmu *pmus = pmu_all(&count);
@@ -219,7 +219,7 @@ static bool next_kind(struct reader *reader, size_t *step, struct cpu_id *id)
 	return true;
 }
 
-static int read_tree(struct reader *reader)
+static int read_tree(struct file_reader *reader)
 {
 	struct cpu_id id;
 	int ret = 0;
@@ -250,7 +250,7 @@ static char *folder_of(const char *path)
 }
 
 /* A folder or file from within the tree is read for the kinds of core that the map gives it to. */
-static int read_part(struct reader *reader, const char *path)
+static int read_part(struct file_reader *reader, const char *path)
 {
 	char *given = folder_of(path);
 	struct cpu_id id;
@@ -276,7 +276,7 @@ static int read_part(struct reader *reader, const char *path)
 int files_read(const char *path, files_metric_fn *take_metric, void *ctx, struct event_error *err)
 {
 	struct cpu_id id = cpu_id_read(0);
-	struct reader reader = { .take_metric = take_metric, .ctx = ctx, .err = err };
+	struct file_reader reader = { .take_metric = take_metric, .ctx = ctx, .err = err };
 	int ret;
 
 	reader.top = map_below(path, &id);

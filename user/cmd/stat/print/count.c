@@ -139,7 +139,7 @@ double subject_value(const struct printer *printer, const struct subject *subjec
 	return count.state == COUNTED ? count.value : NAN;
 }
 
-struct operands {
+struct row_operands {
 	const struct printer *printer;
 	const struct subject *subject;
 	size_t first;
@@ -147,7 +147,7 @@ struct operands {
 
 static double operand(void *ctx, size_t index)
 {
-	const struct operands *operands = ctx;
+	const struct row_operands *operands = ctx;
 
 	return subject_value(operands->printer, operands->subject, operands->first + index);
 }
@@ -157,5 +157,5 @@ double subject_metric(const struct printer *printer, const struct subject *subje
 	const struct print_metric *bound = &printer->options->metrics[metric];
 
 	return metric_eval(bound->metric, operand,
-			   &(struct operands){ printer, subject, bound->first });
+			   &(struct row_operands){ printer, subject, bound->first });
 }

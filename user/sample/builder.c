@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "sample/branches.h"
+#include "sample/calls.h"
+#include "sample/builder.h"
+
+/* The kernel gives the machine's first pid namespace this fixed number. */
+#define FIRST_PID_NAMESPACE	0xeffffffc
+
+void builder_init(struct profile_builder *builder, const struct perf_event_attr *attr, u64 max_streams)
+{
+	struct stat info;
+
+	builder->attr = *attr;
+	builder->profile.branches = attr->branch_sample_type;
+	builder->streams.limit = max_streams;
+	builder->namer = namer_new(true);
+	builder->resolver.stacks = &builder->profile.stacks;
+	if (builder->profile.branches)
+		builder->resolver.processes.objects.detail = DETAIL_LINES;
+	if (attr->sample_stack_user)
+		builder->resolver.processes.objects.detail = DETAIL_CFI;
+	builder->has_outside = !stat("/proc/self/ns/pid", &info) && info.st_ino != FIRST_PID_NAMESPACE;
+}
+
+static const char *process_name(const struct profile_builder *builder, const struct process *process,
+				const struct sample *sample)
+{
+	if (process && *process->name)
+		return process->name;
+	return sample->pid || builder->has_outside ? PROFILE_UNKNOWN : "[idle]";
+}
+
+static void add_sample(struct profile_builder *builder, const struct sample *sample, struct cgroup *cgroup)
+{
+	struct resolver *resolver = &builder->resolver;
+	struct profile *profile = &builder->profile;
+	struct process *process = sample->pid > 0 ? processes_get(&resolver->processes, sample->pid) :
+						    NULL;
+	struct named_sample entry = { .path = profile_path(profile, cgroup), .hits = sample->hits };
+	u32 frames[STACK_MAX_DEPTH];
+
+	resolver->time = sample->time;
+	if (streams_have_room(&builder->streams, profile))
+		entry.stack = profile->branches ?
+			      branches_stack(resolver, process, sample, frames, &entry.cycles) :
+			      calls_stack(resolver, process, sample, frames);
+	entry.process = process_name(builder, process, sample);
+	builder->outsiders += !sample->pid && sample->mode == PERF_RECORD_MISC_USER;
+	streams_add(&builder->streams, profile, &entry);
+}
+
+static void take_sample(struct profile_builder *builder, const struct perf_event_header *record)
+{
+	struct sample sample = record_sample(record, &builder->attr);
+	struct cgroup *cgroup = cgroup_follower_find(&builder->cgroups, sample.cgroup, sample.time);
+
+	if (!cgroup)
+		builder->profile.unnamed++;
+	else if (path_in_tree(cgroup->path, builder->profile.tree))
+		add_sample(builder, &sample, cgroup);
+}
+
+static void take_mmap(struct processes *processes, const struct mmap_record *record)
+{
+	if (record->pid > 0)
+		mappings_add(&processes_get(processes, record->pid)->mappings, &(struct mapping){
+			.start = record->start,
+			.end = record->start + record->length,
+			.offset = record->offset,
+			.device = makedev(record->major, record->minor),
+			.inode = record->inode,
+			.generation = record->generation,
+			.time = record_time(&record->header),
+			.path = (char *)record->path,
+		});
+}
+
+static void take_fork(struct processes *processes, const struct fork_record *record)
+{
+	if (record->pid > 0 && record->pid == record->tid)
+		processes_fork(processes, record->pid, record->parent, record_time(&record->header));
+}
+
+static void take_comm(struct processes *processes, const struct comm_record *record)
+{
+	if (record->pid <= 0 || record->pid != record->tid)
+		return;
+	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC)
+		processes_exec(processes, record->pid, record_time(&record->header));
+	processes_rename(processes, record->pid, record->name);
+}
+
+static void take_cgroup(struct profile_builder *builder, const struct cgroup_record *record)
+{
+	cgroup_follower_add(&builder->cgroups, record->id, record->path);
+}
+
+static void take_ksymbol(struct profile_builder *builder, const struct ksymbol_record *record)
+{
+	bool freed = record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
+
+	if (record->type == PERF_RECORD_KSYMBOL_TYPE_BPF)
+		kernel_symbols_announce(&builder->resolver.kernel, freed ? NULL : record->name,
+					record->start, record->length);
+}
+
+void builder_take_record(const struct perf_event_header *record, void *data)
+{
+	struct profile_builder *builder = data;
+	struct processes *processes = &builder->resolver.processes;
+
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		take_sample(builder, record);
+		break;
+	case PERF_RECORD_MMAP2:
+		take_mmap(processes, (const void *)record);
+		break;
+	case PERF_RECORD_FORK:
+		take_fork(processes, (const void *)record);
+		break;
+	case PERF_RECORD_COMM:
+		take_comm(processes, (const void *)record);
+		break;
+	case PERF_RECORD_CGROUP:
+		take_cgroup(builder, (const void *)record);
+		break;
+	case PERF_RECORD_KSYMBOL:
+		take_ksymbol(builder, (const void *)record);
+		break;
+	case PERF_RECORD_THROTTLE:
+		builder->profile.throttled++;
+		break;
+	case PERF_RECORD_LOST:
+		processes_distrust(processes);
+		break;
+	}
+}
+
+void builder_name_cgroups(struct profile_builder *builder)
+{
+	struct profile *profile = &builder->profile;
+
+	for (size_t i = 0; i < profile->cgroup_count; i++)
+		names_update(&profile->cgroups[i].names, builder->namer, intern_key(&profile->paths, i),
+			     NULL);
+	namer_warn(builder->namer);
+	namer_tidy(builder->namer);
+}
+
+void builder_restart(struct profile_builder *builder)
+{
+	struct profile next = {
+		.tree = xstrdup(builder->profile.tree),
+		.branches = builder->profile.branches,
+	};
+
+	profile_free(&builder->profile);
+	builder->profile = next;
+	builder->outsiders = 0;
+	streams_free(&builder->streams);
+	cgroup_follower_clear(&builder->cgroups);
+	resolver_forget_frames(&builder->resolver);
+}
+
+void builder_free(struct profile_builder *builder)
+{
+	namer_free(builder->namer);
+	resolver_free(&builder->resolver);
+	cgroup_follower_close(&builder->cgroups);
+	streams_free(&builder->streams);
+	profile_free(&builder->profile);
+}
