@@ -41,7 +41,8 @@ static int tear_down(void **state)
 }
 
 /* Each letter is a branch from that address, newest first. Each digit gives one's cycles. */
-static void sample_in(struct profile_builder *builder, u64 cgroup, const char *letters, const char *cycles)
+static void sample_in(struct profile_builder *builder, u64 cgroup, const char *letters,
+		      const char *cycles)
 {
 	size_t count = strlen(letters);
 	struct {
@@ -62,7 +63,8 @@ static void sample_in(struct profile_builder *builder, u64 cgroup, const char *l
 	builder_take_record(&record.header, builder);
 }
 
-static const struct stream *sample(struct profile_builder *builder, const char *letters, const char *cycles)
+static const struct stream *sample(struct profile_builder *builder, const char *letters,
+				   const char *cycles)
 {
 	sample_in(builder, CGROUP, letters, cycles);
 	return &builder->profile.streams[builder->profile.stream_count - 1];

@@ -6,7 +6,7 @@
 #include "elf/elf.h"
 #include "elf/symtab.h"
 
-/* It knows the tables of Go 1.16 and later, and adds nothing for any other file. */
+/* Reads the tables of Go 1.16 and later, and adds nothing for any other file. */
 void go_add_functions(struct symtab *table, const struct elf_file *file);
 
 #endif

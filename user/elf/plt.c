@@ -22,7 +22,7 @@ struct stubs {
 	size_t count;
 };
 
-/* It is "jmp *slot(%rip)", perhaps after "endbr64" and a "bnd" prefix. */
+/* A stub is "jmp *slot(%rip)", perhaps after "endbr64" and a "bnd" prefix. */
 static u64 x86_slot(const u8 *code, size_t size, u64 address)
 {
 	size_t at = size >= 4 && !memcmp(code, "\xf3\x0f\x1e\xfa", 4) ? 4 : 0;
@@ -35,7 +35,7 @@ static u64 x86_slot(const u8 *code, size_t size, u64 address)
 	return address + at + 6 + distance;
 }
 
-/* It is "adrp x16, page" and then "ldr x17, [x16, offset]". */
+/* A stub is "adrp x16, page" and then "ldr x17, [x16, offset]". */
 static u64 arm64_slot(const u8 *code, size_t size, u64 address)
 {
 	u32 words[2];
@@ -87,7 +87,7 @@ static const char *target_name(const struct symtab *table, const struct elf_file
 	GElf_Sym sym;
 	u64 offset = 0;
 
-	/* A function that is chosen at run time is known by the one that chooses it. */
+	/* A function that is chosen at run time takes the name of its resolver. */
 	if (!GELF_R_SYM(relocation->r_info)) {
 		const struct symbol *chooser = NULL;
 

@@ -9,7 +9,7 @@
 enum symbol_kind {
 	SYMBOL_GLOBAL,
 	SYMBOL_LOCAL,
-	/* These two count only outside the others. */
+	/* These two kinds count only where no symbol of another kind lies. */
 	SYMBOL_UNSIZED,		/* it ends where the next begins, at the latest */
 	SYMBOL_NAMELESS,	/* only its bounds are known */
 };

@@ -6,7 +6,7 @@
 #include "event/event.h"
 
 /*
- * Gives @event perf's code, with a remark, if it is one of those. @full is libpfm4's own
+ * Gives @event perf's code, with a remark, if libpfm4 has it wrong. @full is libpfm4's own
  * spelling of @typed, as in "spr::UOPS_RETIRED:MS:e=0:i=0".
  */
 void errata_apply(const char *typed, const char *full, struct event *event);

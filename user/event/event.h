@@ -114,7 +114,7 @@ size_t event_try_group(const struct event *events, size_t count, int cpu);
 /* Returns the PMU of the one kind of core that the event's code is for, or NULL. */
 const struct pmu *event_core(const struct event *event);
 
-/* Returns @cpu, or else one of the kind of core that the events' codes are for. */
+/* Returns @cpu, or else a CPU of the kind of core that the events' codes are for. */
 int event_choose_cpu(const struct event *events, size_t count, int cpu);
 
 /*

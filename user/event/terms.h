@@ -18,7 +18,7 @@ struct terms {
 	size_t nr;
 };
 
-/* An event in the making. It owns event.unit; event.label is in the user's text. */
+/* An event that is being parsed. The draft owns event.unit; event.label is in the user's text. */
 struct draft {
 	const struct pmu *pmu;
 	const struct terms *typed;

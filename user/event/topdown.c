@@ -13,7 +13,7 @@
 #define FETCH_LATENCY	"IDQ_BUBBLES.FETCH_LATENCY if has_event(IDQ_BUBBLES.FETCH_LATENCY) " \
 			"else 6 * IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE"
 
-/* These are in the order of the unit masks. */
+/* The formulas are in the order of the unit masks. */
 static const char *const formulas[] = {
 	RETIRING,
 	/* Bad speculation is what remains. Ice Lake has no event for it. */

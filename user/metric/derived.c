@@ -9,10 +9,10 @@
 
 enum kind {
 	OTHER,
-	/* These are some other row's partner. */
+	/* Another event's ratio needs these counts. */
 	CLOCK, CYCLES, FRONTEND_STALLS, BACKEND_STALLS, BRANCHES, CACHE_REFS,
 	L1D_LOADS, L1I_LOADS, LLC_LOADS, DTLB_LOADS, ITLB_LOADS,
-	/* These never are. */
+	/* No other event's ratio needs these. */
 	INSTRUCTIONS, WAIT, BRANCH_MISSES, CACHE_MISSES,
 	L1D_MISSES, L1I_MISSES, LLC_MISSES, DTLB_MISSES, ITLB_MISSES,
 	KINDS

@@ -12,9 +12,9 @@
 
 enum expr_op {
 	EXPR_NUMBER,
-	/* These have a name, which the caller gives a value. */
+	/* These nodes have a name, which the caller gives a value. */
 	EXPR_NAME, EXPR_LITERAL, EXPR_HAS_EVENT, EXPR_SOURCE_COUNT, EXPR_AGGR_NR, EXPR_CPUID,
-	/* These have operands. */
+	/* These nodes have operands. */
 	EXPR_NEGATE,
 	EXPR_OR, EXPR_XOR, EXPR_AND, EXPR_LESS, EXPR_GREATER,
 	EXPR_ADD, EXPR_SUBTRACT, EXPR_MULTIPLY, EXPR_DIVIDE, EXPR_REMAINDER,

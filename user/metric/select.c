@@ -89,7 +89,7 @@ static bool answers_to(const struct metric_def *def, struct suggestion *guess)
 	       is_in_list(def->groups, METRIC_GROUP_SEPARATORS " ", guess);
 }
 
-/* perf's groups mix in metrics that need uncore events. Those cost only themselves. */
+/* perf's groups mix in metrics that need uncore events. Only those metrics are left out. */
 static int select_name(struct metric_list *list, const struct metric_table *table,
 		       const char *name, const char *cpus, struct event_error *err)
 {

@@ -208,7 +208,7 @@ static u32 find_frame(struct jit_map *map, u64 address, struct stacks *stacks)
 
 	if (!node)
 		return INTERN_NONE;
-	/* It has no offset, so a function that is compiled again stays one frame. */
+	/* The frame has no offset, so a function that is compiled again stays one frame. */
 	if ((*node)->frame == INTERN_NONE)
 		(*node)->frame = stacks_add_frame(stacks, (struct frame){
 			.object = "[jit]",
@@ -237,7 +237,7 @@ u32 jit_map_early_frame(struct jit_map *map, u64 address, u32 unnamed, struct st
 	return map->early_frames[number];
 }
 
-/* The first name that an address gets stays, since a later one is that of later code. */
+/* An address keeps its first name, since a later name belongs to later code. */
 void jit_map_catch_up(struct jit_map *map)
 {
 	if (map->early.count)

@@ -7,7 +7,7 @@
 
 #include "profile/stacks.h"
 
-/* It starts zeroed, except for the first two fields. */
+/* A map starts zeroed, except for the first two fields. */
 struct jit_map {
 	pid_t pid;
 	u64 born;		/* the process began then or later, by monotonic_ns() */

@@ -17,7 +17,7 @@ struct mappings {
 void mappings_add(struct mappings *mappings, const struct mapping *new);
 /* Adds those in a "maps" file of /proc. */
 void mappings_read(struct mappings *mappings, FILE *maps);
-/* Returns the one that holds @address, or NULL. */
+/* Returns the mapping that holds @address, or NULL. */
 struct mapping *mappings_find(const struct mappings *mappings, u64 address);
 /* Leaves an empty set. */
 void mappings_free(struct mappings *mappings);

@@ -18,7 +18,7 @@ struct kept_object {
 	u32 idle;
 };
 
-/* A place spares opening a file's tables again, and names code whose file has just gone. */
+/* Knowing a file spares reading its tables again, and names code whose file has just gone. */
 struct known_file {
 	char *key;
 	struct kept_object *kept;
@@ -103,31 +103,31 @@ static int by_key(const void *a, const void *b)
 	return strcmp(((const struct known_file *)a)->key, ((const struct known_file *)b)->key);
 }
 
-static void free_place(void *place)
+static void free_known_file(void *known)
 {
-	free(((struct known_file *)place)->key);
-	free(place);
+	free(((struct known_file *)known)->key);
+	free(known);
 }
 
-static struct known_file *get_place(struct objects *objects, const struct mapping *mapping)
+static struct known_file *get_known_file(struct objects *objects, const struct mapping *mapping)
 {
-	struct known_file *place = xcalloc(1, sizeof(*place));
+	struct known_file *known = xcalloc(1, sizeof(*known));
 
-	place->key = xasprintf("%llx %llx %llx %s", mapping->device, mapping->inode,
+	known->key = xasprintf("%llx %llx %llx %s", mapping->device, mapping->inode,
 			       mapping->generation, mapping->path);
 
-	struct known_file **found = xcheck(tsearch(place, &objects->places, by_key));
+	struct known_file **found = xcheck(tsearch(known, &objects->known_files, by_key));
 
-	if (*found != place)
-		free_place(place);
+	if (*found != known)
+		free_known_file(known);
 	(*found)->idle = 0;
 	return *found;
 }
 
-static bool is_current(const struct known_file *place, const struct stat *info)
+static bool is_current(const struct known_file *known, const struct stat *info)
 {
-	return place->size == info->st_size && place->modified.tv_sec == info->st_mtim.tv_sec &&
-	       place->modified.tv_nsec == info->st_mtim.tv_nsec;
+	return known->size == info->st_size && known->modified.tv_sec == info->st_mtim.tv_sec &&
+	       known->modified.tv_nsec == info->st_mtim.tv_nsec;
 }
 
 static void note_unread(struct objects *objects, const char *name, int error)
@@ -141,23 +141,23 @@ static void note_unread(struct objects *objects, const char *name, int error)
 static struct kept_object *get_mapped(struct objects *objects, const struct mapping *mapping,
 				      const pid_t *pids, size_t pid_count)
 {
-	struct known_file *place = get_place(objects, mapping);
+	struct known_file *known = get_known_file(objects, mapping);
 	char *name = object_name(mapping);
 	struct origin origin;
 	int error = origin_open(&origin, mapping, pids, pid_count);
 
-	if (error && !place->kept) {
+	if (error && !known->kept) {
 		note_unread(objects, name, -error);
-		place->kept = get_unread(objects, name);
-	} else if (!error && !is_current(place, &origin.info)) {
-		place->kept = get_file(objects, &origin, name);
-		place->modified = origin.info.st_mtim;
-		place->size = origin.info.st_size;
+		known->kept = get_unread(objects, name);
+	} else if (!error && !is_current(known, &origin.info)) {
+		known->kept = get_file(objects, &origin, name);
+		known->modified = origin.info.st_mtim;
+		known->size = origin.info.st_size;
 	}
 	if (!error)
 		origin_close(&origin);
 	free(name);
-	return place->kept;
+	return known->kept;
 }
 
 struct object *objects_get(struct objects *objects, const struct mapping *mapping,
@@ -180,18 +180,18 @@ void objects_keep(struct object *object)
 	((struct kept_object *)object)->idle = 0;
 }
 
-struct old_places {
+struct old_files {
 	struct known_file **all;
 	size_t count;
 };
 
-static void age_place(const void *node, VISIT visit, void *data)
+static void age_known_file(const void *node, VISIT visit, void *data)
 {
-	struct known_file *place = *(struct known_file *const *)node;
-	struct old_places *old = data;
+	struct known_file *known = *(struct known_file *const *)node;
+	struct old_files *old = data;
 
-	if ((visit == postorder || visit == leaf) && ++place->idle > MAX_IDLE)
-		*APPEND(old->all, old->count) = place;
+	if ((visit == postorder || visit == leaf) && ++known->idle > MAX_IDLE)
+		*APPEND(old->all, old->count) = known;
 }
 
 static void free_kept(struct kept_object *kept)
@@ -201,16 +201,16 @@ static void free_kept(struct kept_object *kept)
 	free(kept);
 }
 
-/* An object is never idle for longer than a place that leads to it, so the place goes first. */
+/* An object is never idle for longer than a file that leads to it, so the file goes first. */
 void objects_sweep(struct objects *objects)
 {
-	struct old_places old = {};
+	struct old_files old = {};
 	size_t left = 0;
 
-	twalk_r(objects->places, age_place, &old);
+	twalk_r(objects->known_files, age_known_file, &old);
 	for (size_t i = 0; i < old.count; i++) {
-		tdelete(old.all[i], &objects->places, by_key);
-		free_place(old.all[i]);
+		tdelete(old.all[i], &objects->known_files, by_key);
+		free_known_file(old.all[i]);
 	}
 	free(old.all);
 	for (size_t i = 0; i < objects->count; i++) {
@@ -244,5 +244,5 @@ void objects_free(struct objects *objects)
 		free_kept(objects->all[i]);
 	free(objects->all);
 	free(objects->first_unread);
-	tdestroy(objects->places, free_place);
+	tdestroy(objects->known_files, free_known_file);
 }

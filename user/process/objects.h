@@ -11,9 +11,9 @@ struct objects {
 	enum object_detail detail;
 	struct kept_object **all;
 	size_t count;
-	void *places;		/* for tsearch(): the object last found at each inode */
+	void *known_files;	/* for tsearch(): the object last found at each inode */
 	size_t unread;		/* files that could not be opened, since the last warning */
-	char *first_unread;	/* one of them, and why not */
+	char *first_unread;	/* the first such file, and why it was not read */
 };
 
 /* Returns the object behind @mapping. @pids are as for origin_open(). */

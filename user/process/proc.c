@@ -120,7 +120,7 @@ int proc_open_living(pid_t pid)
 
 u64 proc_start_time(int dir)
 {
-	/* It is the 22nd field, and the second ends with the last parenthesis. */
+	/* The start time is the 22nd field, and the second ends with the last parenthesis. */
 	char *line = proc_field(dir, "stat", "");
 	const char *field = line ? strrchr(line, ')') : NULL;
 	struct timespec boot;
@@ -132,7 +132,7 @@ u64 proc_start_time(int dir)
 	u64 now = monotonic_ns();
 
 	free(line);
-	/* That clock runs on while the machine is suspended. */
+	/* The start time is by this clock, which runs on while the machine is suspended. */
 	clock_gettime(CLOCK_BOOTTIME, &boot);
 
 	u64 suspended = boot.tv_sec * NSEC_PER_SEC + boot.tv_nsec - now;

@@ -24,7 +24,7 @@ struct processes {
 	void *by_pid;		/* for tsearch() */
 	struct objects objects;
 	u64 unplaced;		/* samples in no known mapping, since the last warning */
-	char *first_unplaced;	/* the process of one of them, and why */
+	char *first_unplaced;	/* the first such sample's process, and why */
 	char *refused_map;	/* a JIT map that was not read, and why */
 };
 

@@ -6,7 +6,7 @@
 #include "process/kernel.h"
 #include "process/process.h"
 
-/* It starts zeroed, except for @stacks, which gets the frames. */
+/* A resolver starts zeroed, except for @stacks, which gets the frames. */
 struct resolver {
 	struct stacks *stacks;
 	u64 time;	/* of the sample */

@@ -104,8 +104,9 @@ static void move_streams(struct pairing *pairing, struct profile_view *view, con
 	free(frames);
 }
 
-void views_pair(struct profile_view *old, const struct view_cgroup *old_cgroup, struct profile_view *new,
-		const struct view_cgroup *new_cgroup, struct stacks *shared)
+void views_pair(struct profile_view *old, const struct view_cgroup *old_cgroup,
+		struct profile_view *new, const struct view_cgroup *new_cgroup,
+		struct stacks *shared)
 {
 	size_t most_objects = old->profile.stacks.objects.count + new->profile.stacks.objects.count;
 	struct pairing pairing = {

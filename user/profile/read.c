@@ -27,7 +27,7 @@ struct reader {
 	struct cgroup_env cgroups;
 	struct listed_object *objects;
 	size_t object_count;
-	/* These lead from the file's numbers to the profile's. */
+	/* These arrays lead from the file's numbers to the profile's. */
 	u32 *processes;
 	size_t process_count;
 	u32 *frames;

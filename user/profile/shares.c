@@ -49,7 +49,8 @@ static int by_own(const void *left, const void *right, void *data)
 	return COMPARE(all[b].own, all[a].own) ?: COMPARE(all[b].total, all[a].total) ?: COMPARE(a, b);
 }
 
-void shares_sum(struct shares *shares, const struct profile_view *view, const struct view_cgroup *cgroup)
+void shares_sum(struct shares *shares, const struct profile_view *view,
+		const struct view_cgroup *cgroup)
 {
 	if (!shares->all) {
 		u32 count = shares->key == BY_FUNCTION ? view->stacks->frames.count :

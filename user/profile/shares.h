@@ -18,7 +18,7 @@ struct share {
 	size_t last;	/* the last stream that was added, plus 1 */
 };
 
-/* It starts zeroed, except for @key, and can be used for one cgroup after another. */
+/* Shares start zeroed, except for @key, and can be summed for one cgroup after another. */
 struct shares {
 	enum share_key key;
 	u64 samples;
@@ -30,7 +30,8 @@ struct shares {
 };
 
 /* The cgroup's descendants are included. */
-void shares_sum(struct shares *shares, const struct profile_view *view, const struct view_cgroup *cgroup);
+void shares_sum(struct shares *shares, const struct profile_view *view,
+		const struct view_cgroup *cgroup);
 double shares_percent(const struct shares *shares, u64 hits);
 /* Returns how many at the front of the order are within @limits, by their own share. */
 size_t shares_shown(const struct shares *shares, struct heat_limits limits);

@@ -26,7 +26,7 @@ struct family {
 
 struct membership {
 	u32 overloads;	/* the family with the frame's object and symbol */
-	u32 namesakes;	/* the one with its parameters as well */
+	u32 namesakes;	/* the family that also shares the frame's parameters */
 	u32 real;	/* the frame that it stands for: itself, unless it is provisional */
 };
 

@@ -153,7 +153,8 @@ static bool shares_name(const struct view_cgroup *cgroup, const struct view_cgro
  * Finds the smallest subtree that holds all the cgroups with @name. If they are not all of
  * one thing, or others were sampled there too, this returns -1 after a message.
  */
-static int find_named(const struct profile_view *view, const char *name, const struct view_cgroup **found)
+static int find_named(const struct profile_view *view, const char *name,
+		      const struct view_cgroup **found)
 {
 	const struct view_cgroup *first = NULL, *last = NULL;
 

@@ -44,8 +44,9 @@ u64 view_hits(const struct profile_view *view, size_t first, size_t end);
  * what two builds of a program have in common, so streams of the two cgroups that match
  * get one stack.
  */
-void views_pair(struct profile_view *old, const struct view_cgroup *old_cgroup, struct profile_view *new,
-		const struct view_cgroup *new_cgroup, struct stacks *shared);
+void views_pair(struct profile_view *old, const struct view_cgroup *old_cgroup,
+		struct profile_view *new, const struct view_cgroup *new_cgroup,
+		struct stacks *shared);
 
 /* These limits say which streams count as hot. */
 struct heat_limits {

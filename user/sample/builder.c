@@ -9,7 +9,8 @@
 /* The kernel gives the machine's first pid namespace this fixed number. */
 #define FIRST_PID_NAMESPACE	0xeffffffc
 
-void builder_init(struct profile_builder *builder, const struct perf_event_attr *attr, u64 max_streams)
+void builder_init(struct profile_builder *builder, const struct perf_event_attr *attr,
+		  u64 max_streams)
 {
 	struct stat info;
 
@@ -22,18 +23,20 @@ void builder_init(struct profile_builder *builder, const struct perf_event_attr 
 		builder->resolver.processes.objects.detail = DETAIL_LINES;
 	if (attr->sample_stack_user)
 		builder->resolver.processes.objects.detail = DETAIL_CFI;
-	builder->has_outside = !stat("/proc/self/ns/pid", &info) && info.st_ino != FIRST_PID_NAMESPACE;
+	builder->has_outside = !stat("/proc/self/ns/pid", &info) &&
+			       info.st_ino != FIRST_PID_NAMESPACE;
 }
 
-static const char *process_name(const struct profile_builder *builder, const struct process *process,
-				const struct sample *sample)
+static const char *process_name(const struct profile_builder *builder,
+				const struct process *process, const struct sample *sample)
 {
 	if (process && *process->name)
 		return process->name;
 	return sample->pid || builder->has_outside ? PROFILE_UNKNOWN : "[idle]";
 }
 
-static void add_sample(struct profile_builder *builder, const struct sample *sample, struct cgroup *cgroup)
+static void add_sample(struct profile_builder *builder, const struct sample *sample,
+		       struct cgroup *cgroup)
 {
 	struct resolver *resolver = &builder->resolver;
 	struct profile *profile = &builder->profile;
@@ -145,8 +148,8 @@ void builder_name_cgroups(struct profile_builder *builder)
 	struct profile *profile = &builder->profile;
 
 	for (size_t i = 0; i < profile->cgroup_count; i++)
-		names_update(&profile->cgroups[i].names, builder->namer, intern_key(&profile->paths, i),
-			     NULL);
+		names_update(&profile->cgroups[i].names, builder->namer,
+			     intern_key(&profile->paths, i));
 	namer_warn(builder->namer);
 	namer_tidy(builder->namer);
 }

@@ -20,7 +20,8 @@ struct profile_builder {
 };
 
 /* The builder starts zeroed. @attr is that of the event. */
-void builder_init(struct profile_builder *builder, const struct perf_event_attr *attr, u64 max_streams);
+void builder_init(struct profile_builder *builder, const struct perf_event_attr *attr,
+		  u64 max_streams);
 /* This is a record_handler, and @data is the struct profile_builder. */
 void builder_take_record(const struct perf_event_header *record, void *data);
 /* Gives the sampled cgroups their names. Call it often, since names come late and do not last. */

@@ -99,7 +99,7 @@ int controller_prepare(const struct cgroup_mount *mount)
 {
 	if (is_on_v1())
 		return pr_err("the perf_event controller is on cgroup v1, so samples would not name their v2 cgroups; unmount it, or boot with cgroup_no_v1=perf_event");
-	/* It reaches below the root only once the root's controllers have changed since boot. */
+	/* perf_event reaches below the root only once the root's controllers have changed since boot. */
 	if (covers_the_tree(mount) || toggle_a_controller(mount))
 		return 0;
 	return pr_err("samples would all name the root cgroup, since no controller has been enabled there; as root on the host, run 'echo +pids >/sys/fs/cgroup/cgroup.subtree_control'");

@@ -5,7 +5,7 @@
 
 #include "profile/profile.h"
 
-/* It starts zeroed, except for @limit. */
+/* An index starts zeroed, except for @limit. */
 struct stream_index {
 	u64 limit;
 	struct intern keys;	/* path, process and stack; numbered as in profile.streams */

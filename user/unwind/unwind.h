@@ -36,7 +36,7 @@ u64 unwind_register_mask(void);
 void unwind_start(struct unwinder *unwinder, const u64 *regs, const void *stack, u64 size);
 /* Returns an address inside the instruction that is running, or that made the call. */
 u64 unwind_address(const struct unwinder *unwinder);
-/* That address is at @offset in @object. */
+/* Moves to the caller. unwind_address() is at @offset in @object. */
 enum unwind_result unwind_step(struct unwinder *unwinder, struct object *object, u64 offset);
 
 #endif

@@ -12,7 +12,7 @@
 #include "util/options.h"
 #include "util/parse.h"
 
-/* These two are as in perf diff --stream. */
+/* These defaults are those of perf diff --stream. */
 #define DEFAULT_TOP		5
 #define DEFAULT_PERCENT		0.5
 #define DEFAULT_FUNCTIONS	20

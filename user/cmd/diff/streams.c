@@ -103,7 +103,7 @@ static void print_section(const struct diff *diff, const u32 *hot, size_t count,
 	else
 		printf("\n[ Hot streams in %s perf data only ]\n", in_old ? "old" : "new");
 	for (size_t i = 0; i < count && !ferror(stdout); i++) {
-		/* One that is hot on both sides is listed twice. */
+		/* A stream that is hot on both sides is listed twice. */
 		if ((i && hot[i] == hot[i - 1]) || !diff->old.ranking.hits[hot[i]] == in_old ||
 		    !diff->new.ranking.hits[hot[i]] == in_new)
 			continue;

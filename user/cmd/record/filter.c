@@ -6,7 +6,7 @@
 #include "cmd/record/filter.h"
 #include "util/suggest.h"
 
-/* These choose no kind of branch. */
+/* These flags choose no kind of branch. */
 #define QUALIFIERS	(PERF_SAMPLE_BRANCH_PLM_ALL | PERF_SAMPLE_BRANCH_NO_FLAGS | \
 			 PERF_SAMPLE_BRANCH_NO_CYCLES)
 

@@ -20,7 +20,7 @@
 #define MAX_PAGES		(1 << 18)
 #define DEFAULT_STREAMS		1000000
 #define MAX_STREAMS		100000000
-/* These two are perf's, and the second is the kernel's limit too. */
+/* Both sizes are perf's, and MAX_STACK is the kernel's limit too. */
 #define DEFAULT_STACK		8192
 #define MAX_STACK		65528
 #define MAX_SWITCH_SECONDS	(365 * 24 * 3600)

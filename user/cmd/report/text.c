@@ -34,7 +34,8 @@ static void text_names(FILE *out, const struct view_cgroup *cgroup)
 }
 
 /* @hits are those of the ranked streams, and the rest of the total is in cgroups below. */
-static void text_streams(FILE *out, const struct profile_view *view, const struct ranking *ranking, u64 hits)
+static void text_streams(FILE *out, const struct profile_view *view, const struct ranking *ranking,
+			 u64 hits)
 {
 	int width = snprintf(NULL, 0, "%llu", ranking->total);
 	int indent = width + 12;

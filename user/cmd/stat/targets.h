@@ -14,7 +14,7 @@ struct targets {
 		char *path;		/* canonical */
 	} *found;			/* all but those known to be removed */
 	size_t nr_found;
-	bool system;			/* one is the whole system */
+	bool system;			/* a target is the whole system */
 };
 
 /* Returns -1 after a message. */

@@ -11,7 +11,7 @@
 #include "event/sysfs.h"
 #include "util/parse.h"
 
-/* These are the variant and the revision. */
+/* These bits of the MIDR are the variant and the revision. */
 #define MIDR_VERSION	0xf0000fULL
 
 static void read_x86(struct cpu_id *id)

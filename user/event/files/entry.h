@@ -26,7 +26,7 @@ void entry_read(struct file_entry *entry, json_t *object, const char *file);
 /* Returns an empty string if the key is absent. */
 const char *entry_text(const struct file_entry *entry, const char *key);
 
-/* Splits a ScaleUnit such as "100%". An empty one is 1, with no unit. */
+/* Splits a ScaleUnit such as "100%". Empty text means 1, with no unit. */
 int scale_unit_parse(const char *text, double *scale, const char **unit, struct event_error *err);
 
 /* Whether a Unit means "the CPU's own PMU", whatever that is called. */

@@ -3,7 +3,7 @@
 
 #include "cmd/stat/print/count.h"
 
-/* A part's data is one of these for each event. A repeat before it existed is a zero. */
+/* A part's data has this for each event. A repeat before the part existed counts as zero. */
 struct repeated {
 	struct reading raw;
 	struct spread value;

@@ -42,7 +42,7 @@ static struct figure metric_figure(const struct printer *printer, const struct s
 				printer->metric_units[metric], true };
 }
 
-/* A metric goes on the row of its first event. A row with no figure has one that is blank. */
+/* A metric goes on the row of its first event. A row with no figure gets a blank figure. */
 static size_t find_figures(struct printer *printer, const struct row *row, size_t event)
 {
 	double value = row->count.state == COUNTED ? row->count.value : NAN;
@@ -294,7 +294,7 @@ static void add_stat(struct printer *printer, const struct derived_stat *stat,
 				 xstrdup(stat->unit));
 }
 
-/* Those that there would be if every event counted. */
+/* Adds the derived stats that there would be if every event counted. */
 static void add_stats(struct printer *printer)
 {
 	struct derived_scope scope = {};
