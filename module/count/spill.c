@@ -136,7 +136,7 @@ static void credit_list(const struct cgperf_group_list *list, const struct cgper
 
 		seek(&at, distinct, attr);
 		values = spill + at.offset;
-		any |= atomic64_read(&values[CGPERF_ENABLED]);
+		any |= !!memchr_inv(values, 0, (CGPERF_COUNTS + attr->nr_members) * sizeof(u64));
 		credit_group(row->values, attr, values, idle);
 		if (idle && row->has_idle)
 			credit_group(row->values + target->attach->nr_values, attr, values, true);

@@ -4,13 +4,33 @@
  * reader that stalls holds no lock and no reference, only memory.
  */
 #include <linux/sched/signal.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "base/params.h"
 #include "netlink/dump.h"
 #include "session/session.h"
 
 /* Enough for a message's headers, and for all its numbers and flags. */
 #define FIXED_PART	192
+
+/* The memory of all unread status dumps. They need no session, so no session's limit has it. */
+static atomic_long_t status_bytes;
+
+static bool is_status(const struct cgperf_dump *dump)
+{
+	return dump->cmd == CGPERF_CMD_GET_CPUS || dump->cmd == CGPERF_CMD_GET_GROUPS;
+}
+
+/* The limit is looked at before a dump, so a single one may be of any size. */
+int cgperf_dump_check_room(const struct cgperf_dump *dump, struct netlink_ext_ack *extack)
+{
+	if (!is_status(dump) ||
+	    atomic_long_read(&status_bytes) / SZ_1M <= READ_ONCE(cgperf_params.session_mb))
+		return 0;
+	NL_SET_ERR_MSG(extack, "other sockets' unread dumps pass the limit of the parameter session_mb");
+	return -ENOMEM;
+}
 
 static struct cgperf_dump **dump_of(struct netlink_callback *cb)
 {
@@ -52,6 +72,8 @@ struct sk_buff *cgperf_dump_begin(struct cgperf_dump *dump, int type, size_t ext
 		if (!chunk)
 			return NULL;
 		dump->bytes += chunk->truesize;
+		if (is_status(dump))
+			atomic_long_add(chunk->truesize, &status_bytes);
 		__skb_queue_tail(&dump->chunks, chunk);
 	}
 	cb->min_dump_alloc = max_t(size_t, cb->min_dump_alloc, size);
@@ -109,6 +131,8 @@ int cgperf_dump_done(struct netlink_callback *cb)
 {
 	struct cgperf_dump *dump = *dump_of(cb);
 
+	if (dump && is_status(dump))
+		atomic_long_sub(dump->bytes, &status_bytes);
 	if (dump)
 		__skb_queue_purge(&dump->chunks);
 	kfree(dump);

@@ -19,6 +19,7 @@ struct cgperf_dump {
 
 struct cgperf_dump *cgperf_dump_new(struct netlink_callback *cb,
 				    const struct genl_family *family);
+int cgperf_dump_check_room(const struct cgperf_dump *dump, struct netlink_ext_ack *extack);
 struct sk_buff *cgperf_dump_begin(struct cgperf_dump *dump, int type, size_t extra);
 int cgperf_dump_end(struct cgperf_dump *dump, bool overran);
 int cgperf_dump_send(struct sk_buff *skb, struct netlink_callback *cb);

@@ -261,8 +261,11 @@ static int ack_doit(struct sk_buff *request, struct genl_info *info)
 static int fill_dump(struct cgperf_dump *dump, const struct sk_buff *request,
 		     struct netlink_ext_ack *extack)
 {
+	int err = cgperf_dump_check_room(dump, extack);
 	struct cgperf_session *session;
 
+	if (err)
+		return err;
 	if (dump->cmd == CGPERF_CMD_GET_CPUS)
 		return cgperf_status_cpus(dump);
 	if (dump->cmd == CGPERF_CMD_GET_GROUPS)

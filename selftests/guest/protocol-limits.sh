@@ -22,3 +22,8 @@ test_an_unread_snapshot_counts_as_memory() {
 	reload_module session_mb=1
 	check protocol max_unread
 }
+
+test_unread_status_dumps_are_limited() {
+	reload_module session_mb=1
+	check protocol unread_status
+}

@@ -34,6 +34,7 @@ static const struct test {
 	{ "changes_by_cpu", 0, run_changes_by_cpu },
 	{ "read_cost", 0, run_read_cost },
 	{ "abandoned_dump", 0, run_abandoned_dump },
+	{ "unread_status", 0, run_unread_status },
 	{ "tiny_buffer", 0, run_tiny_buffer },
 	{ "dump_and_close", 1, run_dump_and_close },
 	{ "dump_and_unload", 1, run_dump_and_unload },

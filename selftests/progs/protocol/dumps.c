@@ -66,6 +66,29 @@ void run_abandoned_dump(const long *args)
 	wait_until_unused();
 }
 
+/* With session_mb=1. */
+void run_unread_status(const long *args)
+{
+	struct nl_sock *sock = count_widely(), *onlookers[16];
+	size_t nr = 0;
+	int result;
+
+	do {
+		check(nr < ARRAY_SIZE(onlookers));
+		onlookers[nr] = connect_client();
+		succeed(send_request(onlookers[nr], request(CGPERF_CMD_GET_GROUPS)));
+		result = receive(onlookers[nr++], NULL, NULL);
+	} while (result == MORE);
+	expect(result, ENOMEM, "session_mb");
+
+	while (nr--)
+		nl_socket_free(onlookers[nr]);
+	/* Older kernels free a closed socket's dump from a worker. */
+	sleep(1);
+	check(count_attached() == NR_TARGETS * NR_GROUPS);
+	nl_socket_free(sock);
+}
+
 /* Read until nothing is left; returns whether the kernel said that it dropped a message. */
 static bool flush(struct nl_sock *sock)
 {
