@@ -179,7 +179,7 @@ check_stalled_readers() {
 	get_page
 	size=$(($(wc -c <page) / 1024))
 	before=$(server_memory)
-	scrape stalled 100 >stalled &
+	scrape stalled 100 >readers &
 	sleep 20
 	check timeout 2 wget -qO page $URL
 	check_eq "$(sample cgperf_snapshots_total) $(sample cgperf_clients_cut_total)" '11 0'
@@ -187,7 +187,7 @@ check_stalled_readers() {
 	check_range "$held" $((before + 7 * size)) $((before + 9 * size)) KiB
 	# By now the first eight have timed out, and eight others have their places.
 	sleep 35
-	wait_for test -s stalled
+	wait_for test -s readers
 	get_page
 	check_eq "$(sample cgperf_clients_cut_total)" 8
 	after=$(server_memory)
