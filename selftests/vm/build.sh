@@ -21,7 +21,7 @@ make_modules() {
 
 	for kbuild in "$dir"/[K]build "$dir"/selftests/*/Kbuild; do
 		kbuild "$arch" -C "$KERNEL_BUILD" M="${kbuild%/*}" W=1 KCFLAGS='-Werror -g1' \
-			CONFIG_DEBUG_INFO_BTF_MODULES= "${@:3}" modules
+			CONFIG_DEBUG_INFO_BTF_MODULES= "${@:3}" modules || return
 	done
 }
 
