@@ -76,7 +76,32 @@ stat_start() {
 	start "$_name" cgperf stat -o "$_name" "$@"
 }
 
+# Print the sysctls that tests change, each as FILE:VALUE.
+settings() {
+	grep -s . /proc/sys/kernel/sched_rt_runtime_us /proc/sys/kernel/nmi_watchdog \
+		/proc/sys/kernel/perf_event_paranoid /proc/sys/fs/protected_symlinks \
+		/proc/sys/kernel/timer_migration /proc/sys/net/ipv4/tcp_wmem
+}
+
+restore_settings() {
+	[ "$(settings)" != "$first_settings" ] || return 0
+	settings >"$CASE_STATE/settings"
+	echo "$first_settings" | grep -vxFf "$CASE_STATE/settings" | while IFS=: read -r _file _value; do
+		echo "$_value" >"$_file" || fail "cannot restore $_file"
+	done
+}
+
+# Which files share a guest depends on their times, so none may inherit a controller.
+disable_controllers() {
+	read -r _controllers <$CG/cgroup.subtree_control
+	for _controller in $_controllers; do
+		echo "-$_controller" >$CG/cgroup.subtree_control
+	done
+}
+
 before_cases() {
+	disable_controllers
+	first_settings=$(settings)
 	list_processes
 	# shellcheck disable=SC2154 # set just above
 	survivors=$processes
@@ -107,6 +132,7 @@ after_case() {
 	read -r _self _ </proc/self/stat
 	retry 200 kill_all_but "$survivors $_self" ||
 		fail "the case left processes that will not die"
+	restore_settings
 	for _cpu in /sys/devices/system/cpu/cpu*/online; do
 		[ ! -e "$_cpu" ] || { read -r _online <"$_cpu" && [ "$_online" = 1 ]; } ||
 			echo 1 >"$_cpu"

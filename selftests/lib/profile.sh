@@ -5,9 +5,6 @@
 
 PATH=$PATH:/usr/hot
 
-# Early in an x86 boot, timers fire only at ticks.
-wait_for grep -q 'hres_active *: 1' /proc/timer_list
-
 # record OPTION...: ten samples for each million instructions of user code.
 record() {
 	cgperf record -e cpu-clock:u -F 10000 "$@"

@@ -25,10 +25,8 @@ test_stripped_programs() {
 	go build -ldflags '-s -w' -o plain main.go
 	go build -ldflags '-s -w' -buildmode=pie -o pie main.go
 	go build -ldflags '-s -w -linkmode=external' -buildmode=pie -o with-c main.go cgo.go
-	# profile.sh waits until the guest's timers are fine enough to sample with.
 	# shellcheck disable=SC2016 # for the guest
 	"$TOP/selftests/run-vm" --icount --copy plain --copy pie --copy with-c -- '
-		for lib in retry check profile; do . /selftests/lib/$lib.sh; done
 		for program in plain pie with-c; do
 			cgperf record -e cpu-clock:u -F 5000 --call-graph dwarf -- $program
 			cgperf report --folded | sed "s/^/$program /"

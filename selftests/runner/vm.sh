@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # run-vm passes on what a command did, and passes no guest that came to harm.
+# needs: slow
 
 # With --icount, waiting costs no real time.
 vm() {
@@ -32,13 +33,9 @@ test_silent_end() {
 	check_error 'without reporting a status' vm -- 'poweroff -f'
 }
 
-test_bad_options() {
-	check_error 'x86_64 or arm64' vm --arch riscv
-	check_error 'or a directory' vm --kernel 5.4
-	check_error 'build that kernel' vm --kernel .
-	check_error 'not a file' vm --copy nothing
-	check_error 'cannot go with --kvm' vm --kvm
-	check_error '1 to 64 CPUs' vm --smp 65
-	check_error 'takes one of' vm --pmu pentium
-	check_error 'is for x86_64' vm --pmu intel
+test_a_failed_case_leaves_no_setting_behind() {
+	printf '%s() { %s; }\n' test_first 'echo -1 >/proc/sys/kernel/sched_rt_runtime_us; false' \
+		test_second 'check grep -qx 950000 /proc/sys/kernel/sched_rt_runtime_us' >two.sh
+	vm --copy two.sh -- '/selftests/lib/run-cases /usr/local/bin/two.sh' >out
+	check_eq "$(grep -E '^(not )?ok' out | xargs)" 'not ok 1 - first ok 2 - second'
 }

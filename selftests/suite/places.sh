@@ -7,11 +7,11 @@
 # A test runs in the first of these that suits it.
 PREFERRED=('x86_64|6.12' 'arm64|6.1' 'intel|6.12' 'x86_64|6.1' 'arm64|6.12' 'arm64|debug'
 	'x86_64|rt' 'arm64|rt')
-DRIVERS=('arm64|6.1' 'intel|6.12' 'amd|6.1')
+DRIVERS=('arm64|6.1' 'intel|6.12' 'amd|6.1' 'intel|6.1')
 ARCHITECTURES=('x86_64|6.12' 'arm64|6.1')
 # For the module's tests. An x86 PMU makes a slower guest, so only those that need one get it.
 MATRIX=("${ARCHITECTURES[@]}" 'arm64|debug' 'x86_64|6.1' 'arm64|6.12')
-PMU_MATRIX=("${DRIVERS[@]}" 'arm64|6.12|fast_read=0' 'arm64|debug' 'intel|6.1')
+PMU_MATRIX=("${DRIVERS[@]}" 'arm64|6.12|fast_read=0' 'arm64|debug')
 
 # read_needs FILE: set needs, and refuse what is not understood.
 read_needs() {
@@ -55,7 +55,7 @@ obstacle() {
 		echo "not for the $2 kernel"
 	elif [ "$arch/$2" = x86_64/debug ]; then
 		echo "the debug kernel is for arm64"
-	elif [ "$arch/$2" = x86_64/6.1 ] && has icount && [ "$(value_of smp 1)" -gt 1 ]; then
+	elif [[ $arch/$2 =~ ^x86_64/(6\.1|rt)$ ]] && has icount && [ "$(value_of smp 1)" -gt 1 ]; then
 		echo "this kernel hangs in starting a second CPU under --icount"
 	fi
 }
