@@ -31,10 +31,17 @@ test_full_tables_lose_detail_but_no_time() {
 		"$(csv rows runqueue-wait)" 5
 }
 
+# Under --icount such a wait is too short for the scheduler's clock.
+test_a_wait_behind_idle() {
+	load a cpu 2 repeat forever [ sleep 2 ]
+	count_delays sleep 1
+	check_ge "$(share p/a '[idle]')" 50
+}
+
 test_choosing_cgroups() {
 	load pod/a cpu 1 spin forever
 	load pod/b cpu 1 spin forever
-	weighted_neighbours
+	weighted_neighbours 1
 	echo 0 >"$CG/p/cgroup.freeze"
 	cgperf delays -x, --tree p/pod -- sleep 0.5 >pairs
 	check_eq "$(cut -d, -f1 pairs | sort -u | xargs)" 'p/pod/a p/pod/b'

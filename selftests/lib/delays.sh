@@ -28,9 +28,10 @@ load() {
 	wait_for grep -qx $! "$CG/$_cgroup/cgroup.procs"
 }
 
+# weighted_neighbours CPU
 weighted_neighbours() {
-	load heavy cpu 1 spin forever
-	load light cpu 1 spin forever
+	load heavy cpu "$1" spin forever
+	load light cpu "$1" spin forever
 	echo 300 >"$CG/p/heavy/cpu.weight"
 }
 
@@ -95,6 +96,11 @@ schedstat() {
 # ms NS
 ms() {
 	awk -v ns="$1" 'BEGIN { printf "%.3f\n", ns / 1e6 }'
+}
+
+# limit CGROUP: to a fifth of a CPU.
+limit() {
+	echo '10000 50000' >"$CG/$1/cpu.max"
 }
 
 throttled_ms() {
