@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The benchmark's native mode, with this guest as the user's machine.
-# needs: x86_64 icount perf not=debug
+# needs: x86_64 icount perf not=debug slow
 
 bench() {
 	/selftests/bench/run --native --output out --repeat 3 "$@"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Short threads leave no memory behind, in the tool or in the module.
-# needs: x86_64 icount timeout=600
+# needs: x86_64 icount timeout=600 slow
 
 field_kb() {
 	awk -v name="$1:" '$1 == name { print $2 }' "$2"

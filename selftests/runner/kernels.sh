@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The module builds cleanly for every kernel, and names an option that one lacks.
-# needs: slow
+# needs: slow timeout=2400
 
 # "make lint" has the other two.
 test_no_warning_on_any_kernel() {

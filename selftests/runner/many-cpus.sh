@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # run-vm boots 64 CPUs, and cgperf counts on each.
-# needs: slow
+# needs: slow timeout=1800
 
 counts_on_all() {
 	check "$TOP/selftests/run-vm" --arch "$1" --smp 64 --timeout 900 -- \

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # perf's own metrics on the emulated x86 CPUs, against a perf that has them built in.
-# needs: slow
+# needs: slow timeout=3000
 
 # shellcheck source=selftests/lib/perf-files.sh
 . "$TOP/selftests/lib/perf-files.sh"

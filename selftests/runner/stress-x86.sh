@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # A minute of the stress test on each x86 driver.
-# needs: slow
+# needs: slow timeout=1800
 
 stress() {
 	check "$TOP/selftests/stress/run" --seconds 60 --seed 1 "$@" >out

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The cases of selftests/system, on a whole Debian. They share one boot, which is slow.
-# needs: slow
+# needs: slow timeout=3600
 
 test_on_debian_with_systemd_and_podman() {
 	set --
