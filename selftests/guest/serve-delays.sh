@@ -22,8 +22,7 @@ test_waits_are_whole_while_events_take_turns() {
 	serve --tree p --delays --per-cpu -e cycles,instructions
 	compete p/a noisy
 	get_page
-	cgperf status >status
-	check_eq "$(grep -c ^Session status)" 1
+	check_eq "$(cgperf status | grep -c ^Session)" 1
 	check_range "$(ratio instructions /p/a 0)" 0.2 0.8
 	check_range "$(sample 'cgperf_runqueue_wait_seconds_sum{id="/p/a"}')" 0.09 0.11
 	check_range "$(behind /p/a /noisy)" 0.09 0.11
