@@ -143,17 +143,15 @@ test_a_near_miss_gives_the_same_code_or_a_reason() {
 	check_contains "$(cgperf list --metric-file e.json sw 2>&1)" "is a generic event's name"
 }
 
-test_what_is_given_twice_gets_a_warning() {
+test_what_is_given_twice_is_reported() {
 	make_machine $ZEN2
 	write e.json "[{'EventName': 'MINE', 'EventCode': '1'}, {'EventName': 'mine', 'EventCode': '2'},
-		{'MetricName': 'm', 'MetricExpr': '1'}, {'MetricName': 'm', 'MetricExpr': '2'},
-		{'MetricName': 'first', 'MetricExpr': '1', 'MetricName': 'second'}]"
+		{'MetricName': 'm', 'MetricExpr': '1'}, {'MetricName': 'm', 'MetricExpr': '2'}]"
 	check_eq "$(code_of e.json mine 2>said)" '4 0x2 0'
 	check_contains "$(cat said)" "e.json: event 'mine' is defined twice"
 	check_contains "$(cat said)" "e.json: metric 'm' is defined twice"
-	check_contains "$(cat said)" 'e.json: line 3: duplicate object key'
-	tr -d '\n' <e.json | cgperf list --metric-file /dev/stdin metric second >shown 2>said
-	check_contains "$(cat said)" 'the later value is used'
+	write e.json "[{'MetricName': 'first', 'MetricExpr': '1', 'MetricName': 'second'}]"
+	check_error 'e.json: line 1, column 56: duplicate object key' cgperf list --metric-file e.json metric
 }
 
 test_a_bad_file_costs_only_itself() {

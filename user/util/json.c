@@ -17,15 +17,10 @@ static json_t *parse(char *text, size_t length, char *why, size_t why_size)
 
 	json_t *root = json_loadb(text, length, JSON_REJECT_DUPLICATES, &error);
 
-	*why = '\0';
-	if (!root && json_error_code(&error) == json_error_duplicate_key) {
-		snprintf(why, why_size, "line %d: %s; the later value is used", error.line,
-			 error.text);
-		root = json_loadb(text, length, 0, &error);
-	}
 	if (!root)
-		snprintf(why, why_size, "line %d, column %d: not JSON in UTF-8: %s", error.line,
-			 error.column, error.text);
+		snprintf(why, why_size, "line %d, column %d: %s%s", error.line, error.column,
+			 json_error_code(&error) == json_error_duplicate_key ? "" : "not JSON in UTF-8: ",
+			 error.text);
 	return root;
 }
 

@@ -195,10 +195,6 @@ int cadvisor_load(struct event_list *list, const char *path)
 	struct config config = { .path = path, .list = list };
 	json_t *root = json_read_file(path, CADVISOR_MAX_FILE, config.err.text,
 				      sizeof(config.err.text));
-
-	if (root && config.err.text[0])
-		pr_warn("%s: %s", path, config.err.text);
-
 	int ret = root ? read_root(&config, root) : -1;
 
 	event_list_free(&config.customs);

@@ -55,8 +55,6 @@ static int read_file(struct file_reader *reader, const char *path, entry_fn *tak
 	json_t *entries = json_object_get(root, "Events") ?: root;
 	int ret = 0;
 
-	if (root && *why)
-		remark("%s: %s", path, why);
 	if (!root)
 		ret = note_fault(reader, event_fail(err, -EINVAL, "%s: %s", path, why));
 	else if (!json_is_array(entries) && !defines_nothing(path))
