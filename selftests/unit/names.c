@@ -75,7 +75,7 @@ int getpwuid_r(uid_t uid, struct passwd *user, char *buffer, size_t size, struct
 
 DIR *opendir(const char *path)
 {
-	DIR *(*real)(const char *) = dlsym(RTLD_NEXT, "opendir");
+	DIR *(*real)(const char *path) = dlsym(RTLD_NEXT, "opendir");
 
 	hang_while(&dead_home, strtoul((strstr(path, "/home/") ?: "/home/") + 6, NULL, 10));
 	return real(path);
@@ -382,15 +382,15 @@ static void repeated_searches_leave_one_stuck_thread(void **state)
 static void put_list(const char *name, int first, int count, int width)
 {
 	char *path = xasprintf("%s/%s", sysfs_root, name), *temporary = xasprintf("%s.new", name);
-	const char *new = put(temporary, "");
-	FILE *file = fopen(new, "w");
+	const char *written = put(temporary, "");
+	FILE *file = fopen(written, "w");
 
 	for (int i = first; i < first + count; i++)
 		fprintf(file, "%c{\"id\":\"%064d\",\"names\":[\"%0*d\"]}", i == first ? '[' : ',', i,
 			width, i);
 	fputs("]", file);
 	assert_int_equal(fclose(file), 0);
-	assert_int_equal(rename(new, path), 0);
+	assert_int_equal(rename(written, path), 0);
 	free(temporary);
 	free(path);
 }
@@ -479,11 +479,12 @@ static void a_huge_name_is_left_out(void **state)
 
 static void a_huge_object_is_not_parsed(void **state)
 {
-	static char values[16 << 10] = "[{'a':[";
+	char values[16 << 10], *end = stpcpy(values, "[{'a':[");
 
-	while (strlen(values) < sizeof(values) - 16)
-		strcat(values, "{},");
-	put("home/7/" USER_LIST, strcat(values, "{}]}]"));
+	for (int i = 0; i < 5000; i++)
+		end = stpcpy(end, "{},");
+	stpcpy(end, "{}]}]");
+	put("home/7/" USER_LIST, values);
 	put_list("home/8/" USER_LIST, 1, 1, 300 << 10);
 	assert_string_equal(container_of(OF_USER(7) ID), "");
 	assert_non_null(strstr(await_warning(), "a container in it has over 256 KiB or 4096 values"));

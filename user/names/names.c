@@ -292,15 +292,17 @@ static bool first_time(bool condition, bool *warned)
 
 static void warn_of_owner(struct owner *owner)
 {
-	const struct follower *follower = owner->follower;
-	const struct runtimes *all = &follower->runtimes;
+	struct follower *follower = owner->follower;
+	struct runtimes *all = &follower->runtimes;
 
+	pthread_mutex_lock(&all->roster.lock);
 	for (enum runtime i = 0; i < RUNTIMES; i++)
 		if (first_time(owner->missed[i] && all->trouble[i], &owner->warned_of_file[i]))
 			pr_warn("some containers have no name; cannot read %s", all->trouble[i]);
 	if (first_time(all->roster.limit_passed, &owner->warned_of_limit))
 		pr_warn("some containers of user %u may have no name; their files pass the limit of %s",
 			all->owner, all->roster.limit_passed);
+	pthread_mutex_unlock(&all->roster.lock);
 	if (first_time(follower->error, &owner->warned_of_error))
 		pr_warn("new containers of user %u may have no name; cannot watch for them: %s; see the fs.inotify sysctls",
 			all->owner, strerror(follower->error));

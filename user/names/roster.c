@@ -36,13 +36,11 @@ struct roster_entry *roster_add(struct roster *roster, const char *id, bool is_p
 {
 	struct roster_entry *entry = find(roster, id, is_pod);
 
+	pthread_mutex_lock(&roster->lock);
 	if (!entry && roster->count == roster->max_entries) {
 		note_limit(roster, roster->max_entries, "containers and pods");
 		roster->full = true;
-		return NULL;
-	}
-	pthread_mutex_lock(&roster->lock);
-	if (!entry) {
+	} else if (!entry) {
 		entry = xmalloc(sizeof(*entry));
 		*entry = (struct roster_entry){ .is_pod = is_pod, .watch = -1 };
 		strncpy(entry->id, id, ID_LENGTH);
@@ -53,7 +51,8 @@ struct roster_entry *roster_add(struct roster *roster, const char *id, bool is_p
 		strncpy(entry->id, id, ID_LENGTH);
 	}
 	pthread_mutex_unlock(&roster->lock);
-	entry->generation = roster->generation;
+	if (entry)
+		entry->generation = roster->generation;
 	return entry;
 }
 

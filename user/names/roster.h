@@ -40,7 +40,7 @@ struct roster_entry {
 
 struct roster {
 	size_t max_entries, max_name_bytes;
-	pthread_mutex_t lock;		/* of the tree and the names; never held during I/O */
+	pthread_mutex_t lock;		/* of the tree and the names; never held to read a file */
 	void *tree;
 	struct roster_entry **entries;
 	size_t count, name_bytes;
@@ -48,7 +48,7 @@ struct roster {
 	bool full;			/* an entry or a name did not fit in this generation */
 	atomic_size_t added;		/* entries, in this generation */
 	atomic_ullong version;		/* rises with every change of a name */
-	char *_Atomic limit_passed;	/* describes the first limit that was passed, or NULL */
+	char *limit_passed;		/* describes the first limit passed; set once, under @lock */
 };
 
 /* Finds or makes an entry, and marks the entry as current. Returns NULL if there is no room. */

@@ -25,10 +25,11 @@ struct reading {
 
 void source_failed(struct runtimes *all, const struct source *source, const char *path, int err)
 {
-	char *_Atomic *trouble = &all->trouble[source->runtime];
+	char **trouble = &all->trouble[source->runtime];
 
 	if (!err || err == ENOENT || err == ENOTDIR || *trouble)
 		return;
+	pthread_mutex_lock(&all->roster.lock);
 	if (err == EFBIG)
 		*trouble = xasprintf("%s: it is not a plain file of at most %zu MiB", path,
 				     all->max_file >> 20);
@@ -39,6 +40,7 @@ void source_failed(struct runtimes *all, const struct source *source, const char
 		*trouble = xasprintf("%s: %s", path,
 				     err == EACCES ? "it takes root or CAP_DAC_READ_SEARCH" :
 				     err == EBADMSG ? "it is damaged" : strerror(err));
+	pthread_mutex_unlock(&all->roster.lock);
 }
 
 static const char *string_at(const json_t *object, const char *key)

@@ -21,7 +21,8 @@ struct runtimes {
 	struct roster roster;
 	struct source *sources;
 	size_t nr_sources;
-	char *_Atomic trouble[RUNTIMES];	/* each runtime's first unreadable file, and why */
+	/* Each runtime's first unreadable file, and why. Set once, under the roster's lock. */
+	char *trouble[RUNTIMES];
 };
 
 /* Tests set this prefix for the path of every runtime's file. */
