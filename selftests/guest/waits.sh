@@ -60,14 +60,12 @@ test_sleep_is_not_waiting() {
 	done
 	keep_to_cpu 0
 	stat_start rows -x, -a -e runqueue-wait --for-each-cgroup a
-	work clock clone-into a [ repeat 6 [ spin 6 sleep 500 ] clock sleep forever ] >clocks &
-	wait_for awk 'END { exit NR < 2 }' clocks
-	# On a slow guest it can wait for seconds more on the way to its last sleep.
-	wait_for grep -q '^State:.S' "/proc/$(cat "$CG/a/cgroup.procs")/status"
-	awake=$(($(work clock) - $(head -n 1 clocks) - 6 * 500))
+	work clock clone-into a [ repeat 6 [ spin 6 sleep 500 ] ] clock >clocks
 	stop rows
-	check_range "$(csv rows runqueue-wait a)" 1 "$awake"
-	note "$(csv rows runqueue-wait a) ms, of at most $awake; schedstat has $(ms "$(schedstat a 2)")"
+	# What is left of its life, less its work and its sleep. The clock is in whole ms.
+	rest=$(awk '{ ms = $1 - ms } END { print ms + 1 - 6 * (6 + 500) }' clocks)
+	note "$(csv rows runqueue-wait a) ms, of at most $rest"
+	check_range "$(csv rows runqueue-wait a)" 1 "$rest"
 }
 
 test_by_thread_by_cpu_and_in_a_metric() {
