@@ -27,9 +27,8 @@ test_a_wait_before_a_migration_is_blamed_where_it_was() {
 		>/dev/null
 	waited=$(ms $(($(schedstat p/a 2) - waited)))
 	note "$(pair p/a p/hog) ms behind the hog, of $(figure p/a total); schedstat has $waited"
-	check_ge "$waited" 200
 	check_near "$(figure p/a total)" "$waited" 3
-	check_ge "$(pair p/a p/hog)" "$(awk -v ms="$waited" 'BEGIN { print ms * 0.8 }')"
+	check_ge "$(pair p/a p/hog)" 195 'ms of the two sleeps'
 }
 
 # The sleeper is alone on its CPU but for the neighbour, and wakes to find the quota gone.
