@@ -145,6 +145,12 @@ test_kernel_and_user_frames_of_a_tracepoint() {
 	# Half of it is in read(), and the recorder takes a part of the one CPU.
 	cgperf record -e cpu-clock -F 10000 -- work join a alternate 4 100
 	check_stack ';main;.*;ksys_read;vfs_read'
+	# Debian 13's C library makes the call from a function that it does not export.
+	if grep -q 'release version 2\.36' /lib/*/libc.so.6; then
+		check_stack ';read;.*;ksys_read;vfs_read'
+	else
+		note "this C library's own frame is not checked"
+	fi
 	check_match "$(cgperf report --cgroup a)" ' vfs_read \[kernel\]$'
 }
 
