@@ -97,17 +97,20 @@ has_table() {
 		END { exit !found }' vmalloc
 }
 
-# The tables, which other runs are using, grow from 64 to 256 KiB for "delays". These threads
-# make one grow again, but only if the host is fast enough to fill it within milliseconds.
+# The tables, which other runs are using, grow from 64 to 256 KiB for "delays". Only load makes
+# one grow again: here, a burst of switches among threads that each have many events.
 crowd() {
 	roll 4
+	players=$(yes s/a | head -n 150 | paste -sd,)
+	events=$(for event in page-faults minor-faults major-faults cs migrations alignment-faults; do
+		printf "$event:%s\n" u k h uk uh kh ukh
+	done | paste -sd,)
 	# Its CPU may be offline.
-	cgperf delays -x, -o pairs -- cgperf stat --tree / --per-thread -e cs -o /dev/null -- sh -c \
-		"work cpu $roll join s/a threads 220 [ repeat 8 [ sleep 100 ] ]; cat /proc/vmallocinfo" \
+	cgperf delays -x, -o pairs -- cgperf stat --tree / --per-thread -e "$events" -o /dev/null -- \
+		sh -c "work cpu $roll pingpong $players 8; cat /proc/vmallocinfo" \
 		>vmalloc 2>crowd.err || fail "cgperf delays: $(cat crowd.err)"
 	grep -q '^s/a,' pairs && did delays
-	has_table 256 && did growth
-	has_table 1024 && did growth-by-load
+	has_table 1024 && did growth
 	nap 10000
 }
 
