@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Thousands of cgroups: what stat takes in instructions, descriptors and system calls.
-# needs: pmu icount not=debug timeout=600
+# needs: arm64 icount only=6.1 timeout=600
 
 EVENTS=cycles,instructions,instructions:u,instructions:k
 
@@ -61,9 +61,10 @@ test_ten_thousand_cgroups() {
 	check_eq "$(wc -l <rows)" $((2 + 4 * 10002))
 	note "start to exit, --tree: $small instructions for 1,000, $large for 10,000"
 	note "start to exit, --for-each-cgroup: $small_list for 1,000, $large_list for 10,000"
-	check_le "$large" 540000000
+	# A tenth above what they take on arm64 with Linux 6.1.
+	check_le "$large" 128000000
 	check_le "$large" $((12 * small))
-	check_le "$large_list" 540000000
+	check_le "$large_list" 324000000
 	check_le "$large_list" $((12 * small_list))
 
 	check_eq "$(descriptors --for-each-cgroup "$(seq 0 1999 | sed 's,^,p/rest/c,' | xargs | tr ' ' ,)")" \
