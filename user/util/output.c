@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <math.h>
 #include <poll.h>
@@ -15,6 +16,24 @@
 
 #define WRITE_SIZE	65536
 #define STALL_MS	1000
+
+int output_open(struct output *out, const char *path, bool append)
+{
+	if (!path || !strcmp(path, "-"))
+		return 0;
+	out->name = path;
+	out->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : O_TRUNC), 0666);
+	out->opened = out->fd >= 0;
+	return out->opened ? 0 : pr_err("cannot open %s: %s", path, strerror(errno));
+}
+
+/* Some file systems report a failed write only now. */
+int output_close(struct output *out)
+{
+	if (out->opened && close(out->fd) && !out->error)
+		return pr_err("cannot write to %s: %s", out->name, strerror(errno));
+	return 0;
+}
 
 void output_grow(struct output *out, size_t length)
 {

@@ -18,7 +18,12 @@ struct output {
 	char *buffer;
 	size_t used, size;
 	int error;		/* of the first write that failed */
+	bool opened;		/* @fd is a file from output_open() */
 };
+
+/* Both return -1 after a message. If @path is NULL or "-", the output stays where it is. */
+int output_open(struct output *out, const char *path, bool append);
+int output_close(struct output *out);
 
 void output_grow(struct output *out, size_t length);
 

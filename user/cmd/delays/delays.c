@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf delays: how long each cgroup waited for a CPU, and behind whom. */
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -131,15 +129,6 @@ static int start(struct delays_command *command)
 	return ret;
 }
 
-static int open_file(struct output *out, const char *file)
-{
-	if (!file || !strcmp(file, "-"))
-		return 0;
-	out->name = file;
-	out->fd = open(file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	return out->fd < 0 ? pr_err("cannot open %s: %s", file, strerror(errno)) : 0;
-}
-
 struct waiter {
 	const struct node *node;
 	u64 total;
@@ -225,13 +214,11 @@ static int run_delays(struct delays_command *command)
 {
 	struct output *out = &command->printer.out;
 	/* A run that is refused leaves an earlier file alone. */
-	int ret = start(command) ?: open_file(out, command->file) ?:
+	int ret = start(command) ?: output_open(out, command->file, false) ?:
 		  workload_exec(&command->workload) ?: watch_delays(command);
 
 	watch_free(&command->watch);
-	/* Some file systems report a failed write only now. */
-	if (out->name == command->file && out->fd >= 0 && close(out->fd) && !ret)
-		ret = pr_err("cannot write to %s: %s", out->name, strerror(errno));
+	ret = ret ?: output_close(out);
 	output_free(out);
 	workload_terminate(&command->workload);
 	free(command->tree);

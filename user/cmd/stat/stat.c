@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf stat: when to read, and when to stop. */
-#include <errno.h>
 #include <fcntl.h>
 #include <langinfo.h>
 #include <stdio.h>
@@ -62,26 +61,12 @@ static int open_output(struct output *out, const struct stat_options *options)
 
 	if (format == FORMAT_TEXT && !options->no_big_num)
 		out->locale = number_locale();
-	if (!options->output || !strcmp(options->output, "-"))
+	if (output_open(out, options->output, options->append))
+		return -1;
+	if (!out->opened || format == FORMAT_JSON)
 		return 0;
-
-	out->name = options->output;
-	out->fd = open(out->name, O_WRONLY | O_CREAT | O_CLOEXEC |
-				  (options->append ? O_APPEND : O_TRUNC), 0666);
-	if (out->fd < 0)
-		return pr_err("cannot open %s: %s", out->name, strerror(errno));
-	if (format != FORMAT_JSON)
-		output_printf(out, "# started on %s\n", ctime(&now));
+	output_printf(out, "# started on %s\n", ctime(&now));
 	return output_flush(out);
-}
-
-/* Some file systems report a failed write only now. */
-static int close_output(struct output *out, const struct stat_options *options)
-{
-	bool failed = out->name == options->output && out->fd >= 0 && close(out->fd) && !out->error;
-
-	output_free(out);
-	return failed ? pr_err("cannot write to %s: %s", out->name, strerror(errno)) : 0;
 }
 
 static void keep_stderr_parsable(const struct stat_options *options)
@@ -244,7 +229,8 @@ static int run_stat(struct stat_run *stat)
 	printer_free(stat->printer);
 	run_free(stat->run);
 	targets_free(&stat->targets);
-	ret |= close_output(&stat->out, &stat->options);
+	ret |= output_close(&stat->out);
+	output_free(&stat->out);
 	workload_terminate(&stat->workload);
 	if (ret)
 		return EXIT_FAILED;
