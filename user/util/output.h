@@ -64,6 +64,17 @@ void output_printf(struct output *out, const char *format, ...) __printf(2, 3);
 void output_spaces(struct output *out, size_t count);
 /* Writes safe text as the inside of a JSON string, or of a Prometheus label's value. */
 void output_json_string(struct output *out, const char *safe);
+
+/* Writes a JSON string with its key, and the comma after it, in perf's spacing. */
+static inline void output_json_member(struct output *out, const char *key, const char *safe)
+{
+	output_text(out, "\"");
+	output_text(out, key);
+	output_text(out, "\" : \"");
+	output_json_string(out, safe);
+	output_text(out, "\", ");
+}
+
 void output_u64(struct output *out, u64 value);
 /* Writes a number without the locale's thousands separator, as an id needs. */
 void output_plain(struct output *out, u64 value);

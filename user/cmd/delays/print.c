@@ -96,14 +96,6 @@ static void print_csv(struct delays_printer *printer, const struct delays *delay
 	output_end_line(out);
 }
 
-static void print_json_string(struct output *out, const char *key, const char *prefix,
-			      const char *safe)
-{
-	output_printf(out, "\"%s\" : \"%s", key, prefix);
-	output_json_string(out, safe);
-	output_text(out, "\", ");
-}
-
 static void print_json_names(struct output *out, const char *prefix, const struct node *node)
 {
 	const struct names *names = node_names(node);
@@ -113,7 +105,7 @@ static void print_json_names(struct output *out, const char *prefix, const struc
 		if (!names->fields[i])
 			continue;
 		stpcpy(stpcpy(key, prefix), name_keys[i]);
-		print_json_string(out, key, "", names->fields[i]);
+		output_json_member(out, key, names->fields[i]);
 	}
 }
 
@@ -128,8 +120,10 @@ static void print_json(struct delays_printer *printer, const struct delays *dela
 		output_seconds(out, printer->run->header.elapsed);
 		output_text(out, ", ");
 	}
-	print_json_string(out, "cgroup", "", delays->node->path);
-	print_json_string(out, "behind", slash_before(blame, blame->behind), blame->behind);
+	output_json_member(out, "cgroup", delays->node->path);
+	output_printf(out, "\"behind\" : \"%s", slash_before(blame, blame->behind));
+	output_json_string(out, blame->behind);
+	output_text(out, "\", ");
 	print_json_names(out, "", delays->node);
 	if (blame->node)
 		print_json_names(out, "behind-", blame->node);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
-#include <stdlib.h>
 
 #include "cmd/stat/print/row.h"
 #include "util/csv.h"
@@ -97,17 +96,18 @@ static void csv_row(const struct table *table, const struct row *row)
 	struct output *out = table->out;
 
 	begin_line(table, row->subject);
-	if (row->count.state == COUNTED)
-		print_count(out, row);
-	else
-		text(table, count_marker(&row->count));
+
+	size_t start = out->used;
+
+	print_count(out, row);
+	if (row->count.state != COUNTED)
+		quote(table, start);
 	separate(table);
 	field(table, row->event->unit);
 	field(table, row->label);
 	print_cgroup(table, row->subject->node);
 	if (table->repeats) {
-		size_t start = out->used;
-
+		start = out->used;
 		output_fixed(out, row->count.variance, 2);
 		output_text(out, "%");
 		quote(table, start);

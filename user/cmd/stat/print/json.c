@@ -4,15 +4,6 @@
 
 #include "cmd/stat/print/row.h"
 
-static inline void string(struct output *out, const char *key, const char *safe)
-{
-	output_text(out, "\"");
-	output_text(out, key);
-	output_text(out, "\" : \"");
-	output_json_string(out, safe);
-	output_text(out, "\", ");
-}
-
 static void part(const struct table *table, const struct subject *subject)
 {
 	enum split split = table->run->split;
@@ -54,10 +45,10 @@ static void json_cgroup(const struct table *table, const struct node *node)
 	struct output *out = table->out;
 
 	if (table->options->cgroups)
-		string(out, "cgroup", node->path);
+		output_json_member(out, "cgroup", node->path);
 	for (enum name_field i = 0; table->options->names && i < NAME_FIELDS; i++)
 		if (node_names(node)->fields[i])
-			string(out, name_keys[i], node_names(node)->fields[i]);
+			output_json_member(out, name_keys[i], node_names(node)->fields[i]);
 	if (!node->target->tree)
 		return;
 	output_text(out, "\"cgroup-id\" : ");
@@ -89,7 +80,7 @@ static void counter_value(struct output *out, const struct row *row)
 {
 	output_text(out, "\"counter-value\" : \"");
 	if (row->count.state != COUNTED) {
-		output_text(out, count_marker(&row->count));
+		print_count(out, row);
 	} else if (row->event->scale == 1) {
 		output_u64(out, row->count.value);
 		output_text(out, ".000000");
@@ -106,8 +97,8 @@ static void json_row(const struct table *table, const struct row *row)
 	begin_object(table, row->subject);
 	counter_value(out, row);
 	/* Among the names, "unit" is systemd's. */
-	string(out, table->options->names ? "counter-unit" : "unit", row->event->unit);
-	string(out, "event", row->label);
+	output_json_member(out, table->options->names ? "counter-unit" : "unit", row->event->unit);
+	output_json_member(out, "event", row->label);
 	print_cgroup(table, row->subject->node);
 	if (table->repeats) {
 		output_text(out, "\"variance\" : ");
@@ -152,7 +143,7 @@ static void json_figures(const struct table *table, const struct row *row)
 void json_audit(struct output *out, const char *label, u64 rows, u64 advance)
 {
 	output_text(out, "{");
-	string(out, "audit", label);
+	output_json_member(out, "audit", label);
 	output_printf(out, "\"rows\" : %llu, \"advance\" : %llu}\n", rows, advance);
 }
 

@@ -31,7 +31,9 @@ void print_count(struct output *out, const struct row *row)
 {
 	double scale = row->event->scale;
 
-	if (scale == 1)
+	if (row->count.state != COUNTED)
+		output_text(out, row->count.state == NOT_COUNTED ? "<not counted>" : "<not supported>");
+	else if (scale == 1)
 		output_u64(out, row->count.value);
 	else
 		output_fixed(out, row->count.value * scale, floor(scale) == scale ? 0 : 2);

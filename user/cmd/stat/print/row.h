@@ -150,11 +150,6 @@ bool is_named_tree(const struct print_options *options, const struct node *node)
 /* The characters that text output takes for a node's name. */
 size_t text_cgroup_width(const struct table *table, const struct node *node);
 
-static inline const char *count_marker(const struct count *count)
-{
-	return count->state == NOT_COUNTED ? "<not counted>" : "<not supported>";
-}
-
 /* Returns the word in perf's headings and JSON keys, such as "cpu" or "core". */
 const char *split_name(enum split split);
 
@@ -164,7 +159,7 @@ static inline bool split_sums_cpus(enum split split)
 	return split > SPLIT_CPU;
 }
 
-/* Prints the count in the event's unit, with two decimals if its scale is not a whole number. */
+/* Prints the count in the event's unit, with two decimals if its scale is not whole; or a marker. */
 void print_count(struct output *out, const struct row *row);
 /* Prints the running time in percent. Only a count that missed nothing shows 100.00. */
 void print_coverage(struct output *out, const struct count *count);

@@ -174,10 +174,7 @@ static void text_row(const struct table *table, const struct row *row)
 
 	size_t start = out->used;
 
-	if (count->state == COUNTED)
-		print_count(out, row);
-	else
-		output_text(out, count_marker(count));
+	print_count(out, row);
 	output_align_right(out, start, COUNT_WIDTH);
 	output_text(out, " ");
 	left(out, row->event->unit, table->unit_width + 1);
@@ -209,7 +206,7 @@ static size_t column_width(const struct table *table, size_t column)
 {
 	size_t length = text_length(table->columns[column].unit) + 1;
 
-	return length > COLUMN_WIDTH ? length : COLUMN_WIDTH;
+	return MAX(length, COLUMN_WIDTH);
 }
 
 static void text_figures(const struct table *table, const struct row *row)
