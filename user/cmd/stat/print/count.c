@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Works out the number that a row shows, which is scaled once and averaged over repeats. */
 #include <math.h>
 
-#include "cmd/stat/print/count.h"
+#include "cmd/stat/print/printer.h"
 
 /* A part's data has this for each event. A repeat before the part existed counts as zero. */
 struct repeated {
@@ -77,7 +78,7 @@ static void add_repeat(const struct printer *printer, const struct node *node, s
 void printer_add_repeat(struct printer *printer)
 {
 	printer->view.span = SPAN_INTERVAL;
-	printer->repeats++;
+	printer->table.repeats++;
 	spread_add(&printer->elapsed, run_elapsed(printer->run, SPAN_INTERVAL));
 	for (size_t i = 0; i < printer->run->nr_nodes; i++) {
 		struct node *node = printer->run->nodes[i];
@@ -107,10 +108,10 @@ static struct count mean_count(const struct printer *printer, const struct part 
 	const struct repeated *repeated = (const struct repeated *)part->data + event;
 	struct count count = count_of(printer, repeated->raw);
 
-	count.value = (count.value + printer->repeats / 2) / printer->repeats;
-	count.enabled /= printer->repeats;
-	count.running /= printer->repeats;
-	count.variance = spread_variance(&repeated->value, printer->repeats);
+	count.value = (count.value + printer->table.repeats / 2) / printer->table.repeats;
+	count.enabled /= printer->table.repeats;
+	count.running /= printer->table.repeats;
+	count.variance = spread_variance(&repeated->value, printer->table.repeats);
 	return count;
 }
 
@@ -124,7 +125,7 @@ struct count subject_count(const struct printer *printer, const struct subject *
 
 	if (!is_supported(printer, node, event))
 		return (struct count){ .state = NOT_SUPPORTED };
-	if (printer->repeats)
+	if (printer->table.repeats)
 		return mean_count(printer, part, event);
 	return count_of(printer, measure(printer, node, part, event));
 }

@@ -45,7 +45,7 @@ static void begin_line(const struct table *table, const struct subject *subject)
 	struct output *out = table->out;
 
 	if (table->stamped) {
-		output_seconds(out, table->time);
+		output_seconds(out, table->run->header.elapsed);
 		separate(table);
 	} else if (table->options->csv_summary) {
 		field(table, "summary");

@@ -33,7 +33,7 @@ static void begin_object(const struct table *table, const struct subject *subjec
 	output_text(out, "{");
 	if (table->stamped) {
 		output_text(out, "\"interval\" : ");
-		output_seconds(out, table->time);
+		output_seconds(out, table->run->header.elapsed);
 		output_text(out, ", ");
 	}
 	if (subject->label)

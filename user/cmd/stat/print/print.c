@@ -6,7 +6,6 @@
 #include <sys/param.h>
 
 #include "cmd/stat/print/print.h"
-#include "cmd/stat/print/select.h"
 #include "event/sysfs.h"
 #include "metric/derived.h"
 
@@ -157,24 +156,20 @@ static int compare_places(const void *left, const void *right)
 /* Whether its rows differ only in the cgroup from those of any other that has not run. */
 static bool is_quiet(const struct printer *printer, const struct node *node)
 {
-	return printer->options->cgroups && !printer->options->positional && !printer->repeats &&
-	       !node_active(node, &node->whole, printer->view);
+	return printer->options->cgroups && !printer->options->positional &&
+	       !printer->table.repeats && !node_active(node, &node->whole, printer->view);
 }
 
 static void make_quiet_rows(struct printer *printer, const struct node *node)
 {
-	struct table *table = &printer->table;
-	struct output *out = table->out;
+	struct printer quiet = *printer;
 	struct subjects parts = {};
 
-	printer->quiet_rows.locale = out->locale;
-	table->out = &printer->quiet_rows;
-	table->holes = true;
+	printer->quiet_rows.locale = printer->table.out->locale;
+	quiet.table.out = &printer->quiet_rows;
+	quiet.table.holes = true;
 	select_parts(printer, node, &parts);
-	print_together(printer, parts.all, parts.count);
-	table->holes = false;
-	table->out = out;
-	printer->quiet_rows.locale = NULL;
+	print_together(&quiet, parts.all, parts.count);
 	free(parts.all);
 }
 
@@ -229,12 +224,10 @@ static void print_table(struct printer *printer)
 	struct subjects subjects = {};
 
 	printer->quiet_rows.used = 0;
-	table->time = printer->run->header.elapsed;
-	table->repeats = printer->repeats;
 	table->elapsed = run_elapsed(printer->run, printer->view.span);
-	if (printer->repeats) {
-		table->elapsed = printer->elapsed.sum / printer->repeats;
-		table->elapsed_variance = spread_variance(&printer->elapsed, printer->repeats);
+	if (table->repeats) {
+		table->elapsed = printer->elapsed.sum / table->repeats;
+		table->elapsed_variance = spread_variance(&printer->elapsed, table->repeats);
 	}
 
 	select_subjects(printer, &subjects);
@@ -383,7 +376,7 @@ void printer_free(struct printer *printer)
 	for (size_t i = 0; i < printer->table.nr_columns; i++)
 		free((char *)printer->table.columns[i].unit);
 	derived_free(printer->derived);
-	output_free(&printer->quiet_rows);
+	free(printer->quiet_rows.buffer);
 	free(printer->table.columns);
 	free(printer->sources);
 	free(printer->figures);

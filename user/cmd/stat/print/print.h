@@ -3,7 +3,7 @@
 #ifndef CGPERF_STAT_PRINT_PRINT_H
 #define CGPERF_STAT_PRINT_PRINT_H
 
-#include "cmd/stat/print/count.h"
+#include "cmd/stat/print/printer.h"
 
 /* The arguments must outlive the printer. Returns NULL after a message. */
 struct printer *printer_new(const struct print_options *options, struct run *run,

@@ -117,8 +117,7 @@ struct table {
 	const struct print_options *options;
 	const struct run *run;
 	size_t number;		/* from 0 */
-	bool stamped;		/* it is an interval, which ended at @time */
-	u64 time;
+	bool stamped;		/* it is an interval, which ended at the run's last snapshot */
 	u64 elapsed;		/* in ns */
 	double elapsed_variance;
 	size_t repeats;		/* 0 unless it is their mean */

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses which cgroups, threads and places are printed, and in what order. */
 #include <math.h>
 #include <stdlib.h>
 
-#include "cmd/stat/print/select.h"
+#include "cmd/stat/print/printer.h"
 
 static bool within_depth(const struct print_options *options, const struct node *node)
 {
@@ -20,7 +21,7 @@ static bool is_active(const struct printer *printer, const struct node *node,
 {
 	struct view view = printer->view;
 
-	if (printer->repeats)
+	if (printer->table.repeats)
 		view.span = SPAN_TOTAL;
 	return node_active(node, part, view);
 }
@@ -45,11 +46,7 @@ static bool is_shown(const struct printer *printer, const struct node *node)
 
 static void add(struct subjects *subjects, struct subject subject)
 {
-	if (subjects->count == subjects->room) {
-		subjects->room = 2 * subjects->room + 8;
-		subjects->all = xreallocarray(subjects->all, subjects->room, sizeof(subject));
-	}
-	subjects->all[subjects->count++] = subject;
+	*APPEND(subjects->all, subjects->count) = subject;
 }
 
 static struct subject whole(const struct node *node)

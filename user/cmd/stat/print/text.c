@@ -58,7 +58,7 @@ static void begin_line(const struct table *table, const struct subject *subject)
 	size_t start = out->used;
 
 	if (table->stamped) {
-		output_seconds(out, table->time);
+		output_seconds(out, table->run->header.elapsed);
 		output_align_right(out, start, TIME_WIDTH);
 		output_text(out, " ");
 	}

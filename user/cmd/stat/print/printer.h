@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Works out the number that a row shows, which is scaled once and averaged over repeats. */
-#ifndef CGPERF_STAT_PRINT_COUNT_H
-#define CGPERF_STAT_PRINT_COUNT_H
+/* A printer's state, with the counts (count.c) and the subjects (select.c) of its rows. */
+#ifndef CGPERF_STAT_PRINT_PRINTER_H
+#define CGPERF_STAT_PRINT_PRINTER_H
 
 #include "cmd/stat/print/row.h"
 
@@ -27,8 +27,12 @@ struct printer {
 	bool *warned;			/* by event */
 	struct figure *figures;		/* room for any row's */
 	struct column_source *sources;
-	size_t repeats;
 	struct spread elapsed;
+};
+
+struct subjects {
+	struct subject *all;
+	size_t count;
 };
 
 struct count subject_count(const struct printer *printer, const struct subject *subject,
@@ -41,5 +45,11 @@ double spread_variance(const struct spread *spread, size_t count);
 
 /* Takes the run's interval as one more repeat. It uses each part's @data. */
 void printer_add_repeat(struct printer *printer);
+
+/* Lists the cgroups to print, in order; or the threads, if they are sorted. */
+void select_subjects(const struct printer *printer, struct subjects *subjects);
+/* Appends the threads or places of a node; or the node itself, if the run is not split. */
+void select_parts(const struct printer *printer, const struct node *node,
+		  struct subjects *subjects);
 
 #endif
