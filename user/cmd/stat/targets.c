@@ -2,11 +2,11 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <regex.h>
-#include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cmd/stat/targets.h"
+#include "util/intern.h"
 
 /* With any of these anywhere in it, perf takes every item of a list for a pattern. */
 #define PATTERN_CHARACTERS	"{}[]()|*+?^$"
@@ -14,7 +14,7 @@
 struct target_search {
 	struct targets *targets;
 	struct run *run;
-	void *labels;		/* a tree of those added, for --for-each-cgroup */
+	struct intern labels;	/* those added, for --for-each-cgroup */
 	regex_t pattern;
 	bool matched;		/* by that pattern */
 };
@@ -122,19 +122,11 @@ static int add_positions(struct targets *targets, const struct stat_options *opt
 	return ret;
 }
 
-static int compare_labels(const void *a, const void *b)
-{
-	return strcmp(a, b);
-}
-
 static bool is_new(struct target_search *search, const char *label)
 {
-	char *copy = xstrdup(label);
-	bool added = *(char **)xcheck(tsearch(copy, &search->labels, compare_labels)) == copy;
+	u32 next = search->labels.count;
 
-	if (!added)
-		free(copy);
-	return added;
+	return intern_add_text(&search->labels, label) == next;
 }
 
 /* As in perf, a cgroup that is missing is named and skipped. */
@@ -247,7 +239,7 @@ static int add_lists(struct targets *targets, const struct words *lists, struct 
 
 	for (size_t i = 0; !ret && i < lists->count; i++)
 		ret = add_list(&search, lists->all[i]);
-	tdestroy(search.labels, free);
+	intern_free(&search.labels);
 	return ret || !run->nr_targets ? -1 : 0;
 }
 
