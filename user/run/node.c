@@ -36,20 +36,12 @@ static void add(const struct node *node, u64 *to, const u64 *from)
 		to[i] += from[i];
 }
 
-/* Values wait for tdest first count, since most cgroups of a large tree are idle. */
+/* Values wait for their first count, since most cgroups of a large tree are idle. */
 static struct part *with_values(const struct node *node, struct part *part)
 {
 	if (!part->values)
 		part->values = xcalloc(2 * SCOPES * width(node), sizeof(u64));
 	return part;
-}
-
-/* The whole, then each part; NULL after the last. */
-static struct part *nth_part(struct node *node, size_t index)
-{
-	if (!index)
-		return &node->whole;
-	return index <= node->nr_parts ? node->parts[index - 1] : NULL;
 }
 
 struct node *node_new(const struct target *target, struct node *parent, u64 id, char *path)
@@ -280,21 +272,23 @@ void node_sort(struct node *node)
 	node->parts_unsorted = false;
 }
 
+static void mark_part(const struct node *node, struct part *part)
+{
+	if (part->values)
+		memcpy(marked(node, part, 0), now(node, part, 0), SCOPES * width(node) * sizeof(u64));
+	if (part->idle)
+		memcpy(part->idle + width(node), part->idle, width(node) * sizeof(u64));
+}
+
 void node_mark(struct node *node)
 {
-	struct part *part = NULL;
-
 	if (!node->changed)
 		return;
 	node->changed = false;
 	drop_waits(node);
-	for (size_t i = 0; (part = nth_part(node, i)); i++) {
-		if (part->values)
-			memcpy(marked(node, part, 0), now(node, part, 0),
-			       SCOPES * width(node) * sizeof(u64));
-		if (part->idle)
-			memcpy(part->idle + width(node), part->idle, width(node) * sizeof(u64));
-	}
+	mark_part(node, &node->whole);
+	for (size_t i = 0; i < node->nr_parts; i++)
+		mark_part(node, node->parts[i]);
 }
 
 /* Takes the own counts of @part out of @from, and out of all that includes it. */

@@ -91,11 +91,11 @@ static void take_fold(struct top *top, int key)
 
 	if (key == '-' || key == '+') {
 		for (size_t i = 0; i < top->watch.run->nr_nodes; i++)
-			node_set_folded(top->watch.run->nodes[i], i && key == '-');
-	} else if (key == KEY_LEFT && node->parent && (!line->has_children || node_folded(node))) {
+			top->watch.run->nodes[i]->collapsed = i && key == '-';
+	} else if (key == KEY_LEFT && node->parent && (!line->has_children || node->collapsed)) {
 		top->cursor.id = node->parent->id;
 	} else if (line->has_children) {
-		node_set_folded(node, key == ' ' ? !node_folded(node) : key == KEY_LEFT);
+		node->collapsed = key == ' ' ? !node->collapsed : key == KEY_LEFT;
 	}
 }
 

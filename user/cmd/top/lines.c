@@ -10,17 +10,6 @@
 /* A line is idle if its CPU% and WAIT% read 0.0. */
 #define IDLE_PERCENT	0.05
 
-bool node_folded(const struct node *node)
-{
-	return node->whole.data;
-}
-
-void node_set_folded(struct node *node, bool folded)
-{
-	free(node->whole.data);
-	node->whole.data = folded ? xmalloc(1) : NULL;
-}
-
 static bool of_threads(const struct lines *lines)
 {
 	return lines->run->split == SPLIT_THREAD;
@@ -64,7 +53,7 @@ char *line_name(const struct lines *lines, const struct line *line)
 	if (!is_tree(lines))
 		return xasprintf("%s%s", node_title(node), state);
 
-	bool folded = line->has_children && node_folded(node) && !*lines->arrangement->filter;
+	bool folded = line->has_children && node->collapsed && !*lines->arrangement->filter;
 
 	return xasprintf("%*s%s%s%s", 2 * (int)MIN(node->depth, MAX_INDENT), "",
 			 node->parent ? node_brief(node) : node_title(node), folded ? " [+]" : "",
@@ -166,7 +155,7 @@ static void add_subtree(struct lines *lines, const struct line *line, const stru
 			const struct line **families)
 {
 	*APPEND(lines->all, lines->count) = *line;
-	if (!line->has_children || (node_folded(line->node) && !*lines->arrangement->filter))
+	if (!line->has_children || (line->node->collapsed && !*lines->arrangement->filter))
 		return;
 	for (const struct line *child = families[line->index];
 	     child < end && child->parent == line->index; child++)

@@ -56,8 +56,4 @@ struct source line_source(const struct lines *lines, const struct line *line);
 char *line_name(const struct lines *lines, const struct line *line);
 const char *lines_heading(const struct lines *lines);
 
-/* A fold is kept in the @data of the node's whole, and so ends with the node. */
-bool node_folded(const struct node *node);
-void node_set_folded(struct node *node, bool folded);
-
 #endif
