@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+/* libpfm4 4.13 gives a few events other codes than perf's and Intel's files do. */
 #include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/errata.h"
 #include "event/remark.h"
+#include "event/sources.h"
 
 #define CODE_BITS	0x0000ffffULL
 #define CMASK_BITS	0xff000000ULL
 
-/* @pmus has globs of libpfm4's names. The codes are those of perf 6.12. */
+/* @pmus is an extended glob of libpfm4's names. The codes are those of perf 6.12. */
 static const struct erratum {
 	const char *pmus, *name;
 	u64 config, config1;
@@ -20,17 +21,17 @@ static const struct erratum {
 	{ "ivb_ep", "MEM_LOAD_UOPS_LLC_MISS_RETIRED:LOCAL_DRAM", 0x3d3, 0 },
 	{ "ivb*", "MOVE_ELIMINATION:INT_ELIMINATED", 0x158, 0 },
 	{ "ivb*", "MOVE_ELIMINATION:INT_NOT_ELIMINATED", 0x458, 0 },
-	{ "hsw*|bdw*", "L2_RQSTS:CODE_RD_HIT", 0xc424, 0 },
-	{ "hsw*|bdw*", "L2_RQSTS:DEMAND_DATA_RD_HIT", 0xc124, 0 },
-	{ "hsw*|bdw*", "L2_RQSTS:DEMAND_RFO_HIT", 0xc224, 0 },
-	{ "hsw*|bdw*", "L2_RQSTS:PF_HIT", 0xd024, 0 },
-	{ "hsw*|bdw*", "L2_RQSTS:PF_MISS", 0x3024, 0 },
-	{ "hsw*|bdw*", "UOPS_RETIRED:TOTAL_CYCLES", 0x100001c2, 0 },
-	{ "sk[lx]|clx", "UOPS_RETIRED:STALL_CYCLES", 0x10002c2, 0 },
-	{ "sk[lx]|clx", "UOPS_RETIRED:TOTAL_CYCLES", 0x100002c2, 0 },
+	{ "@(hsw*|bdw*)", "L2_RQSTS:CODE_RD_HIT", 0xc424, 0 },
+	{ "@(hsw*|bdw*)", "L2_RQSTS:DEMAND_DATA_RD_HIT", 0xc124, 0 },
+	{ "@(hsw*|bdw*)", "L2_RQSTS:DEMAND_RFO_HIT", 0xc224, 0 },
+	{ "@(hsw*|bdw*)", "L2_RQSTS:PF_HIT", 0xd024, 0 },
+	{ "@(hsw*|bdw*)", "L2_RQSTS:PF_MISS", 0x3024, 0 },
+	{ "@(hsw*|bdw*)", "UOPS_RETIRED:TOTAL_CYCLES", 0x100001c2, 0 },
+	{ "@(sk[lx]|clx)", "UOPS_RETIRED:STALL_CYCLES", 0x10002c2, 0 },
+	{ "@(sk[lx]|clx)", "UOPS_RETIRED:TOTAL_CYCLES", 0x100002c2, 0 },
 	{ "ic[lx]", "MEM_LOAD_MISC_RETIRED:UC", 0x4d4, 0 },
-	{ "ic[lx]|spr", "INST_RETIRED:ANY", 0xc0, 0 },
-	{ "ic[lx]|spr", "TOPDOWN:BACKEND_BOUND_SLOTS", 0x2a4, 0 },
+	{ "@(ic[lx]|spr)", "INST_RETIRED:ANY", 0xc0, 0 },
+	{ "@(ic[lx]|spr)", "TOPDOWN:BACKEND_BOUND_SLOTS", 0x2a4, 0 },
 	{ "spr", "ARITH:IDIV_ACTIVE", 0x10008b0, 0 },
 	{ "spr", "ARITH:INT_DIVIDER_ACTIVE", 0x10008b0, 0 },
 	{ "spr", "CPU_CLK_UNHALTED:THREAD", 0x3c, 0 },
@@ -43,17 +44,8 @@ static const struct erratum {
 	{ "spr", "UOPS_RETIRED:MS", 0x4c2, 8 },
 	{ "glm", "CPU_CLK_UNHALTED:CORE", 0x3c, 0 },
 	{ "glm", "CPU_CLK_UNHALTED:CORE_P", 0x3c, 0 },
-	{ "glm|tmt", "CPU_CLK_UNHALTED:REF", 0x300, 0 },
+	{ "@(glm|tmt)", "CPU_CLK_UNHALTED:REF", 0x300, 0 },
 };
-
-static bool is_among(const char *pmu, const char *globs)
-{
-	char *choice = xasprintf("@(%s)", globs);
-	bool among = !fnmatch(choice, pmu, FNM_EXTMATCH);
-
-	free(choice);
-	return among;
-}
 
 /* Whether @text is [PMU::]@name, with a dot or a colon, and then only settings such as :c=1. */
 static bool spells(const char *text, const char *name)
@@ -74,7 +66,7 @@ static const struct erratum *find_erratum(const char *typed, const char *full)
 
 	for (size_t i = 0; i < ARRAY_SIZE(errata); i++)
 		if ((spells(typed, errata[i].name) || spells(full, errata[i].name)) &&
-		    is_among(pmu, errata[i].pmus))
+		    !fnmatch(errata[i].pmus, pmu, FNM_EXTMATCH))
 			found = &errata[i];
 	free(pmu);
 	return found;

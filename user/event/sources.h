@@ -69,4 +69,10 @@ int vendor_find(const char *name, const struct pmu *pmu, struct event *event,
 bool vendor_has_mask(const char *name, const char *mask);
 void vendor_for_each(event_name_fn visit, void *ctx);
 
+/*
+ * Gives @event perf's code, with a remark, if libpfm4 has it wrong. @full is libpfm4's own
+ * spelling of @typed, as in "spr::UOPS_RETIRED:MS:e=0:i=0".
+ */
+void errata_apply(const char *typed, const char *full, struct event *event);
+
 #endif /* CGPERF_EVENT_SOURCES_H */

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/errata.h"
 #include "event/sources.h"
 
 /* Keep out its copy of the kernel's header, which clashes with the real one. */
