@@ -47,6 +47,7 @@ struct listing {
 	char **patterns;
 	size_t nr_patterns;
 	bool details, terse, raw;
+	int kind;		/* the one that is being shown */
 	size_t shown;
 };
 
@@ -68,7 +69,7 @@ static void print_detail(const char *label, const char *text)
 	free(safe);
 }
 
-static void print_entry(struct listing *listing, const char *name, const char *alias, int kind)
+static void print_entry(struct listing *listing, const char *name, const char *alias)
 {
 	bool both = alias && !listing->raw;
 	char *names = xasprintf("%s%s%s", name, both ? " OR " : "", both ? alias : "");
@@ -77,25 +78,24 @@ static void print_entry(struct listing *listing, const char *name, const char *a
 	if (listing->raw)
 		puts(safe);
 	else
-		printf("  %-50s [%s]\n", safe, kinds[kind].title);
+		printf("  %-50s [%s]\n", safe, kinds[listing->kind].title);
 	listing->shown++;
 	free(safe);
 	free(names);
 }
 
 /* The generic names are always there, and libpfm4 goes by the CPU's model alone. */
-static bool is_offered(const struct event_name *name)
+static bool is_offered(enum event_kind kind, const char *name)
 {
-	if (name->kind == EVENT_KIND_VENDOR)
+	if (kind == EVENT_KIND_VENDOR)
 		return pmu_count_cores();
-	if (name->kind != EVENT_KIND_HARDWARE && name->kind != EVENT_KIND_CACHE &&
-	    name->kind != EVENT_KIND_PMU)
+	if (kind != EVENT_KIND_HARDWARE && kind != EVENT_KIND_CACHE && kind != EVENT_KIND_PMU)
 		return true;
 
 	struct event_list list = {};
 	struct event_error err;
 	/* An alias that leaves a term to the user does not parse as it is. */
-	bool offered = event_list_parse(&list, name->name, &err) || event_supported(list.events);
+	bool offered = event_list_parse(&list, name, &err) || event_supported(list.events);
 
 	event_list_free(&list);
 	return offered;
@@ -122,9 +122,10 @@ static void show_event(void *ctx, const struct event_name *name)
 {
 	struct listing *listing = ctx;
 
-	if (!(matches(listing, name->name) || matches(listing, name->alias)) || !is_offered(name))
+	if (!(matches(listing, name->name) || matches(listing, name->alias)) ||
+	    !is_offered(listing->kind, name->name))
 		return;
-	print_entry(listing, name->name, name->alias, name->kind);
+	print_entry(listing, name->name, name->alias);
 	if (!listing->terse)
 		print_detail("", name->description);
 	if (listing->details && !listing->raw)
@@ -155,7 +156,7 @@ static void show_metrics(struct listing *listing)
 	for (size_t i = 0; (def = metric_table_get(listing->table, i)); i++) {
 		if (!matches(listing, def->name) && !matches(listing, def->groups))
 			continue;
-		print_entry(listing, def->name, NULL, KIND_METRIC);
+		print_entry(listing, def->name, NULL);
 		if (listing->terse)
 			continue;
 		print_detail("", def->description);
@@ -188,7 +189,7 @@ static void show_metric_groups(struct listing *listing)
 		qsort(names, count, sizeof(*names), compare_names);
 	for (size_t i = 0; i < count; i++)
 		if (!i || strcasecmp(names[i], names[i - 1]))
-			print_entry(listing, names[i], NULL, KIND_METRIC_GROUP);
+			print_entry(listing, names[i], NULL);
 	while (count)
 		free(names[--count]);
 	free(names);
@@ -231,6 +232,7 @@ static int show_all(struct listing *listing)
 	for (int kind = 0; kind < KINDS; kind++) {
 		if (listing->kinds && !(listing->kinds & 1U << kind))
 			continue;
+		listing->kind = kind;
 		if (kind == KIND_METRIC)
 			show_metrics(listing);
 		else if (kind == KIND_METRIC_GROUP)

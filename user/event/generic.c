@@ -180,7 +180,7 @@ bool generic_name(const struct event *event, char *buf, size_t size)
 static void cache_for_each(event_name_fn visit, void *ctx)
 {
 	char name[EVENT_MAX_NAME];
-	const struct event_name found = { .kind = EVENT_KIND_CACHE, .name = name };
+	const struct event_name found = { .name = name };
 
 	for (u64 cache = 0; cache < ARRAY_SIZE(caches); cache++)
 		for (u64 operation = 0; operation < ARRAY_SIZE(operations); operation++)
@@ -196,5 +196,5 @@ void generic_for_each(enum event_kind kind, event_name_fn visit, void *ctx)
 		cache_for_each(visit, ctx);
 	for (const struct symbol *s = symbols; s < symbols + ARRAY_SIZE(symbols); s++)
 		if (s->kind == kind)
-			visit(ctx, &(struct event_name){ kind, s->name, s->alias, NULL });
+			visit(ctx, &(struct event_name){ .name = s->name, .alias = s->alias });
 }

@@ -7,26 +7,13 @@
 #include "event/names.h"
 #include "util/suggest.h"
 
-struct visitor {
-	event_name_fn visit;
-	void *ctx;
-};
-
-static void visit_unless_hidden(void *ctx, const struct event_name *name)
-{
-	const struct visitor *visitor = ctx;
-
-	if (!catalog_find(name->name, NULL))
-		visitor->visit(visitor->ctx, name);
-}
-
 void event_visit_names(enum event_kind kind, event_name_fn visit, void *ctx)
 {
 	if (kind == EVENT_KIND_PMU) {
 		pmu_alias_for_each(visit, ctx);
 	} else if (kind == EVENT_KIND_VENDOR) {
 		pmu_catalog_for_each(visit, ctx);
-		vendor_for_each(visit_unless_hidden, &(struct visitor){ visit, ctx });
+		vendor_for_each(visit, ctx);
 	} else if (kind == EVENT_KIND_TRACEPOINT) {
 		tracepoint_for_each(visit, ctx);
 	} else {

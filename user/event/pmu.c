@@ -283,7 +283,6 @@ static void visit_alias(const struct pmu *pmu, const char *path, event_name_fn v
 	struct event generic;
 
 	visit(ctx, &(struct event_name){
-		.kind = EVENT_KIND_PMU,
 		.name = name,
 		.alias = generic_find(basename(path), &generic) ? NULL : basename(path),
 		.description = terms,
@@ -316,11 +315,7 @@ static void visit_defined(const struct pmu *pmu, const struct catalog_event *def
 	char *name = pmu_count_cores() > 1 ? xasprintf("%s/%s/", pmu->name, defined->name) :
 					     xstrdup(defined->name);
 
-	visit(ctx, &(struct event_name){
-		.kind = EVENT_KIND_VENDOR,
-		.name = name,
-		.description = defined->description,
-	});
+	visit(ctx, &(struct event_name){ .name = name, .description = defined->description });
 	free(name);
 }
 

@@ -29,7 +29,6 @@ enum event_kind {
 
 /* The strings last only until the visitor returns. All but @name may be NULL. */
 struct event_name {
-	enum event_kind kind;
 	const char *name;
 	const char *alias;
 	const char *description;
@@ -67,6 +66,7 @@ const char *tracepoint_obstacle(void);
 int vendor_find(const char *name, const struct pmu *pmu, struct event *event,
 		struct event_error *err);
 bool vendor_has_mask(const char *name, const char *mask);
+/* Leaves out the names that perf's files define. */
 void vendor_for_each(event_name_fn visit, void *ctx);
 
 /*

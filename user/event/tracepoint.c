@@ -93,9 +93,6 @@ void tracepoint_for_each(event_name_fn visit, void *ctx)
 	glob_t found = find("*", "*");
 
 	for (size_t i = 0; i < found.gl_pathc; i++)
-		visit(ctx, &(struct event_name){
-			.kind = EVENT_KIND_TRACEPOINT,
-			.name = path_to_name(found.gl_pathv[i]),
-		});
+		visit(ctx, &(struct event_name){ .name = path_to_name(found.gl_pathv[i]) });
 	globfree(&found);
 }

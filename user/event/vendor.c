@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "event/files/catalog.h"
 #include "event/sources.h"
 
 /* Keep out its copy of the kernel's header, which clashes with the real one. */
@@ -166,7 +167,6 @@ static void visit_event(const pfm_event_info_t *event, const char *pmu, event_na
 			void *ctx)
 {
 	char name[EVENT_MAX_NAME];
-	struct event_name found = { .kind = EVENT_KIND_VENDOR, .name = name };
 	int length = snprintf(name, sizeof(name), "%s%s%s", pmu ?: "", pmu ? "::" : "",
 			      event->name);
 	pfm_event_attr_info_t mask;
@@ -176,13 +176,12 @@ static void visit_event(const pfm_event_info_t *event, const char *pmu, event_na
 		if (!mask_info(event->idx, attr, &mask))
 			continue;
 		snprintf(name + length, sizeof(name) - length, ".%s", mask.name);
-		found.description = mask.desc;
-		visit(ctx, &found);
+		if (!catalog_find(name, NULL))
+			visit(ctx, &(struct event_name){ .name = name, .description = mask.desc });
 		masked = true;
 	}
-	found.description = event->desc;
-	if (!masked)
-		visit(ctx, &found);
+	if (!masked && !catalog_find(name, NULL))
+		visit(ctx, &(struct event_name){ .name = name, .description = event->desc });
 }
 
 void vendor_for_each(event_name_fn visit, void *ctx)
