@@ -49,6 +49,20 @@ bool sysfs_read_u64(u64 *value, const char *format, ...)
 	return valid;
 }
 
+struct cpu_list sysfs_read_cpus(const char *format, ...)
+{
+	char path[PATH_MAX];
+
+	FORMAT_PATH(path, format);
+
+	char *line = read_line("%s", path);
+	struct cpu_list cpus;
+
+	parse_cpu_list(line ?: "", &cpus);
+	free(line);
+	return cpus;
+}
+
 bool sysfs_exists(const char *format, ...)
 {
 	char path[PATH_MAX];
@@ -66,17 +80,6 @@ glob_t sysfs_glob(const char *format, ...)
 	if (glob(path, 0, NULL, &found) == GLOB_NOSPACE)
 		xcheck(NULL);
 	return found;
-}
-
-static struct cpu_list read_cpus(const char *pmu)
-{
-	char *text = sysfs_read(SYSFS_PMUS "/%s/cpus", pmu);
-	struct cpu_list cpus = {};
-
-	if (text)
-		parse_cpu_list(text, &cpus);
-	free(text);
-	return cpus;
 }
 
 const struct pmu *pmu_all(size_t *count)
@@ -100,7 +103,7 @@ const struct pmu *pmu_all(size_t *count)
 				.core = type == PERF_TYPE_RAW ||
 					sysfs_exists(SYSFS_PMUS "/%s/cpus", name),
 				.uncore = sysfs_exists(SYSFS_PMUS "/%s/cpumask", name),
-				.cpus = read_cpus(name),
+				.cpus = sysfs_read_cpus(SYSFS_PMUS "/%s/cpus", name),
 			};
 		}
 		globfree(&found);

@@ -16,6 +16,8 @@ extern const char *sysfs_root;
 /* Returns a file's first line, to be freed; or NULL, and sets errno. */
 char *sysfs_read(const char *format, ...) __printf(1, 2);
 bool sysfs_read_u64(u64 *value, const char *format, ...) __printf(2, 3);
+/* The list is empty if the file is missing. */
+struct cpu_list sysfs_read_cpus(const char *format, ...) __printf(1, 2);
 bool sysfs_exists(const char *format, ...) __printf(1, 2);
 
 /* Returns the full paths that match, sorted. The caller must call globfree(). */

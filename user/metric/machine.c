@@ -13,25 +13,14 @@
 #include "util/parse.h"
 #include "util/suggest.h"
 
-/* Empty if the file is missing. Takes @text over. */
-static struct cpu_list cpus_in(char *text)
-{
-	struct cpu_list list = {};
-
-	if (text)
-		parse_cpu_list(text, &list);
-	free(text);
-	return list;
-}
-
 static struct cpu_list siblings(u32 cpu, const char *level)
 {
-	return cpus_in(sysfs_read(SYSFS_CPUS "/cpu%u/topology/%s_cpus_list", cpu, level));
+	return sysfs_read_cpus(SYSFS_CPUS "/cpu%u/topology/%s_cpus_list", cpu, level);
 }
 
 static double count_cpus(const char *which)
 {
-	struct cpu_list list = cpus_in(sysfs_read(SYSFS_CPUS "/%s", which));
+	struct cpu_list list = sysfs_read_cpus(SYSFS_CPUS "/%s", which);
 
 	free(list.cpus);
 	return list.count ? (double)list.count : NAN;
@@ -40,7 +29,7 @@ static double count_cpus(const char *which)
 /* Each core, die or package has exactly one first CPU. */
 static double count_units(const char *level)
 {
-	struct cpu_list online = cpus_in(sysfs_read(SYSFS_CPUS "/online"));
+	struct cpu_list online = sysfs_read_cpus(SYSFS_CPUS "/online");
 	size_t count = 0;
 
 	for (size_t i = 0; i < online.count; i++) {
@@ -61,9 +50,10 @@ static double count_dies(const char *unused)
 
 static double core_wide(const char *cpus)
 {
-	struct cpu_list chosen = cpus_in(xstrdup(cpus ?: ""));
+	struct cpu_list chosen;
 	bool whole = true;
 
+	parse_cpu_list(cpus ?: "", &chosen);
 	for (size_t i = 0; i < chosen.count; i++) {
 		struct cpu_list core = siblings(chosen.cpus[i], "core");
 
@@ -103,22 +93,19 @@ static double always(const char *unused)
 	return 1;
 }
 
-#ifdef __x86_64__
 static double tsc_frequency(const char *unused)
 {
+#ifdef __x86_64__
 	unsigned int a, b, c, d;
 
 	/* The crystal's frequency and a ratio; failing that, the base frequency in MHz. */
 	if (__get_cpuid(0x15, &a, &b, &c, &d) && a && b && c)
 		return (double)c * b / a;
 	return __get_cpuid(0x16, &a, &b, &c, &d) && a ? a * 1e6 : NAN;
-}
 #else
-static double tsc_frequency(const char *unused)
-{
 	return NAN;
-}
 #endif
+}
 
 double machine_is_cpu(const char *pattern)
 {
