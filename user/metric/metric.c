@@ -12,15 +12,6 @@
 #include "metric/machine.h"
 #include "metric/metric.h"
 
-/* Steps are nodes without names: an EXPR_NAME has its event's index in args[0]. */
-struct metric_program {
-	struct expr_node *steps;
-	size_t nr_steps;
-	size_t result;
-	double scale;
-	double *values;		/* scratch, one for each step */
-};
-
 /* A metric is compiled once, however often it is named. */
 struct reference {
 	const struct metric_def *def;
@@ -29,7 +20,7 @@ struct reference {
 
 /* The emit_*() functions return the index of their step, or a negative errno. */
 struct compiler {
-	struct metric_program *program;
+	struct metric *metric;
 	struct event_list events;
 	const struct metric_table *table;
 	const char *cpus;
@@ -46,11 +37,11 @@ static int emit_text(struct compiler *c, const struct metric_def *def);
 
 static int emit(struct compiler *c, struct expr_node step)
 {
-	if (c->program->nr_steps == METRIC_MAX_STEPS)
+	if (c->metric->nr_steps == METRIC_MAX_STEPS)
 		return event_fail(c->err, -E2BIG, "more than %d values and operators in all",
 				  METRIC_MAX_STEPS);
-	*APPEND(c->program->steps, c->program->nr_steps) = step;
-	return c->program->nr_steps - 1;
+	*APPEND(c->metric->steps, c->metric->nr_steps) = step;
+	return c->metric->nr_steps - 1;
 }
 
 static int emit_number(struct compiler *c, double number)
@@ -277,9 +268,10 @@ static bool may_group(const struct metric_def *def)
 	return strcasecmp(def->constraint, "NO_GROUP_EVENTS");
 }
 
-/* Copy the kernel's events to @to, then the tool's, and renumber the steps. */
-static void order_events(struct compiler *c, struct event_list *to, bool group)
+/* Copy the kernel's events to the metric, then the tool's, and renumber the steps. */
+static void order_events(struct compiler *c, bool group)
 {
+	struct event_list *to = &c->metric->events;
 	size_t *moved = xcalloc(c->events.nr, sizeof(*moved)), nr_kernel = 0;
 
 	for (int tools = 0; tools < 2; tools++) {
@@ -297,53 +289,41 @@ static void order_events(struct compiler *c, struct event_list *to, bool group)
 		to->events[i].weak = true;
 		to->events[i].pinned = false;
 	}
-	for (size_t i = 0; i < c->program->nr_steps; i++)
-		if (c->program->steps[i].op == EXPR_NAME)
-			c->program->steps[i].args[0] = moved[c->program->steps[i].args[0]];
+	for (size_t i = 0; i < c->metric->nr_steps; i++)
+		if (c->metric->steps[i].op == EXPR_NAME)
+			c->metric->steps[i].args[0] = moved[c->metric->steps[i].args[0]];
 	free(moved);
 }
 
-int program_compile(struct metric *metric, const struct metric_def *def,
-		    const struct metric_table *table, const char *cpus, struct event_error *err)
+int metric_compile(struct metric *metric, const struct metric_def *def,
+		   const struct metric_table *table, const char *cpus, struct event_error *err)
 {
-	struct metric_program *program = xcalloc(1, sizeof(*program));
-	struct compiler c = { .program = program, .table = table, .cpus = cpus, .err = err };
+	struct compiler c = { .metric = metric, .table = table, .cpus = cpus, .err = err };
 	int result = emit_metric(&c, def);
 
-	metric->program = program;
 	if (result >= 0) {
 		/* A metric is printed on the row of one of its events. */
 		if (!c.events.nr)
 			event_list_parse(&c.events, "duration_time", err);
-		order_events(&c, &metric->events, may_group(def) && !spans_cores(&c.events));
-		program->result = result;
-		program->scale = *def->scale_unit ? strtod(def->scale_unit, NULL) : 1;
-		program->values = xcalloc(program->nr_steps, sizeof(*program->values));
+		order_events(&c, may_group(def) && !spans_cores(&c.events));
+		metric->result = result;
+		metric->values = xcalloc(metric->nr_steps, sizeof(*metric->values));
 	}
 	event_list_free(&c.events);
 	free(c.references);
 	return result < 0 ? result : 0;
 }
 
-void program_free(struct metric_program *program)
-{
-	free(program->values);
-	free(program->steps);
-	free(program);
-}
-
 double metric_eval(const struct metric *metric, metric_lookup_fn lookup, void *ctx)
 {
-	const struct metric_program *program = metric->program;
+	for (size_t i = 0; i < metric->nr_steps; i++) {
+		const struct expr_node *step = &metric->steps[i];
 
-	for (size_t i = 0; i < program->nr_steps; i++) {
-		const struct expr_node *step = &program->steps[i];
-
-		program->values[i] = step->op == EXPR_NAME ? lookup(ctx, step->args[0]) :
-							     expr_apply(step, program->values);
+		metric->values[i] = step->op == EXPR_NAME ? lookup(ctx, step->args[0]) :
+							    expr_apply(step, metric->values);
 	}
 
-	double value = program->values[program->result] * program->scale;
+	double value = metric->values[metric->result] * metric->scale;
 
 	/* Adding zero turns -0 into 0. */
 	return isfinite(value) ? value + 0.0 : NAN;

@@ -18,20 +18,25 @@
  * @events: what it needs counted, each once. The kernel's events come first,
  *	as one weak group unless the metric forbids that; tool events follow.
  *	Never empty: a constant metric has duration_time.
- * @program: private
+ * @scale: the number in ScaleUnit, or 1
  */
 struct metric {
 	char *name;
 	char *unit;
 	const char *format;
 	struct event_list events;
-	struct metric_program *program;
+	double scale;
+
+	/* private: */
+	struct expr_node *steps;	/* without names: an EXPR_NAME has its event's index in args[0] */
+	size_t nr_steps;
+	size_t result;
+	double *values;			/* scratch, one for each step */
 };
 
-/* Sets the program and the events of @metric, which the caller frees even on failure. */
-int program_compile(struct metric *metric, const struct metric_def *def,
-		    const struct metric_table *table, const char *cpus, struct event_error *err);
-void program_free(struct metric_program *program);
+/* Sets the steps and the events of @metric, which the caller frees even on failure. */
+int metric_compile(struct metric *metric, const struct metric_def *def,
+		   const struct metric_table *table, const char *cpus, struct event_error *err);
 
 /*
  * Returns the count of metric->events.events[@index] in the row being worked out,

@@ -17,7 +17,8 @@ static void truncate_list(struct metric_list *list, size_t nr)
 		free(metric->name);
 		free(metric->unit);
 		event_list_free(&metric->events);
-		program_free(metric->program);
+		free(metric->steps);
+		free(metric->values);
 	}
 	if (!list->nr) {
 		free(list->metrics);
@@ -54,13 +55,14 @@ int metric_list_add(struct metric_list *list, const struct metric_table *table,
 	}
 
 	struct metric *metric = APPEND(list->metrics, list->nr);
+	double scale = strtod(def->scale_unit, &unit);
 
-	strtod(def->scale_unit, &unit);
 	metric->name = name;
+	metric->scale = *def->scale_unit ? scale : 1;
 	metric->unit = *unit ? xasprintf("%s  %s", unit, name) : xstrdup(name);
 	metric->format = *def->scale_unit ? "%8.1f" : "%8.2f";
 
-	int ret = program_compile(metric, def, table, cpus, err);
+	int ret = metric_compile(metric, def, table, cpus, err);
 
 	if (ret)
 		truncate_list(list, list->nr - 1);
