@@ -41,7 +41,7 @@ static bool set_key(struct component *component, enum cgroup_role role, const ch
 /* In each parse function, @end is where the name's suffix begins. */
 static bool parse_container(struct component *component, const char *name, const char *end)
 {
-	if (end - name < ID_LENGTH || (*end && component->type != UNIT_SCOPE))
+	if (end - name < ID_LENGTH || (*end && strcmp(end, ".scope")))
 		return false;
 
 	const char *id = end - ID_LENGTH;
@@ -59,7 +59,7 @@ static bool parse_container(struct component *component, const char *name, const
 /* podUID, or kubepods-QOS-podUID.slice with underscores for the UID's dashes. */
 static bool parse_pod(struct component *component, const char *name, const char *end)
 {
-	const char *last = component->type == UNIT_SLICE ? memrchr(name, '-', end - name) : NULL;
+	const char *last = !strcmp(end, ".slice") ? memrchr(name, '-', end - name) : NULL;
 	const char *uid = skip_prefix(last ? last + 1 : name, "pod");
 
 	/* A static pod's UID is a hash, with no dashes. */
@@ -103,9 +103,9 @@ static void parse_machine(struct component *component, const char *name, const c
 {
 	const char *from = NULL;
 
-	if (component->type == UNIT_SCOPE)
+	if (!strcmp(end, ".scope"))
 		from = skip_prefix(name, "machine-");
-	else if (component->type == UNIT_SERVICE)
+	else if (!strcmp(end, ".service"))
 		from = skip_prefix(name, "systemd-nspawn@");
 	else if (skip_prefix(end, ".libvirt-"))
 		from = name;
@@ -115,17 +115,17 @@ static void parse_machine(struct component *component, const char *name, const c
 	drop_driver(component->key);
 }
 
-static enum unit_type type_of(const char *suffix)
+/* Whether it is the suffix of a kind of systemd unit that has a cgroup. */
+static bool is_unit_suffix(const char *suffix)
 {
-	static const char *const suffixes[UNIT_TYPES] = {
-		[UNIT_SCOPE] = ".scope", [UNIT_SLICE] = ".slice", [UNIT_SERVICE] = ".service",
-		[UNIT_SOCKET] = ".socket", [UNIT_MOUNT] = ".mount", [UNIT_SWAP] = ".swap",
+	static const char *const suffixes[] = {
+		".scope", ".slice", ".service", ".socket", ".mount", ".swap",
 	};
 
-	for (enum unit_type type = UNIT_SCOPE; type < UNIT_TYPES; type++)
-		if (!strcmp(suffix, suffixes[type]))
-			return type;
-	return UNIT_NONE;
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
+		if (!strcmp(suffix, suffixes[i]))
+			return true;
+	return false;
 }
 
 void component_parse(struct component *component, const char *name)
@@ -133,9 +133,8 @@ void component_parse(struct component *component, const char *name)
 	const char *end = strrchr(name, '.') ?: strchr(name, '\0');
 
 	component->role = ROLE_NONE;
-	component->type = end > name ? type_of(end) : UNIT_NONE;
 	/* systemd puts an underscore before a name that could be one of the kernel's files. */
-	component->unit = component->type ? name + (*name == '_') : NULL;
+	component->unit = end > name && is_unit_suffix(end) ? name + (*name == '_') : NULL;
 	if (!parse_container(component, name, end) && !parse_pod(component, name, end))
 		parse_machine(component, name, end);
 }

@@ -24,20 +24,7 @@ enum cgroup_role {
 	ROLE_MACHINE,	/* of systemd-nspawn or libvirt */
 };
 
-/* The kinds of systemd unit that have a cgroup. */
-enum unit_type {
-	UNIT_NONE,
-	UNIT_SCOPE,
-	UNIT_SLICE,
-	UNIT_SERVICE,
-	UNIT_SOCKET,
-	UNIT_MOUNT,
-	UNIT_SWAP,
-	UNIT_TYPES
-};
-
 struct component {
-	enum unit_type type;
 	const char *unit;	/* the unit's name, within the component; or NULL */
 	enum cgroup_role role;
 	enum runtime runtime;	/* of a container or monitor; RUNTIMES if it could be any */
