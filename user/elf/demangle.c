@@ -7,7 +7,7 @@
 #undef ARRAY_SIZE
 
 #include "elf/demangle.h"
-#include "elf/plt.h"
+#include "elf/functions.h"
 
 typedef int demangler(const char *name, int options, demangle_callbackref put, void *data);
 

@@ -17,14 +17,6 @@
 
 #define DEBUG_DIR	"/usr/lib/debug"
 #define BUILD_ID_MAX	64
-/* Linkers make one or two. */
-#define MAX_SEGMENTS	64
-
-struct segment {
-	u64 offset;
-	u64 address;
-	u64 size;
-};
 
 /* What marks a debug file as the right one: the build id, or without one the CRC. */
 struct debug_mark {
@@ -51,15 +43,6 @@ bool segments_address(const struct segments *segments, u64 offset, u64 *address)
 			return true;
 	}
 	return false;
-}
-
-struct segments segments_copy(const struct segments *segments)
-{
-	struct segments copy = {};
-
-	for (size_t i = 0; i < segments->count; i++)
-		*APPEND(copy.all, copy.count) = segments->all[i];
-	return copy;
 }
 
 int open_regular(int root, const char *path)
@@ -267,12 +250,12 @@ static void read_segments(struct elf_file *file)
 
 	/* A compiler's output has no addresses yet, so its offsets serve. */
 	if (gelf_getehdr(file->elf, &header) && header.e_type == ET_REL) {
-		*APPEND(segments->all, segments->count) = (struct segment){ .size = ~0ULL };
+		segments->all[segments->count++] = (struct segment){ .size = ~0ULL };
 		return;
 	}
 	for (int i = 0; segments->count < MAX_SEGMENTS && gelf_getphdr(file->elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
-			*APPEND(segments->all, segments->count) =
+			segments->all[segments->count++] =
 				(struct segment){ segment.p_offset, segment.p_vaddr, segment.p_filesz };
 }
 
@@ -298,7 +281,6 @@ void elf_file_close(struct elf_file *file)
 	if (file->debug_fd >= 0)
 		close(file->debug_fd);
 	free(file->build_id);
-	free(file->segments.all);
 }
 
 int elf_open_vdso(void)

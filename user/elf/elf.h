@@ -12,17 +12,22 @@
 
 /* No more bytes than this are read from a file for one purpose. */
 #define ELF_MAX_READ	(1ULL << 31)
+/* Linkers make one or two. */
+#define MAX_SEGMENTS	64
 
 /* The parts of a file that hold code. Their addresses are the linker's. */
 struct segments {
-	struct segment *all;
+	struct segment {
+		u64 offset;
+		u64 address;
+		u64 size;
+	} all[MAX_SEGMENTS];
 	size_t count;
 };
 
 /* Both return false if there is no code there. */
 bool segments_offset(const struct segments *segments, u64 address, u64 *offset);
 bool segments_address(const struct segments *segments, u64 offset, u64 *address);
-struct segments segments_copy(const struct segments *segments);
 
 struct elf_file {
 	int fd;			/* like the next two, it is the caller's */

@@ -5,8 +5,6 @@
 
 #include "elf/cfi.h"
 #include "elf/functions.h"
-#include "elf/go.h"
-#include "elf/plt.h"
 
 struct symbol_reader {
 	struct symtab *table;

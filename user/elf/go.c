@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the table of functions that Go's runtime needs, and that stripping leaves in place. */
 #include <string.h>
 
-#include "elf/go.h"
+#include "elf/functions.h"
 
 #define MAGIC_1_16	0xfffffffa
 #define MAGIC_1_18	0xfffffff0

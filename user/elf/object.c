@@ -14,7 +14,7 @@ void object_read(struct object *object, const char *name, const struct elf_file 
 	if (!file)
 		return;
 	object->build_id = file->build_id ? xstrdup(file->build_id) : NULL;
-	object->segments = segments_copy(&file->segments);
+	object->segments = file->segments;
 	read_functions(&object->symbols, file);
 	if (detail == DETAIL_LINES)
 		object->lines = lines_read(file);
@@ -96,7 +96,6 @@ void object_free(struct object *object)
 	cfi_free(object->cfi);
 	lines_free(object->lines);
 	symtab_free(&object->symbols);
-	free(object->segments.all);
 	free(object->build_id);
 	free(object->name);
 }

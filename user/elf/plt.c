@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Names the stubs through which a program calls its libraries.
+ *
  * A stub jumps through a slot, and a relocation says which function the slot is for. Linkers
  * lay stubs out in many ways, so each one's code is read to find its slot.
  */
 #include <stdlib.h>
 #include <string.h>
 
-#include "elf/plt.h"
+#include "elf/functions.h"
 
 #define STUB_SIZE	16
 

@@ -2,7 +2,7 @@
 #include <dwarf.h>
 #include <string.h>
 
-#include "elf/plt.h"
+#include "elf/functions.h"
 #include "unwind/unwind.h"
 
 #ifdef __aarch64__
