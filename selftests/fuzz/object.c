@@ -15,12 +15,12 @@
 static void unwind(struct object *object, u64 offset)
 {
 	u64 words[64];
-	struct unwinder unwinder;
+	struct thread_state thread;
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = 0x1000 + i * sizeof(*words);
-	unwind_start(&unwinder, words, words, sizeof(words));
-	for (int depth = 0; depth < 3 && unwind_step(&unwinder, object, offset) == UNWIND_CALLER;)
+	unwind_start(&thread, words, words, sizeof(words));
+	for (int depth = 0; depth < 3 && unwind_step(&thread, object, offset) == UNWIND_CALLER;)
 		depth++;
 }
 

@@ -65,26 +65,26 @@ static void push_unwound(struct climb *climb, const struct sample *sample)
 {
 	struct resolver *resolver = climb->resolver;
 	enum unwind_result result = UNWIND_CALLER;
-	struct unwinder unwinder;
+	struct thread_state thread;
 	struct code code;
 
-	unwind_start(&unwinder, sample->registers, sample->stack, sample->stack_size);
+	unwind_start(&thread, sample->registers, sample->stack, sample->stack_size);
 	/* The kernel's workers for io_uring belong to a process, but run none of its code. */
-	if (!unwind_address(&unwinder))
+	if (!unwind_address(&thread))
 		return;
 	if (sample->mode == PERF_RECORD_MISC_USER)
-		processes_ran(&resolver->processes, climb->process, unwind_address(&unwinder));
+		processes_ran(&resolver->processes, climb->process, unwind_address(&thread));
 	while (result == UNWIND_CALLER && climb->outermost > climb->limit + 1) {
-		u64 address = unwind_address(&unwinder);
+		u64 address = unwind_address(&thread);
 
 		if (!processes_locate(&resolver->processes, climb->process, address, &code))
 			break;
 		push(climb, resolve_code(resolver, climb->process, address, &code));
-		result = unwind_step(&unwinder, code.object, code.offset);
+		result = unwind_step(&thread, code.object, code.offset);
 	}
 	if (result == UNWIND_ENTRY)
 		return;
-	if (!unwinder.has_called && result == UNWIND_CALLER)
+	if (!thread.has_called && result == UNWIND_CALLER)
 		push(climb, INTERN_NONE);
 	push(climb, stacks_add_placeholder(resolver->stacks, PROFILE_TRUNCATED));
 }

@@ -111,7 +111,8 @@ static bool evaluate(const struct thread_state *thread, const Dwarf_Op *ops, siz
 	u64 operands[MAX_OPERANDS];
 	size_t depth = 0;
 
-	for (const Dwarf_Op *op = ops; op < ops + count; op++) {
+	for (size_t i = 0; i < count; i++) {
+		const Dwarf_Op *op = &ops[i];
 		u64 value = 0;
 
 		if (depth < MAX_OPERANDS && load(thread, op, cfa, &value))
@@ -129,11 +130,6 @@ static bool evaluate(const struct thread_state *thread, const Dwarf_Op *ops, siz
 	if (depth)
 		*result = operands[depth - 1];
 	return depth;
-}
-
-static bool thread_cfa(const struct thread_state *thread, const struct cfi_recipe *recipe, u64 *cfa)
-{
-	return recipe->count && evaluate(thread, recipe->ops, recipe->count, 0, cfa);
 }
 
 static bool thread_saved(const struct thread_state *thread, const struct cfi_recipe *recipe, u64 cfa,
@@ -166,11 +162,9 @@ static void forget_register(struct thread_state *thread, u32 reg)
 	thread->known &= ~(1U << reg);
 }
 
-void unwind_start(struct unwinder *unwinder, const u64 *regs, const void *stack, u64 size)
+void unwind_start(struct thread_state *thread, const u64 *regs, const void *stack, u64 size)
 {
-	struct thread_state *thread = &unwinder->thread;
-
-	*unwinder = (struct unwinder){ .thread = { .stack = stack, .stack_size = size } };
+	*thread = (struct thread_state){ .stack = stack, .stack_size = size };
 	for (int i = 0; i < __builtin_popcountll(register_mask); i++) {
 		if (DWARF_NUMBER(i) == PC)
 			thread->pc = regs[i];
@@ -182,15 +176,15 @@ void unwind_start(struct unwinder *unwinder, const u64 *regs, const void *stack,
 }
 
 /* After a call that never returns, the return address is in the next function. */
-u64 unwind_address(const struct unwinder *unwinder)
+u64 unwind_address(const struct thread_state *thread)
 {
-	return unwinder->thread.pc - unwinder->has_called;
+	return thread->pc - thread->has_called;
 }
 
-static enum unwind_result arrive(struct unwinder *unwinder, u64 pc, bool has_called)
+static enum unwind_result arrive(struct thread_state *thread, u64 pc, bool has_called)
 {
-	unwinder->thread.pc = pc & ADDRESS_MASK;
-	unwinder->has_called = has_called;
+	thread->pc = pc & ADDRESS_MASK;
+	thread->has_called = has_called;
 	return pc ? UNWIND_CALLER : UNWIND_ENTRY;
 }
 
@@ -212,15 +206,14 @@ static bool guess_cfa(const struct thread_state *thread, const struct cfi_rule *
 	return false;
 }
 
-static enum unwind_result step_by_rule(struct unwinder *unwinder, const struct cfi_rule *rule)
+static enum unwind_result step_by_rule(struct thread_state *thread, const struct cfi_rule *rule)
 {
-	struct thread_state *thread = &unwinder->thread;
 	const struct thread_state callee = *thread;
 	u64 cfa = 0, pc = 0;
 
 	if (rule->is_outermost)
 		return UNWIND_ENTRY;
-	if (!thread_cfa(&callee, &rule->cfa, &cfa) &&
+	if (!evaluate(&callee, rule->cfa.ops, rule->cfa.count, 0, &cfa) &&
 	    (callee.known >> SP & 1 || !guess_cfa(&callee, rule, &cfa)))
 		return UNWIND_LOST;
 	set_register(thread, SP, cfa);
@@ -237,22 +230,21 @@ static enum unwind_result step_by_rule(struct unwinder *unwinder, const struct c
 	/* The call overwrote it. */
 	forget_register(thread, rule->return_reg);
 	/* A function that has made a call has a frame, so its caller's lies above. */
-	if (unwinder->has_called && thread->regs[SP] <= callee.regs[SP])
+	if (thread->has_called && thread->regs[SP] <= callee.regs[SP])
 		return UNWIND_LOST;
-	return arrive(unwinder, pc, !rule->is_signal);
+	return arrive(thread, pc, !rule->is_signal);
 }
 
 /* Code without rules, such as Go's or a JIT compiler's, mostly has frame pointers. */
-static enum unwind_result step_by_frame_pointer(struct unwinder *unwinder)
+static enum unwind_result step_by_frame_pointer(struct thread_state *thread)
 {
-	struct thread_state *thread = &unwinder->thread;
 	u64 frame = 0, next = 0, pc = 0;
 
 	if (!thread_register(thread, FP, &frame))
 		return UNWIND_LOST;
 	/* The sampled function may use the register for anything. */
 	if (!frame)
-		return unwinder->has_called ? UNWIND_ENTRY : UNWIND_LOST;
+		return thread->has_called ? UNWIND_ENTRY : UNWIND_LOST;
 	if (frame < thread->regs[SP] || !thread_memory(thread, frame, &next) ||
 	    !thread_memory(thread, frame + sizeof(next), &pc))
 		return UNWIND_LOST;
@@ -262,13 +254,12 @@ static enum unwind_result step_by_frame_pointer(struct unwinder *unwinder)
 	/* On arm64, the function's variables lie above those two, so this is only a bound. */
 	if (has_link_register)
 		forget_register(thread, SP);
-	return arrive(unwinder, pc, true);
+	return arrive(thread, pc, true);
 }
 
 /* A stub has no frame: the return address is where the call put it. */
-static enum unwind_result step_from_stub(struct unwinder *unwinder)
+static enum unwind_result step_from_stub(struct thread_state *thread)
 {
-	struct thread_state *thread = &unwinder->thread;
 	u64 pc = thread->regs[LINK];
 
 	forget_register(thread, LINK);
@@ -277,13 +268,12 @@ static enum unwind_result step_from_stub(struct unwinder *unwinder)
 			return UNWIND_LOST;
 		thread->regs[SP] += sizeof(pc);
 	}
-	return arrive(unwinder, pc, true);
+	return arrive(thread, pc, true);
 }
 
 /* The code that returns from a signal on arm64 has no rule. */
-static enum unwind_result step_from_signal(struct unwinder *unwinder)
+static enum unwind_result step_from_signal(struct thread_state *thread)
 {
-	struct thread_state *thread = &unwinder->thread;
 	u64 saved = thread->regs[SP] + SIGNAL_REGISTERS;
 	u64 value = 0;
 
@@ -295,7 +285,7 @@ static enum unwind_result step_from_signal(struct unwinder *unwinder)
 		if (reg < CFI_REGISTERS)
 			set_register(thread, reg, value);
 	}
-	return thread->regs[SP] > saved ? arrive(unwinder, value, false) : UNWIND_LOST;
+	return thread->regs[SP] > saved ? arrive(thread, value, false) : UNWIND_LOST;
 }
 
 static bool has_name(const struct object *object, u64 offset, const char *part)
@@ -321,7 +311,7 @@ static bool has_no_frame(const struct thread_state *thread, const struct object 
 	       symtab_find(&object->symbols, offset + link - 1 - thread->pc) != function;
 }
 
-enum unwind_result unwind_step(struct unwinder *unwinder, struct object *object, u64 offset)
+enum unwind_result unwind_step(struct thread_state *thread, struct object *object, u64 offset)
 {
 	const struct cfi_rule *rule = NULL;
 	u64 address = 0;
@@ -329,16 +319,16 @@ enum unwind_result unwind_step(struct unwinder *unwinder, struct object *object,
 	if (object->cfi && segments_address(&object->segments, offset, &address))
 		rule = cfi_find(object->cfi, address);
 	if (rule)
-		return step_by_rule(unwinder, rule);
-	if (has_link_register && has_name(object, offset + unwinder->has_called, "_rt_sigreturn"))
-		return step_from_signal(unwinder);
-	if (unwinder->has_called)
-		return step_by_frame_pointer(unwinder);
+		return step_by_rule(thread, rule);
+	if (has_link_register && has_name(object, offset + thread->has_called, "_rt_sigreturn"))
+		return step_from_signal(thread);
+	if (thread->has_called)
+		return step_by_frame_pointer(thread);
 	if (has_name(object, offset, PLT_SUFFIX))
-		return step_from_stub(unwinder);
-	if (has_link_register && has_no_frame(&unwinder->thread, object, offset)) {
-		forget_register(&unwinder->thread, SP);
-		return step_from_stub(unwinder);
+		return step_from_stub(thread);
+	if (has_link_register && has_no_frame(thread, object, offset)) {
+		forget_register(thread, SP);
+		return step_from_stub(thread);
 	}
-	return step_by_frame_pointer(unwinder);
+	return step_by_frame_pointer(thread);
 }

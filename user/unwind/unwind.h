@@ -17,15 +17,11 @@ struct thread_state {
 	const u8 *stack;
 	u64 stack_start;	/* the address that it was copied from */
 	u64 stack_size;
-};
-
-struct unwinder {
-	struct thread_state thread;
 	bool has_called;	/* its pc is a return address, and not where it was stopped */
 };
 
 enum unwind_result {
-	UNWIND_CALLER,		/* the unwinder is now at the caller */
+	UNWIND_CALLER,		/* the state is now the caller's */
 	UNWIND_ENTRY,		/* this is where the thread began */
 	UNWIND_LOST,
 };
@@ -33,10 +29,10 @@ enum unwind_result {
 /* Returns the registers to sample, as perf_event_attr.sample_regs_user has them. */
 u64 unwind_register_mask(void);
 /* @regs are those of a sample. @stack was copied from its stack pointer up. */
-void unwind_start(struct unwinder *unwinder, const u64 *regs, const void *stack, u64 size);
+void unwind_start(struct thread_state *thread, const u64 *regs, const void *stack, u64 size);
 /* Returns an address inside the instruction that is running, or that made the call. */
-u64 unwind_address(const struct unwinder *unwinder);
+u64 unwind_address(const struct thread_state *thread);
 /* Moves to the caller. unwind_address() is at @offset in @object. */
-enum unwind_result unwind_step(struct unwinder *unwinder, struct object *object, u64 offset);
+enum unwind_result unwind_step(struct thread_state *thread, struct object *object, u64 offset);
 
 #endif
