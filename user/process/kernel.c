@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
 #include "elf/demangle.h"
 #include "process/kernel.h"
+#include "process/proc.h"
 
 #define KERNEL_OBJECT	"[kernel]"
 /* kallsyms gives no sizes, so the last function of a module is taken to end with its page. */
@@ -18,30 +19,20 @@ struct kernel_code {
 	char *name;
 };
 
-/* Of the names and addresses alone, since use counts change all the time. Never 0. */
-static u32 modules_checksum(void)
+/* Sums a module's name and address alone, since use counts change all the time. */
+static void sum_module(void *data, char *line)
 {
-	FILE *file = fopen("/proc/modules", "re");
-	char *line = NULL;
-	size_t room = 0;
-	u32 sum = 0;
+	const char *address = strstr(line, " 0x") ?: "";
+	u32 *sum = data;
 
-	if (!file)
-		return 1;
-	while (getline(&line, &room, file) > 0) {
-		const char *address = strstr(line, " 0x") ?: "";
-
-		sum = crc32_z(sum, (const u8 *)line, strcspn(line, " "));
-		sum = crc32_z(sum, (const u8 *)address, strlen(address));
-	}
-	free(line);
-	fclose(file);
-	return sum | 1;
+	*sum = crc32_z(*sum, (const u8 *)line, strcspn(line, " "));
+	*sum = crc32_z(*sum, (const u8 *)address, strlen(address));
 }
 
 /* "ADDRESS TYPE NAME", and for a module "\t[MODULE]". */
-static void add_line(struct kernel_symbols *kernel, char *line)
+static void add_line(void *data, char *line)
 {
+	struct kernel_symbols *kernel = data;
 	u64 address = strtoull(strsep(&line, " "), NULL, 16);
 	const char *type = strsep(&line, " ");
 	const char *name = strsep(&line, "\t\n");
@@ -77,22 +68,6 @@ static void extend_to_next(struct symtab *table)
 	}
 }
 
-static void read_kallsyms(struct kernel_symbols *kernel)
-{
-	FILE *file = fopen("/proc/kallsyms", "re");
-	char *line = NULL;
-	size_t room = 0;
-
-	if (!file)
-		return;
-	while (getline(&line, &room, file) > 0)
-		add_line(kernel, line);
-	free(line);
-	fclose(file);
-	symtab_sort(&kernel->table);
-	extend_to_next(&kernel->table);
-}
-
 static void forget_kallsyms(struct kernel_symbols *kernel)
 {
 	symtab_free(&kernel->table);
@@ -103,12 +78,17 @@ static void forget_kallsyms(struct kernel_symbols *kernel)
 
 void kernel_symbols_update(struct kernel_symbols *kernel)
 {
-	u32 checksum = modules_checksum();
+	u32 checksum = 0;
 
+	proc_read_lines(AT_FDCWD, "/proc/modules", sum_module, &checksum);
+	/* 0 stands for symbols that were never read. */
+	checksum |= 1;
 	if (checksum == kernel->checksum)
 		return;
 	forget_kallsyms(kernel);
-	read_kallsyms(kernel);
+	proc_read_lines(AT_FDCWD, "/proc/kallsyms", add_line, kernel);
+	symtab_sort(&kernel->table);
+	extend_to_next(&kernel->table);
 	if (!kernel->table.count && !kernel->checksum)
 		pr_warn("kernel frames will have no symbols: /proc/kallsyms shows no addresses (see kernel.kptr_restrict)");
 	kernel->checksum = checksum;

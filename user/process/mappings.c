@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
 
 #include "process/mappings.h"
+#include "process/proc.h"
 
 /* The index of the first mapping that ends above @address. */
 static size_t index_at(const struct mappings *mappings, u64 address)
@@ -58,7 +60,7 @@ void mappings_add(struct mappings *mappings, const struct mapping *new)
 	insert_part(mappings, i, *new, new->start, new->end);
 }
 
-static void add_line(struct mappings *mappings, char *line)
+static void add_line(void *mappings, char *line)
 {
 	struct mapping mapping = {};
 	unsigned int major = 0;
@@ -75,14 +77,9 @@ static void add_line(struct mappings *mappings, char *line)
 	mappings_add(mappings, &mapping);
 }
 
-void mappings_read(struct mappings *mappings, FILE *maps)
+int mappings_read(struct mappings *mappings, int process)
 {
-	char *line = NULL;
-	size_t room = 0;
-
-	while (getline(&line, &room, maps) > 0)
-		add_line(mappings, line);
-	free(line);
+	return proc_read_lines(process, "maps", add_line, mappings);
 }
 
 struct mapping *mappings_find(const struct mappings *mappings, u64 address)

@@ -3,8 +3,6 @@
 #ifndef CGPERF_PROCESS_MAPPINGS_H
 #define CGPERF_PROCESS_MAPPINGS_H
 
-#include <stdio.h>
-
 #include "process/origin.h"
 
 /* A zeroed set is empty. */
@@ -15,8 +13,8 @@ struct mappings {
 
 /* Copies @new, which replaces whatever it overlaps. */
 void mappings_add(struct mappings *mappings, const struct mapping *new);
-/* Adds those in a "maps" file of /proc. */
-void mappings_read(struct mappings *mappings, FILE *maps);
+/* Adds those that a process's directory in /proc shows. Returns 0 or an errno. */
+int mappings_read(struct mappings *mappings, int process);
 /* Returns the mapping that holds @address, or NULL. */
 struct mapping *mappings_find(const struct mappings *mappings, u64 address);
 /* Leaves an empty set. */

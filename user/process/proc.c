@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,11 +10,26 @@
 
 #include "process/proc.h"
 
-FILE *proc_file(int dir, const char *name)
+static FILE *proc_file(int dir, const char *name)
 {
 	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC);
 
 	return fd < 0 ? NULL : xcheck(fdopen(fd, "r"));
+}
+
+int proc_read_lines(int dir, const char *name, void (*take)(void *data, char *line), void *data)
+{
+	FILE *file = proc_file(dir, name);
+	char *line = NULL;
+	size_t room = 0;
+
+	if (!file)
+		return errno;
+	while (getline(&line, &room, file) > 0)
+		take(data, line);
+	free(line);
+	fclose(file);
+	return 0;
 }
 
 char *proc_field(int dir, const char *name, const char *key)

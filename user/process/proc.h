@@ -3,7 +3,6 @@
 #ifndef CGPERF_PROCESS_PROC_H
 #define CGPERF_PROCESS_PROC_H
 
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "util/util.h"
@@ -16,8 +15,8 @@ int proc_open(pid_t pid);
 /* The first thread may have ended, and only a living one shows mappings and a root. */
 int proc_open_living(pid_t pid);
 
-/* Returns NULL, and sets errno, on failure. */
-FILE *proc_file(int dir, const char *name);
+/* Gives @take each line, with its newline. Returns 0, or the errno of opening the file. */
+int proc_read_lines(int dir, const char *name, void (*take)(void *data, char *line), void *data);
 /* Returns what follows @key on the first line that starts with it, to be freed; or NULL. */
 char *proc_field(int dir, const char *name, const char *key);
 

@@ -74,15 +74,10 @@ static void read_name_and_age(struct process *process)
 static void read_process(struct process *process)
 {
 	int dir = proc_open_living(process->pid);
-	FILE *maps = dir < 0 ? NULL : proc_file(dir, "maps");
 
-	process->error = maps ? 0 : errno;
+	process->error = dir < 0 ? errno : mappings_read(&process->mappings, dir);
 	process->known = true;
 	process->read_lately = true;
-	if (maps) {
-		mappings_read(&process->mappings, maps);
-		fclose(maps);
-	}
 	if (dir >= 0)
 		close(dir);
 	read_name_and_age(process);

@@ -9,30 +9,19 @@
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 
+#include "process/proc.h"
 #include "sample/cgroups.h"
 #include "sample/controller.h"
 #include "util/parse.h"
 
-/* This file lists the v1 hierarchies, as "ID:CONTROLLER,...:PATH", mounted here or not. */
-static bool is_on_v1(void)
+/* /proc/self/cgroup lists the v1 hierarchies, as "ID:CONTROLLER,...:PATH", mounted here or not. */
+static void find_on_v1(void *data, char *line)
 {
-	FILE *file = fopen("/proc/self/cgroup", "re");
-	char *line = NULL;
-	size_t room = 0;
-	bool on_v1 = false;
+	bool *on_v1 = data;
 
-	if (!file)
-		return false;
-	while (getline(&line, &room, file) > 0) {
-		char *rest = line;
-
-		strsep(&rest, ":");
-		for (char *controllers = strsep(&rest, ":"); controllers;)
-			on_v1 |= !strcmp(strsep(&controllers, ","), "perf_event");
-	}
-	free(line);
-	fclose(file);
-	return on_v1;
+	strsep(&line, ":");
+	for (char *controllers = strsep(&line, ":"); controllers;)
+		*on_v1 |= !strcmp(strsep(&controllers, ","), "perf_event");
 }
 
 /* The kernel opens an event for a cgroup only if the controller covers it. */
@@ -97,7 +86,10 @@ static bool toggle_a_controller(const struct cgroup_mount *mount)
 
 int controller_prepare(const struct cgroup_mount *mount)
 {
-	if (is_on_v1())
+	bool on_v1 = false;
+
+	proc_read_lines(AT_FDCWD, "/proc/self/cgroup", find_on_v1, &on_v1);
+	if (on_v1)
 		return pr_err("the perf_event controller is on cgroup v1, so samples would not name their v2 cgroups; unmount it, or boot with cgroup_no_v1=perf_event");
 	/* perf_event reaches below the root only once the root's controllers have changed since boot. */
 	if (covers_the_tree(mount) || toggle_a_controller(mount))
