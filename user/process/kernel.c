@@ -111,8 +111,8 @@ void kernel_symbols_announce(struct kernel_symbols *kernel, const char *name, u6
 }
 
 /* A frame never holds an address, which would give away where the kernel was loaded. */
-static u32 add_frame(struct kernel_symbols *kernel, u64 address, bool is_branch_end,
-		     struct stacks *stacks)
+u32 kernel_symbols_frame(struct kernel_symbols *kernel, u64 address, bool is_branch_end,
+			 struct stacks *stacks)
 {
 	/* New code may lie where kallsyms showed other code. */
 	for (size_t i = 0; i < kernel->code_count; i++)
@@ -140,16 +140,6 @@ static u32 add_frame(struct kernel_symbols *kernel, u64 address, bool is_branch_
 	if (!is_branch_end)
 		symbol->frame = frame;
 	return frame;
-}
-
-u32 kernel_symbols_frame(struct kernel_symbols *kernel, u64 address, struct stacks *stacks)
-{
-	return add_frame(kernel, address, false, stacks);
-}
-
-u32 kernel_symbols_branch_end(struct kernel_symbols *kernel, u64 address, struct stacks *stacks)
-{
-	return add_frame(kernel, address, true, stacks);
 }
 
 void kernel_symbols_free(struct kernel_symbols *kernel)

@@ -20,8 +20,9 @@ struct kernel_symbols {
 void kernel_symbols_update(struct kernel_symbols *kernel);
 /* The kernel has made code at @start, such as a BPF program; or freed it, if @name is NULL. */
 void kernel_symbols_announce(struct kernel_symbols *kernel, const char *name, u64 start, u32 size);
-u32 kernel_symbols_frame(struct kernel_symbols *kernel, u64 address, struct stacks *stacks);
-u32 kernel_symbols_branch_end(struct kernel_symbols *kernel, u64 address, struct stacks *stacks);
+/* The frame of a branch's end also says how far into its function @address is. */
+u32 kernel_symbols_frame(struct kernel_symbols *kernel, u64 address, bool is_branch_end,
+			 struct stacks *stacks);
 void kernel_symbols_free(struct kernel_symbols *kernel);
 
 #endif

@@ -17,29 +17,6 @@ u32 resolve_code(struct resolver *resolver, struct process *process, u64 address
 				   object_frame(code->object, code->offset, stacks), stacks);
 }
 
-u32 resolve_user_frame(struct resolver *resolver, struct process *process, u64 address)
-{
-	struct code code;
-
-	if (!process || !processes_locate(&resolver->processes, process, address, &code))
-		return INTERN_NONE;
-	return resolve_code(resolver, process, address, &code);
-}
-
-u32 resolve_branch_end(struct resolver *resolver, struct process *process, u64 address)
-{
-	struct code code;
-
-	/* The kernel has the upper half of the addresses. */
-	if (address >> 63)
-		return kernel_symbols_branch_end(&resolver->kernel, address, resolver->stacks);
-	if (!process || !processes_locate(&resolver->processes, process, address, &code))
-		return INTERN_NONE;
-	if (code.is_generated)
-		return resolve_code(resolver, process, address, &code);
-	return object_branch_end(code.object, code.offset, resolver->stacks);
-}
-
 void resolver_forget_frames(struct resolver *resolver)
 {
 	symtab_forget_frames(&resolver->kernel.table);

@@ -17,10 +17,6 @@ struct resolver {
 /* Returns the frame of @address, which processes_locate() has found to be at @code. */
 u32 resolve_code(struct resolver *resolver, struct process *process, u64 address,
 		 const struct code *code);
-/* Both return INTERN_NONE if there is no code there. @process is NULL if it is unknown. */
-u32 resolve_user_frame(struct resolver *resolver, struct process *process, u64 address);
-/* Here @address may also be the kernel's. */
-u32 resolve_branch_end(struct resolver *resolver, struct process *process, u64 address);
 
 /* Call this when @stacks has been emptied. */
 void resolver_forget_frames(struct resolver *resolver);

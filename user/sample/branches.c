@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "profile/profile.h"
-#include "sample/branches.h"
+#include "sample/frames.h"
 
 /* Hardware keeps 16 to 64. */
 #define MAX_BRANCHES	256
@@ -77,11 +77,16 @@ static size_t fold_loops(struct branch *branches, const struct sample *sample)
 
 static u32 end_frame(struct resolver *resolver, struct process *process, u64 address)
 {
-	u32 frame = resolve_branch_end(resolver, process, address);
+	struct code code;
 
-	if (frame == INTERN_NONE)
+	/* The kernel has the upper half of the addresses. */
+	if (address >> 63)
+		return kernel_symbols_frame(&resolver->kernel, address, true, resolver->stacks);
+	if (!process || !processes_locate(&resolver->processes, process, address, &code))
 		return stacks_add_placeholder(resolver->stacks, PROFILE_UNKNOWN);
-	return frame;
+	if (code.is_generated)
+		return resolve_code(resolver, process, address, &code);
+	return object_branch_end(code.object, code.offset, resolver->stacks);
 }
 
 struct stack branches_stack(struct resolver *resolver, struct process *process,

@@ -2,9 +2,8 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "sample/branches.h"
-#include "sample/calls.h"
 #include "sample/builder.h"
+#include "sample/frames.h"
 
 /* The kernel gives the machine's first pid namespace this fixed number. */
 #define FIRST_PID_NAMESPACE	0xeffffffc

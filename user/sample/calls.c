@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile/profile.h"
-#include "sample/calls.h"
+#include "sample/frames.h"
 #include "unwind/unwind.h"
 
 /* A stack as it is built, from its innermost frame outwards. */
@@ -27,11 +27,13 @@ static void push(struct climb *climb, u32 frame)
 static u32 resolve(struct climb *climb, u64 context, u64 address)
 {
 	struct resolver *resolver = climb->resolver;
+	struct code code;
 
 	if (context == PERF_CONTEXT_KERNEL)
-		return kernel_symbols_frame(&resolver->kernel, address, resolver->stacks);
-	if (context == PERF_CONTEXT_USER)
-		return resolve_user_frame(resolver, climb->process, address);
+		return kernel_symbols_frame(&resolver->kernel, address, false, resolver->stacks);
+	if (context == PERF_CONTEXT_USER && climb->process &&
+	    processes_locate(&resolver->processes, climb->process, address, &code))
+		return resolve_code(resolver, climb->process, address, &code);
 	return INTERN_NONE;
 }
 
