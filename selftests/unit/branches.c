@@ -128,7 +128,7 @@ static void past_the_limit_totals_stay_exact(void **state)
 	struct profile_builder *builder = *state;
 	const struct profile *profile = &builder->profile;
 
-	builder->streams.limit = 10;
+	builder->max_streams = 10;
 	for (int round = 0; round < 2; round++)
 		for (char letter = 'z'; letter >= 'a'; letter--)
 			sample(builder, (char[]){ letter, 0 }, NULL);

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
@@ -7,6 +9,9 @@
 
 /* The kernel gives the machine's first pid namespace this fixed number. */
 #define FIRST_PID_NAMESPACE	0xeffffffc
+#define OTHER			"[other]"
+/* Code without symbols has a frame for each address, and a JIT compiler keeps making more. */
+#define SPARE_FRAMES		(1 << 20)
 
 void builder_init(struct profile_builder *builder, const struct perf_event_attr *attr,
 		  u64 max_streams)
@@ -15,7 +20,7 @@ void builder_init(struct profile_builder *builder, const struct perf_event_attr 
 
 	builder->attr = *attr;
 	builder->profile.branches = attr->branch_sample_type;
-	builder->streams.limit = max_streams;
+	builder->max_streams = max_streams;
 	builder->namer = namer_new(true);
 	builder->resolver.stacks = &builder->profile.stacks;
 	if (builder->profile.branches)
@@ -34,6 +39,47 @@ static const char *process_name(const struct profile_builder *builder,
 	return sample->pid || builder->has_outside ? PROFILE_UNKNOWN : "[idle]";
 }
 
+static struct stream *find_or_add_stream(struct profile_builder *builder, u32 path,
+					 const char *process, struct stack stack)
+{
+	struct profile *profile = &builder->profile;
+	u32 key[] = { path, profile_process(profile, process), stacks_add(&profile->stacks, stack) };
+	u32 number = intern_add(&builder->stream_keys, key, sizeof(key));
+
+	if (number == profile->stream_count)
+		*APPEND(profile->streams, profile->stream_count) =
+			(struct stream){ .path = key[0], .process = key[1], .stack = key[2] };
+	return &profile->streams[number];
+}
+
+/* Adds nothing to the profile's tables. No stream's key has INTERN_NONE in it. */
+static struct stream *find_stream(struct profile_builder *builder, u32 path, const char *process,
+				  struct stack stack)
+{
+	struct profile *profile = &builder->profile;
+	char *safe = text_safe(process);
+	u32 key[] = {
+		path,
+		intern_find(&profile->processes, safe, strlen(safe) + 1),
+		stacks_find(&profile->stacks, stack),
+	};
+	u32 number = intern_find(&builder->stream_keys, key, sizeof(key));
+
+	free(safe);
+	return number == INTERN_NONE ? NULL : &profile->streams[number];
+}
+
+/* Past the limit, a sample of a new stream goes to this stream of its cgroup. */
+static struct stream *other_stream(struct profile_builder *builder, u32 path)
+{
+	u32 frame = stacks_add_placeholder(&builder->profile.stacks, OTHER);
+	u32 frames[] = { frame, frame };
+
+	builder->profile.merged++;
+	return find_or_add_stream(builder, path, OTHER,
+				  (struct stack){ frames, builder->profile.branches ? 2 : 1 });
+}
+
 static void add_sample(struct profile_builder *builder, const struct sample *sample,
 		       struct cgroup *cgroup)
 {
@@ -41,17 +87,34 @@ static void add_sample(struct profile_builder *builder, const struct sample *sam
 	struct profile *profile = &builder->profile;
 	struct process *process = sample->pid > 0 ? processes_get(&resolver->processes, sample->pid) :
 						    NULL;
-	struct named_sample entry = { .path = profile_path(profile, cgroup), .hits = sample->hits };
+	u32 path = profile_path(profile, cgroup);
+	struct stream *stream = NULL;
 	u32 frames[STACK_MAX_DEPTH];
+	u64 cycles = 0;
 
 	resolver->time = sample->time;
-	if (streams_have_room(&builder->streams, profile))
-		entry.stack = profile->branches ?
-			      branches_stack(resolver, process, sample, frames, &entry.cycles) :
-			      calls_stack(resolver, process, sample, frames);
-	entry.process = process_name(builder, process, sample);
+	/* Without room for more frames, there is no use in finding them. */
+	if (profile->stacks.frames.count < builder->max_streams + SPARE_FRAMES) {
+		struct stack stack = profile->branches ?
+				     branches_stack(resolver, process, sample, frames, &cycles) :
+				     calls_stack(resolver, process, sample, frames);
+		const char *name = process_name(builder, process, sample);
+
+		if (profile->stream_count < builder->max_streams)
+			stream = find_or_add_stream(builder, path, name, stack);
+		else
+			stream = find_stream(builder, path, name, stack);
+	}
+	if (stream) {
+		stream->timed += !!cycles;
+		stream->cycles += cycles;
+	} else {
+		stream = other_stream(builder, path);
+	}
+	stream->samples++;
+	stream->hits += sample->hits;
+	profile->samples++;
 	builder->outsiders += !sample->pid && sample->mode == PERF_RECORD_MISC_USER;
-	streams_add(&builder->streams, profile, &entry);
 }
 
 static void take_sample(struct profile_builder *builder, const struct perf_event_header *record)
@@ -163,7 +226,7 @@ void builder_restart(struct profile_builder *builder)
 	profile_free(&builder->profile);
 	builder->profile = next;
 	builder->outsiders = 0;
-	streams_free(&builder->streams);
+	intern_free(&builder->stream_keys);
 	cgroup_follower_clear(&builder->cgroups);
 	resolver_forget_frames(&builder->resolver);
 }
@@ -173,6 +236,6 @@ void builder_free(struct profile_builder *builder)
 	namer_free(builder->namer);
 	resolver_free(&builder->resolver);
 	cgroup_follower_close(&builder->cgroups);
-	streams_free(&builder->streams);
+	intern_free(&builder->stream_keys);
 	profile_free(&builder->profile);
 }

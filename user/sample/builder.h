@@ -4,14 +4,15 @@
 #define CGPERF_SAMPLE_BUILDER_H
 
 #include "process/resolver.h"
+#include "profile/profile.h"
 #include "sample/cgroups.h"
 #include "sample/records.h"
-#include "sample/streams.h"
 
 struct profile_builder {
 	struct perf_event_attr attr;
 	struct profile profile;
-	struct stream_index streams;
+	struct intern stream_keys;	/* path, process and stack; numbered as in profile.streams */
+	u64 max_streams;
 	struct cgroup_follower cgroups;
 	struct namer *namer;
 	struct resolver resolver;

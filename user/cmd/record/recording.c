@@ -111,7 +111,7 @@ static void warn_of_gaps(struct recording *recording)
 		pr_warn("the kernel throttled sampling, so the busiest code has too few samples; sample less often");
 	if (profile->merged)
 		pr_warn("the limit of %llu streams was reached, so %llu samples count as '[other]' in their cgroups; raise --max-streams",
-			builder->streams.limit, profile->merged);
+			builder->max_streams, profile->merged);
 	if (running < enabled * 0.99)
 		pr_warn("%s had a counter for only %.1f%% of the time", sampler->label,
 			100.0 * running / enabled);
