@@ -43,7 +43,6 @@ struct flame {
 	const struct profile_view *view;	/* NULL in a graph of change */
 	double scale;	/* pixels a hit */
 	u64 total;
-	bool shows_change;
 	struct box *boxes;
 	size_t count;
 	size_t rows;
@@ -167,7 +166,7 @@ static u32 color(const struct flame *flame, const struct box *box, const char *n
 {
 	u32 shade = crc32_z(0, (const u8 *)name, strlen(name)) % 40;
 
-	if (flame->shows_change)
+	if (!flame->view)
 		return change_color(box);
 	if (box->cgroup)
 		return 0x90b4ec + shade / 2 * 0x010100;
@@ -185,7 +184,7 @@ static void draw_box(FILE *out, const struct flame *flame, const struct box *box
 
 	fprintf(out, "<g class=\"%s\"><title>", box->cgroup ? "cgroup" : "frame");
 	put_text(out, label, -1);
-	if (flame->shows_change)
+	if (!flame->view)
 		fprintf(out, " (%.2f%% to %.2f%%, %+.2f)</title>", old_percent(box), new_percent(box),
 			new_percent(box) - old_percent(box));
 	else
@@ -263,7 +262,7 @@ void flame_draw(FILE *out, const struct profile_view *view, const struct view_cg
 void flame_draw_change(FILE *out, const struct stacks *stacks, const struct ranking *old,
 		       const struct ranking *new, const char *safe_title)
 {
-	struct flame flame = { .stacks = stacks, .total = 2 * WHOLE, .shows_change = true };
+	struct flame flame = { .stacks = stacks, .total = 2 * WHOLE };
 	struct climber *climbers = xcalloc(old->count + new->count, sizeof(*climbers));
 	char *summary = xasprintf("%llu samples, then %llu. A box is red if its share grew and blue if it shrank, and is as wide as its mean share.",
 				  old->samples, new->samples);

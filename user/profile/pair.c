@@ -36,19 +36,13 @@ static void note_build(struct build *build, const char *id)
 	build->uncertain |= !*id || strcmp(build->id, id);
 }
 
-/*
- * Returns each object's number in the pairing. The caller frees the array. Only @cgroup's
- * builds count, since other containers often have other builds of the same library.
- */
-static u32 *add_objects(struct pairing *pairing, const struct profile_view *view,
+/* Only @cgroup's builds count, since other containers often have other builds of one library. */
+static void note_builds(struct pairing *pairing, const struct profile_view *view,
 			const struct view_cgroup *cgroup)
 {
 	const struct stacks *own = &view->profile.stacks;
-	u32 *numbers = xcalloc(own->objects.count, sizeof(*numbers));
 	bool *seen = xcalloc(own->frames.count, sizeof(*seen));
 
-	for (u32 i = 0; i < own->objects.count; i++)
-		numbers[i] = add_object(pairing, stacks_object(own, i));
 	for (size_t i = cgroup->first; i < cgroup->end; i++) {
 		struct stack stack = stacks_get(own, view->profile.streams[i].stack);
 
@@ -59,15 +53,16 @@ static u32 *add_objects(struct pairing *pairing, const struct profile_view *view
 		struct frame frame = stacks_frame(own, i);
 
 		if (seen[i])
-			note_build(&pairing->builds[numbers[frame.object_number]], frame.build_id);
+			note_build(&pairing->builds[add_object(pairing, frame)], frame.build_id);
 	}
 	free(seen);
-	return numbers;
 }
 
 /* Line numbers never count, and offsets only within one build. */
-static u32 add_frame(struct pairing *pairing, struct frame frame, u32 object)
+static u32 add_frame(struct pairing *pairing, struct frame frame)
 {
+	u32 object = add_object(pairing, frame);
+
 	return stacks_add_frame(pairing->shared, (struct frame){
 		.object = intern_key(&pairing->objects, object),
 		.symbol = frame.symbol,
@@ -78,18 +73,15 @@ static u32 add_frame(struct pairing *pairing, struct frame frame, u32 object)
 	});
 }
 
-static void move_streams(struct pairing *pairing, struct profile_view *view, const u32 *objects)
+static void move_streams(struct pairing *pairing, struct profile_view *view)
 {
 	struct profile *profile = &view->profile;
 	const struct stacks *own = &profile->stacks;
 	u32 *frames = xcalloc(own->frames.count, sizeof(*frames));
 	u32 moved[STACK_MAX_DEPTH];
 
-	for (u32 i = 0; i < own->frames.count; i++) {
-		struct frame frame = stacks_frame(own, i);
-
-		frames[i] = add_frame(pairing, frame, objects[frame.object_number]);
-	}
+	for (u32 i = 0; i < own->frames.count; i++)
+		frames[i] = add_frame(pairing, stacks_frame(own, i));
 	view->stacks = pairing->shared;
 	view->own_stacks = xcalloc(profile->stream_count, sizeof(*view->own_stacks));
 	for (size_t i = 0; i < profile->stream_count; i++) {
@@ -114,14 +106,12 @@ void views_pair(struct profile_view *old, const struct view_cgroup *old_cgroup,
 		.builds = xcalloc(most_objects, sizeof(*pairing.builds)),
 		.has_parameters = old->profile.version > 1 && new->profile.version > 1,
 	};
-	u32 *old_objects = add_objects(&pairing, old, old_cgroup);
-	u32 *new_objects = add_objects(&pairing, new, new_cgroup);
 
-	move_streams(&pairing, old, old_objects);
+	note_builds(&pairing, old, old_cgroup);
+	note_builds(&pairing, new, new_cgroup);
+	move_streams(&pairing, old);
 	if (new != old)
-		move_streams(&pairing, new, new_objects);
-	free(old_objects);
-	free(new_objects);
+		move_streams(&pairing, new);
 	free(pairing.builds);
 	intern_free(&pairing.objects);
 }

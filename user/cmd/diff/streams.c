@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Shows the hot streams of both sides, laid out as by perf diff --stream. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,10 +80,8 @@ static void print_stream(const struct diff *diff, u32 stack)
 /* A stream is as hot as it is on its hotter side. */
 static double heat(const struct diff *diff, u32 stack)
 {
-	double old = ranking_percent(&diff->old.ranking, stack);
-	double new = ranking_percent(&diff->new.ranking, stack);
-
-	return old > new ? old : new;
+	return fmax(ranking_percent(&diff->old.ranking, stack),
+		    ranking_percent(&diff->new.ranking, stack));
 }
 
 static int by_heat(const void *left, const void *right, void *diff)

@@ -43,14 +43,6 @@ struct report_options {
 	enum share_key key;
 };
 
-static int set_format(struct report_options *options, int format)
-{
-	if (options->format && options->format != format)
-		return pr_err("give only one of --folded, --json, --svg and --pprof");
-	options->format = format;
-	return 0;
-}
-
 static int take_key(struct report_options *options, const char *text)
 {
 	static const char *const keys[] = { "function", "object", "process" };
@@ -83,11 +75,12 @@ static int take_option(void *ctx, int option)
 	case OPT_SVG:
 	case OPT_PPROF:
 		options->output = optarg;
-		return set_format(options, option);
-	case OPT_FOLDED:
-	case OPT_JSON:
-		return set_format(options, option);
+		break;
 	}
+	/* The other options each choose a format. */
+	if (options->format && options->format != option)
+		return pr_err("give only one of --folded, --json, --svg and --pprof");
+	options->format = option;
 	return 0;
 }
 
