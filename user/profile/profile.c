@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cgroup/mount.h"
 #include "profile/profile.h"
 
 u32 profile_path(struct profile *profile, struct cgroup *cgroup)
@@ -64,8 +65,5 @@ bool profile_is_of_clock(const struct profile *profile)
 
 bool path_in_tree(const char *path, const char *tree)
 {
-	size_t length = strlen(tree);
-
-	return !strcmp(tree, "/") ||
-	       (!strncmp(path, tree, length) && (!path[length] || path[length] == '/'));
+	return !strcmp(path, tree) || cgroup_path_is_below(path, tree);
 }

@@ -37,19 +37,17 @@ struct report_options {
 	const char *cgroup;
 	const char *output;	/* of --svg or --pprof */
 	int format;	/* the option that chose it; 0 for text */
-	struct heat_limits limits;
 	bool has_top;
-	bool has_key;
-	enum share_key key;
+	struct report report;	/* its limits and its key */
 };
 
-static int take_key(struct report_options *options, const char *text)
+static int take_key(struct report *report, const char *text)
 {
 	static const char *const keys[] = { "function", "object", "process" };
 
-	options->has_key = true;
-	for (options->key = 0; options->key < ARRAY_SIZE(keys); options->key++)
-		if (!strcmp(text, keys[options->key]))
+	report->has_key = true;
+	for (report->key = 0; report->key < ARRAY_SIZE(keys); report->key++)
+		if (!strcmp(text, keys[report->key]))
 			return 0;
 	return pr_err("--by takes function, object or process, not '%s'", text);
 }
@@ -67,11 +65,11 @@ static int take_option(void *ctx, int option)
 		return 0;
 	case OPT_TOP:
 		options->has_top = true;
-		return option_number("--top", optarg, 0, INTERN_NONE, &options->limits.top);
+		return option_number("--top", optarg, 0, INTERN_NONE, &options->report.limits.top);
 	case OPT_PERCENT:
-		return option_percent(optarg, &options->limits.percent);
+		return option_percent(optarg, &options->report.limits.percent);
 	case OPT_BY:
-		return take_key(options, optarg);
+		return take_key(&options->report, optarg);
 	case OPT_SVG:
 	case OPT_PPROF:
 		options->output = optarg;
@@ -104,16 +102,16 @@ static int parse_options(struct report_options *options, int argc, char **argv)
 		return ret;
 	if (optind < argc)
 		return pr_err("report takes no argument '%s'; name a profile with -i", argv[optind]);
-	if (options->output && (options->limits.top || options->limits.percent))
+	if (options->output && (options->report.limits.top || options->report.limits.percent))
 		return pr_err("%s writes all streams, so it takes neither --top nor --percent-limit",
 			      output_option(options));
 	if (options->output && same_file(options->output, options->input))
 		return pr_err("%s %s would overwrite the profile", output_option(options),
 			      options->output);
-	if (options->has_key && options->format && options->format != OPT_JSON)
+	if (options->report.has_key && options->format && options->format != OPT_JSON)
 		return pr_err("--by prints text or --json, and takes no other format");
 	if (!options->has_top && options->format != OPT_FOLDED)
-		options->limits.top = DEFAULT_TOP;
+		options->report.limits.top = DEFAULT_TOP;
 	return 0;
 }
 
@@ -145,18 +143,14 @@ static void warn_of_gaps(const struct profile *profile)
 
 static int show(const struct profile_view *view, const struct report_options *options)
 {
-	struct report report = {
-		.view = view,
-		.cgroup = view_find(view, options->cgroup),
-		.limits = options->limits,
-		.has_key = options->has_key,
-		.key = options->key,
-	};
+	struct report report = options->report;
 
+	report.view = view;
+	report.cgroup = view_find(view, options->cgroup);
 	if (!report.cgroup)
 		return -1;
 	if (view->profile.branches &&
-	    (options->output || (options->has_key && options->key != BY_PROCESS)))
+	    (options->output || (report.has_key && report.key != BY_PROCESS)))
 		return pr_err("%s needs call stacks, and %s holds branches",
 			      options->output ? output_option(options) : "--by function or object",
 			      view->file);
