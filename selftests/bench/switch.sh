@@ -69,18 +69,25 @@ sample_hidden() {
 		END { printf "%.0f", (all - seen) * 10000 / all }' seen)"
 }
 
-# During another game, and while one more run starts, reads and ends. The emulated Arm timer is
-# sometimes milliseconds late, with no tool too, so this takes the best of four.
+# During another game, and while one more run starts, reads and ends.
+longest_gap() {
+	insmod /cgperf_latency.ko
+	work cpu 0 pingpong "$players" "$((rounds / 2))" >/dev/null
+	cgperf stat -C 0 -e cs -o /dev/null -- true
+	cat /sys/module/cgperf_latency/parameters/longest_ns
+	rmmod cgperf_latency
+}
+
+# The emulated Arm timer is sometimes milliseconds late, with no tool too. Only such a try
+# is made again.
 sample_interrupts_off() {
-	for _ in 1 2 3 4; do
-		insmod /cgperf_latency.ko
-		work cpu 0 pingpong "$players" "$((rounds / 8))" >/dev/null
-		cgperf stat -C 0 -e cs -o /dev/null -- true
-		cat /sys/module/cgperf_latency/parameters/longest_ns
-		rmmod cgperf_latency
-	done >gaps
-	echo "bench: interrupts off for $(xargs <gaps)" >&2
-	sample interrupts-off "$(sort -n gaps | head -n 1)"
+	for _ in 1 2 3 4 5 6; do
+		longest=$(longest_gap)
+		[ "$machine" = arm64 ] || break
+		[ "$longest" -ge 1000000 ] || break
+		echo "bench: the timer was $longest ns late" >&2
+	done
+	sample interrupts-off "$longest"
 }
 
 check_blamed() {
