@@ -106,7 +106,7 @@ measure_switch() {
 	play
 	[ -z "$delays" ] || [ "$tool" = none ] || check_blamed
 	[ "$case" != no-fit-seen ] || sample_hidden
-	[ "$case" != many-runs ] || sample_interrupts_off
+	case $case in many-runs | full-table) sample_interrupts_off ;; esac
 	for run in $(seq "$runs"); do
 		stop "rows$run"
 		[ "$run" -gt "$checked_runs" ] || check_counted "rows$run"
@@ -227,6 +227,18 @@ case_many_runs() {
 	crowded_game 100 64
 	runs=32 checked_runs=1
 	compare perf 'it is not run with so many' perf-bpf 'it is not run with so many'
+}
+
+# The players never sleep, and the demoted drain cannot empty the small tables meanwhile.
+case_full_table() {
+	{ has_pmu && in_guest; } || return 0
+	parameter=/sys/module/cgperf/parameters/slot_kb
+	slot_kb=$(cat $parameter)
+	echo 4 >$parameter
+	work promote "$(pidof cgperf-drain)" 0
+	case_many_runs
+	work promote "$(pidof cgperf-drain)" 50
+	echo "$slot_kb" >$parameter
 }
 
 # compare_waits CGROUPS [DELAYS]: a fifth event, and if DELAYS is given, that command too.

@@ -40,7 +40,7 @@ function switch_table(machine,    c, rows) {
 		row(case_title[cases[c]], machine, cases[c], "added", 1)
 		if (cases[c] == "no-fit-seen")
 			row("  hidden from it, of 10,000", machine, cases[c], "hidden", 1)
-		if (cases[c] == "many-runs")
+		if (cases[c] == "many-runs" || cases[c] == "full-table")
 			row("  longest with interrupts off", machine, cases[c], "interrupts-off", 1)
 	}
 }
