@@ -89,6 +89,7 @@ void cgperf_table_clear(struct cgperf_table *table)
 	memset(table->caches, 0, sizeof(table->caches));
 	table->low = table->start;
 	table->high = table->end;
+	table->spare_plan_user = NULL;
 	table->spilled = false;
 	table->lost_waits = false;
 	table->half_full_at = 0;
@@ -236,6 +237,9 @@ const struct cgperf_plan *cgperf_plan_get(struct cgperf_table *table,
 		    bitmap_equal(plan->set, set, CGPERF_MAX_EVENTS))
 			return plan;
 
+	if (table->spare_plan_user)
+		table->spare_plan_user->generation = 0;
+	table->spare_plan_user = NULL;
 	plan = table->spare_plan;
 	*plan = (struct cgperf_plan){ .partial = partial, .cache = cache, .next = *bucket };
 	bitmap_copy(plan->set, set, CGPERF_MAX_EVENTS);

@@ -85,10 +85,11 @@ struct cgperf_table {
 	struct cgperf_plan *plans[256];
 	struct cgperf_plan_cache *caches[256];
 
-	/* These serve one slice at a time when the table is full. */
+	/* These serve when the table is full. */
 	struct cgperf_owner spare_owner;
 	struct cgperf_plan_cache spare_cache;
 	struct cgperf_plan *spare_plan;
+	struct cgperf_plan_cache *spare_plan_user;	/* keeps it until another is made */
 	struct cgperf_slot *spare_slot;
 	u16 spare_index[CGPERF_MAX_EVENTS];	/* of each event in @spare_slot, during a spill */
 };

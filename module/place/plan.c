@@ -85,7 +85,9 @@ static noinline const struct cgperf_plan *make_plan(struct cgperf_cpu *cpu,
 	/* Where turns matter, a switch to another demand must not look like no change. */
 	cache->plan = cgperf_plan_get(table, partial || cgperf_is_crowded(cpu) ? cache : NULL, set,
 					 partial, cpu->counters);
-	cache->generation = cache->plan == table->spare_plan ? 0 : cpu->place.generation;
+	if (cache->plan == table->spare_plan)
+		table->spare_plan_user = cache;
+	cache->generation = cpu->place.generation;
 	cache->turn = cpu->turn.number;
 	return cache->plan;
 }
