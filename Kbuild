@@ -8,10 +8,10 @@ cgperf-y := $(addprefix module/, \
 	$(addprefix groups/, tree.o demand.o fit.o queue.o) \
 	$(addprefix ledger/, ledger.o changes.o rows.o cgroups.o threads.o waits.o ack.o) \
 	$(addprefix cpu/, cpu.o table.o) \
-	$(addprefix place/, neighbours.o held.o swap.o turn.o plan.o) \
+	$(addprefix place/, held.o swap.o turn.o plan.o) \
 	$(addprefix wait/, throttle.o history.o wait.o) \
-	$(addprefix count/, credit.o spill.o resize.o slice.o probes.o) \
-	$(addprefix provide/, multiplex.o mode.o provide.o) \
+	$(addprefix count/, credit.o spill.o resize.o cost.o slice.o poll.o probes.o) \
+	$(addprefix provide/, multiplex.o pool.o mode.o provide.o) \
 	$(addprefix session/, session.o nesting.o attach.o drain.o control.o \
 		hotplug.o close.o) \
 	$(addprefix netlink/, dump.o snapshot.o status.o netlink.o) \
@@ -30,6 +30,7 @@ cgperf-has = $(shell grep -qsw $(1) $(srctree)/include/linux/$(2) && echo -DHAVE
 ccflags-y := -I$(src)/module -I$(src)/include -I$(src)/include/uapi
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ccflags-y += $(call cgperf-has,hrtimer_setup,hrtimer.h,HRTIMER_SETUP)
+ccflags-y += $(call cgperf-has,timer_delete,timer.h,TIMER_DELETE)
 ccflags-y += $(call cgperf-has,__parent,kernfs.h,KERNFS_RCU_PARENT)
 ccflags-y += $(call cgperf-has,ARMV8_PMU_CYCLE_IDX,perf/arm_pmuv3.h,PMUV3_CYCLE_IDX)
 ccflags-y += $(call cgperf-has,perf_event_pmu_context,perf_event.h,PMU_CONTEXT)

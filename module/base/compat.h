@@ -79,11 +79,22 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_task_will_throttle(task)	((void)(task), false)
 #endif
 
-/* The pinned events that are on, in the context of @event. */
+/* What the perf core keeps for the PMU of a CPU's @event, on that CPU. */
 #ifdef HAVE_PMU_CONTEXT
-#define cgperf_pinned_active(event)	(&(event)->pmu_ctx->pinned_active)
+#define cgperf_core			perf_cpu_pmu_context
+#define cgperf_core_of(event)		container_of((event)->pmu_ctx, struct cgperf_core, epc)
+#define cgperf_core_cpu_events(core)	(&(core)->epc)
+#define cgperf_core_task_events(core)	((core)->task_epc)
 #else
-#define cgperf_pinned_active(event)	(&(event)->ctx->pinned_active)
+#define cgperf_core			perf_cpu_context
+#define cgperf_core_of(event)		container_of((event)->ctx, struct cgperf_core, ctx)
+#define cgperf_core_cpu_events(core)	(&(core)->ctx)
+#define cgperf_core_task_events(core)	((core)->task_ctx)
+#endif
+
+#ifndef HAVE_TIMER_DELETE
+#define timer_delete		del_timer
+#define timer_delete_sync	del_timer_sync
 #endif
 
 /* Most kernels protect tracepoints with SRCU as well as RCU. */

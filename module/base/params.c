@@ -62,10 +62,10 @@ static const struct kernel_param_ops slot_kb_ops = {
 };
 
 module_param_cb(swap, &swap_ops, NULL, 0644);
-MODULE_PARM_DESC(swap, "Move counters at the switch when they do not all fit: auto, on or off");
+MODULE_PARM_DESC(swap, "Re-point counters at the switch when they do not all fit: auto, on or off");
 
 module_param_named(fast_read, cgperf_params.fast_read, bool, 0644);
-MODULE_PARM_DESC(fast_read, "Read Arm, Intel and AMD counters from their registers (default Y)");
+MODULE_PARM_DESC(fast_read, "Read and re-point Arm, Intel and AMD counters in their registers (default Y)");
 
 module_param_named(max_counters, cgperf_params.max_counters, uint, 0644);
 MODULE_PARM_DESC(max_counters, "Most hardware counters to use on a CPU (default 0: all)");

@@ -5,7 +5,6 @@
  */
 #include "base/locks.h"
 #include "count/credit.h"
-#include "pmu/counter.h"
 
 /*
  * One owner's slots, summed by event. Most groups are a single event, and an owner whose
@@ -16,13 +15,14 @@ static struct {
 	u64 running, count;
 } sums[CGPERF_MAX_EVENTS];
 
-static u64 count_in(const struct cgperf_slot *slot, unsigned int id)
+/* The place of event @id in the plan of @slot, which must have it. */
+static unsigned int index_of(const struct cgperf_slot *slot, unsigned int id)
 {
 	unsigned int i = 0;
 
 	while (slot->plan->counters[i]->id != id)
 		i++;
-	return slot->counts[i];
+	return i;
 }
 
 static void credit_slot(u64 *values, const struct cgperf_group_attr *attr,
@@ -31,12 +31,15 @@ static void credit_slot(u64 *values, const struct cgperf_group_attr *attr,
 	const struct cgperf_member *members = attr->members;
 
 	values[CGPERF_ENABLED] += slot->time;
-	if (!cgperf_plan_serves(slot->plan, attr))
-		return;
+	for (unsigned int i = 0; i < attr->nr_members; i++)
+		if (!test_bit(members[i].id, slot->plan->set) ||
+		    cgperf_stood_still(slot, index_of(slot, members[i].id)))
+			return;
+
 	values[CGPERF_RUNNING] += slot->time;
 	for (unsigned int i = 0; i < attr->nr_members; i++)
 		if (!idle || !members[i].exclude_idle)
-			values[CGPERF_COUNTS + i] += count_in(slot, members[i].id);
+			values[CGPERF_COUNTS + i] += slot->counts[index_of(slot, members[i].id)];
 }
 
 /* @time is that of all the owner's slots, which are in sums[]. */
@@ -65,7 +68,7 @@ static u64 sum_slots(const struct cgperf_owner *owner, s64 sign)
 		for (unsigned int i = 0; i < slot->plan->nr; i++) {
 			unsigned int id = slot->plan->counters[i]->id;
 
-			sums[id].running += sign * slot->time;
+			sums[id].running += cgperf_stood_still(slot, i) ? 0 : sign * slot->time;
 			sums[id].count += sign * slot->counts[i];
 		}
 	}

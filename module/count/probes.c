@@ -8,6 +8,7 @@
 
 #include "base/compat.h"
 #include "base/locks.h"
+#include "count/poll.h"
 #include "count/probes.h"
 #include "count/slice.h"
 
@@ -110,6 +111,7 @@ static struct probe {
 	{ "cgroup_release", count_cgroup_event, CGPERF_LEVEL_COUNTS },
 	{ "cgroup_rmdir", cgroup_removed, CGPERF_LEVEL_COUNTS },
 	{ "sched_switch", cgperf_slice_switch, CGPERF_LEVEL_COUNTS },
+	{ "sched_process_exec", cgperf_poll_exec, CGPERF_LEVEL_COUNTS },
 	{ "sched_waking", cgperf_wait_waking, CGPERF_LEVEL_WAITS },
 	{ "sched_migrate_task", cgperf_wait_migrate, CGPERF_LEVEL_WAITS },
 	{ "sched_wakeup", cgperf_wait_woken, CGPERF_LEVEL_BLAME },
@@ -137,6 +139,7 @@ int __init cgperf_probes_init(void)
 	check_trace_callback_type_cgroup_release(count_cgroup_event);
 	check_trace_callback_type_cgroup_rmdir(cgroup_removed);
 	check_trace_callback_type_sched_switch(cgperf_slice_switch);
+	check_trace_callback_type_sched_process_exec(cgperf_poll_exec);
 	check_trace_callback_type_sched_waking(cgperf_wait_waking);
 	check_trace_callback_type_sched_wakeup(cgperf_wait_woken);
 	check_trace_callback_type_sched_wakeup_new(cgperf_wait_woken);

@@ -9,17 +9,13 @@
 #include <linux/cgroup.h>
 #include <linux/sched/clock.h>
 
+#include "count/cost.h"
 #include "count/slice.h"
 #include "count/spill.h"
 #include "place/plan.h"
 #include "place/swap.h"
 #include "place/turn.h"
 #include "wait/wait.h"
-
-static __always_inline bool may_have_lost_a_counter(const struct cgperf_cpu *cpu)
-{
-	return READ_ONCE(*cpu->place.youngest_state) != PERF_EVENT_STATE_ACTIVE;
-}
 
 /*
  * If a counter has stopped, at some unknown point of the open slice, charge the slice
@@ -30,9 +26,7 @@ static noinline void leave_out_stopped(struct cgperf_cpu *cpu)
 	const struct cgperf_plan *plan = cpu->slice.slot->plan;
 	DECLARE_EVENT_SET(set);
 
-	for (unsigned int i = cpu->place.nr_held; i--;)
-		cgperf_still_on(cpu, cpu->place.held[i]);
-
+	cgperf_check_held(cpu);
 	bitmap_copy(set, plan->set, CGPERF_MAX_EVENTS);
 	for (unsigned int i = 0; i < plan->nr_hardware; i++)
 		if (!plan->counters[i]->on)
@@ -44,9 +38,13 @@ static noinline void leave_out_stopped(struct cgperf_cpu *cpu)
 	cpu->slice.slot = cgperf_slot_get(cpu->slice.table, cpu->slice.owner, plan);
 }
 
-static __always_inline bool will_spill(const struct cgperf_slice *slice)
+/* The short way through a switch neither spills nor allows for trapped reads. */
+static __always_inline bool needs_long_way(const struct cgperf_cpu *cpu)
 {
-	return slice->slot == slice->table->spare_slot;
+	const struct cgperf_slot *slot = cpu->slice.slot;
+
+	return slot == cpu->slice.table->spare_slot ||
+	       (unlikely(cpu->cost.rationed) && slot->plan->nr_hardware);
 }
 
 static __always_inline void charge_time(struct cgperf_cpu *cpu, struct cgperf_slot *slot)
@@ -57,6 +55,19 @@ static __always_inline void charge_time(struct cgperf_cpu *cpu, struct cgperf_sl
 	cpu->slice.began = now;
 }
 
+/*
+ * Trapped reads slow a cgroup down only while it is counted. If that were part of its time,
+ * the counts would be scaled to less than it does during the rests.
+ */
+static noinline void charge_time_but_reads(struct cgperf_cpu *cpu, struct cgperf_slot *slot)
+{
+	u64 before = slot->time;
+
+	charge_time(cpu, slot);
+	slot->time -= min_t(u64, slot->plan->nr_hardware * cpu->cost.read_ns,
+			    (slot->time - before) * 7 / 8);
+}
+
 static __always_inline void charge(u64 *count, struct cgperf_counter *counter, u64 value)
 {
 	*count += value - counter->last;
@@ -65,7 +76,7 @@ static __always_inline void charge(u64 *count, struct cgperf_counter *counter, u
 
 /*
  * Charge the first counters of @slot, and re-point those that @next has no use for to
- * ones that it lacks, so that each is read only once. Both plans are in order of class.
+ * ones that it lacks, so that each is read only once.
  * Returns how many have been charged.
  */
 static __always_inline unsigned long charge_and_repoint(struct cgperf_cpu *cpu,
@@ -80,11 +91,11 @@ static __always_inline unsigned long charge_and_repoint(struct cgperf_cpu *cpu,
 	for (i = 0; i < nr; i++) {
 		struct cgperf_counter *counter = plan->counters[i];
 
-		while (to < end && ((*to)->on || (*to)->repoint_class < counter->repoint_class))
+		while (to < end && (*to)->on)
 			to++;
 		if (to == end)
 			break;
-		if (cgperf_can_repoint(counter, *to) && !test_bit(counter->id, next->set)) {
+		if (counter->in_pool && !test_bit(counter->id, next->set)) {
 			mask = mask ?: cgperf_selector_mask();
 			charge(&slot->counts[i], counter, cgperf_repoint(cpu, counter, *to++, mask));
 		} else {
@@ -110,12 +121,18 @@ static __always_inline void close_slice(struct cgperf_cpu *cpu, const struct cgp
 	struct cgperf_slot *slot;
 	unsigned long i = 0;
 
-	if (unlikely(may_have_lost_a_counter(cpu)))
+	if (unlikely(cgperf_core_has_moved(&cpu->place))) {
 		leave_out_stopped(cpu);
+		next = NULL;
+	}
 	slot = cpu->slice.slot;
 
 	cpu->slice.number++;
-	charge_time(cpu, slot);
+	cgperf_cost_count_reads(cpu, slot->plan);
+	if (unlikely(cpu->cost.rationed))
+		charge_time_but_reads(cpu, slot);
+	else
+		charge_time(cpu, slot);
 	if (next && cgperf_is_swapping(cpu))
 		i = charge_and_repoint(cpu, slot, next);
 	for (unsigned long nr = slot->plan->nr; i < nr; i++) {
@@ -131,11 +148,11 @@ static __always_inline void close_slice(struct cgperf_cpu *cpu, const struct cgp
 		cgperf_spill(cpu->slice.table, cpu->slice.owner);
 }
 
-/* Turns go on while a group is short of counters, or a held counter may not be needed. */
+/* Turns go on while a group is short of counters. */
 static __always_inline enum cgperf_pace pace_for(const struct cgperf_cpu *cpu,
 						 const struct cgperf_plan *plan, bool idle)
 {
-	if (plan->partial || (cgperf_is_crowded(cpu) && cpu->place.nr_held > plan->nr_hardware))
+	if (plan->partial)
 		return idle ? CGPERF_PACE_IDLE : CGPERF_PACE_BUSY;
 	/* Stopping and starting at each switch would cost more than a needless turn. */
 	return cpu->turn.pace && !idle ? CGPERF_PACE_BUSY : CGPERF_STOPPED;
@@ -155,8 +172,7 @@ static __always_inline void open_slice(struct cgperf_cpu *cpu, struct cgperf_own
 
 	/* A thread's key is no cgroup's id, so each switch ends its slice. */
 	cpu->slice.same_owner = owner->key;
-	/* The short way through a switch neither names a thread nor spills. */
-	cpu->slice.same_plan = cache->by_thread || will_spill(&cpu->slice) ? NULL : plan;
+	cpu->slice.same_plan = cache->by_thread || needs_long_way(cpu) ? NULL : plan;
 	if (unlikely(pace != cpu->turn.pace))
 		cgperf_turn_set_pace(&cpu->turn, pace);
 }
@@ -215,7 +231,7 @@ static noinline void enter_thread(struct cgperf_cpu *cpu, struct task_struct *ta
 	struct cgperf_thread_id *outgoing = cpu->slice.owner->thread;
 
 	if (unlikely(!owner || !outgoing || owner->slot->plan != cpu->slice.slot->plan ||
-		     will_spill(&cpu->slice) || may_have_lost_a_counter(cpu))) {
+		     needs_long_way(cpu) || cgperf_core_has_moved(&cpu->place))) {
 		change_plan(cpu, task, cgrp, owner);
 		return;
 	}
@@ -229,7 +245,7 @@ static __always_inline void hand_over(struct cgperf_cpu *cpu, struct task_struct
 	struct cgperf_owner *owner = cgperf_owner_find(cpu->slice.table, key);
 
 	if (likely(owner && owner->slot->plan == cpu->slice.same_plan &&
-		   !may_have_lost_a_counter(cpu)))
+		   !cgperf_core_has_moved(&cpu->place)))
 		keep_plan(cpu, owner);
 	else if (owner && owner->cache->by_thread)
 		enter_thread(cpu, next, cgrp);
@@ -249,8 +265,10 @@ static __always_inline void switch_slices(struct cgperf_cpu *cpu, struct task_st
 	u64 id = cgroup_id(cgrp), key = owner_key(next, id);
 
 	cpu->slice.switches++;
-	if (key == cpu->slice.same_owner || !cpu->slice.table)
+	if (key == cpu->slice.same_owner || !cpu->slice.table) {
+		cpu->cost.free_switches++;
 		return;
+	}
 
 	cpu->slice.cgroup_switches += id != cpu->slice.cgroup_id;
 	cpu->slice.cgroup_id = id;
@@ -301,6 +319,7 @@ void cgperf_slice_change(struct cgperf_cpu *cpu, cgperf_change_fn *change, void 
 	if (cpu->slice.table) {
 		close_slice(cpu, NULL);
 	} else {
+		cgperf_check_held(cpu);
 		cpu->slice.number++;
 		cpu->slice.began = local_clock();
 	}
@@ -309,6 +328,9 @@ void cgperf_slice_change(struct cgperf_cpu *cpu, cgperf_change_fn *change, void 
 	cpu->slice.cgroup_id = cgroup_id(cgrp);
 	if (cpu->slice.table)
 		open_for(cpu, current, cgrp);
+	/* A move is timed as a whole. */
+	if (!cpu->place.moving)
+		cgperf_cost_add(cpu, cpu->slice.began);
 }
 
 /* The turn's timer. The slice that is opened afterwards starts it again, if need be. */
@@ -371,14 +393,40 @@ static void change_table(struct cgperf_cpu *cpu, void *arg)
 	cpu->tables.retired = old;
 	cpu->slice.table = table;
 	cpu->slice.same_owner = CGPERF_NOBODY;
-	if (table)
-		table->began = cpu->slice.began;
-	else
+	if (!table) {
 		cgperf_turn_set_pace(&cpu->turn, CGPERF_STOPPED);
+		return;
+	}
+	table->began = cpu->slice.began;
+	if (!old) {
+		cgperf_cost_begin(cpu);
+		cpu->place.nr_shared = 0;
+	}
+	cgperf_cost_settle(cpu);
+	cpu->cost.spent_at_flip = cpu->cost.spent;
+}
+
+/* Time a switch, as one from the running task to itself. The first try warms the caches. */
+static void time_switch(struct cgperf_cpu *cpu)
+{
+	struct cgroup *cgrp = task_dfl_cgroup(current);
+	u64 key = owner_key(current, cgroup_id(cgrp));
+	s64 least = U32_MAX;
+
+	for (unsigned int try = 0; try < 2; try++) {
+		u64 reads = cpu->slice.slot->plan->nr_hardware * cpu->cost.read_ns;
+		u64 began = local_clock();
+
+		hand_over(cpu, current, cgrp, key);
+		least = min_t(s64, least, local_clock() - began - reads);
+	}
+	cpu->cost.switch_ns = max_t(s64, least, 0);
 }
 
 /* Retire the CPU's table and go on in @table, or stop if that is NULL. */
 void cgperf_slice_flip(struct cgperf_cpu *cpu, struct cgperf_table *table)
 {
 	cgperf_slice_change(cpu, change_table, table);
+	if (table && cpu->slice.slot != table->spare_slot)
+		time_switch(cpu);
 }

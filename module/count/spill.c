@@ -10,7 +10,6 @@
 #include "base/alloc.h"
 #include "base/locks.h"
 #include "count/spill.h"
-#include "pmu/counter.h"
 
 static unsigned int nr_values(const struct cgperf_demand *groups)
 {
@@ -62,8 +61,11 @@ static void spill_group(atomic64_t *values, const struct cgperf_group_attr *attr
 	const struct cgperf_slot *slot = table->spare_slot;
 
 	atomic64_add(slot->time, &values[CGPERF_ENABLED]);
-	if (!cgperf_plan_serves(slot->plan, attr))
-		return;
+	for (unsigned int i = 0; i < attr->nr_members; i++)
+		if (!test_bit(attr->members[i].id, slot->plan->set) ||
+		    cgperf_stood_still(slot, table->spare_index[attr->members[i].id]))
+			return;
+
 	atomic64_add(slot->time, &values[CGPERF_RUNNING]);
 	for (unsigned int i = 0; i < attr->nr_members; i++)
 		atomic64_add(slot->counts[table->spare_index[attr->members[i].id]],

@@ -12,7 +12,9 @@
 #include <linux/percpu.h>
 #include <linux/prandom.h>
 #include <linux/smp.h>
+#include <linux/timer.h>
 
+#include "base/compat.h"
 #include "cpu/table.h"
 #include "groups/fit.h"
 #include "groups/queue.h"
@@ -38,20 +40,30 @@ struct cgperf_slice {
 	u64 number;			/* grows whenever the plan may change */
 };
 
-/* place/ and provide/mode.c: which hardware counters are on, and how they move. */
+/* place/ and provide/: which hardware counters are on, and how they move. */
 struct cgperf_placement {
-	/* Active unless a counter may have been lost: see cgperf_watch_youngest(). */
-	const enum perf_event_state *youngest_state;
+	/* These differ once the perf core has moved our events: see cgperf_watch_held(). */
+	const u64 *stamp;
+	u64 known_stamp;
 	u64 generation;			/* plans that were made in an earlier one are void */
 	enum cgperf_way mode;
 	unsigned int nr_held;
 	struct cgperf_counter *held[CGPERF_MAX_COUNTERS];
+	u64 time_off[CGPERF_MAX_COUNTERS];	/* of each held event, by the core's account */
 	struct cgperf_capacity capacity;
-	struct pmu *pmu;		/* while counters move at the switch */
-	bool enabling;			/* the core has counters on that we may not know of */
-	bool had_watchdog;		/* when the mode was chosen */
-	struct cgperf_counter *watchdog_reserve;	/* or NULL */
-	unsigned int nr_lost;		/* counters that the perf core has taken off */
+
+	const struct cgperf_core *core;	/* NULL while the CPU has no hardware counters */
+	ktime_t known_rotation;		/* a rotation of the core's that our own moves began */
+	bool moving;			/* we are enabling and disabling events just now */
+	bool disturbed;			/* the core has cost us a counter since we last did */
+	unsigned int others;		/* counters that other users held at the last look */
+	unsigned int nr_shared;		/* times that they have made us move */
+
+	/* The last choice of the mode. */
+	bool stale;			/* something has changed since */
+	unsigned int chosen_others;
+	u64 chosen_tree;		/* its serial */
+	unsigned long next_choice;	/* jiffies, before which the worker makes no other */
 };
 
 /*
@@ -68,17 +80,37 @@ enum cgperf_pace {
 struct cgperf_turn {
 	u32 number;
 	enum cgperf_pace pace;
-	bool probe_capacity;		/* try for more counters than have fitted so far */
-	u8 fixed_refused;		/* fixed counters that other users had */
+	bool yielding;			/* the whole PMU is left to others */
+	bool displacing;		/* we have tried to take counters from others */
 	u64 left;			/* ns at the busy pace, while the timer is stopped */
-	u64 unused_before;		/* a counter last read in an earlier slice is given up */
 	u64 leader_done_at;		/* when the queue's leader will have had a turn's worth */
 	struct hrtimer timer;
 	struct rnd_state random;
 	struct cgperf_queue queue;
 };
 
-/* provide/: the thread that moves counters by timer. */
+/* count/cost.c: what counting takes of the CPU. Times are in ns. */
+struct cgperf_cost {
+	/* Since the last settling. */
+	u64 reads, repoints;
+	u64 timed;			/* in timers, drains and the worker */
+
+	u64 free_switches;		/* that ended no slice */
+	u64 switches_read;		/* the others, as far as they are in @reads */
+	bool rationed;			/* reads trap, and some session has a limit */
+	bool resting;			/* such sessions' counters are not read for now */
+	u32 read_ns, repoint_ns;	/* 0 until they have been timed */
+	u32 switch_ns;			/* without its reads */
+	u64 switches_settled;
+	u64 settled_at, began;
+	s64 debt;			/* what reading has taken beyond the limit */
+	s64 rest_until;			/* the debt at which the rest ends */
+	unsigned int nr_rests;
+	u64 spent;			/* since @began */
+	u64 spent_at_flip;
+};
+
+/* provide/: the thread that enables and disables the CPU's events. */
 struct cgperf_worker {
 	struct kthread_worker kthread;
 	struct kthread_work turn_work;
@@ -106,7 +138,7 @@ struct cgperf_tables {
 	struct cgperf_table *retired;	/* by the last flip */
 	size_t size;			/* that both are to have */
 	unsigned long needed_at;	/* jiffies, when a table was last well used */
-	unsigned int nr_lost_logged;
+	u64 spent_reported;
 };
 
 struct cgperf_cpu {
@@ -114,10 +146,12 @@ struct cgperf_cpu {
 	struct cgperf_placement place;
 	struct cgperf_wait wait;
 	struct cgperf_turn turn;
+	struct cgperf_cost cost;
 	struct cgperf_worker worker;
 	struct cgperf_tables tables;
 
 	unsigned int id;
+	struct timer_list poll;		/* count/poll.c */
 	call_single_data_t moved_csd;	/* calls cgperf_slice_recheck() */
 
 	/* session/hotplug.c, under cgperf_count_lock. */
@@ -154,6 +188,15 @@ static __always_inline bool cgperf_is_crowded(const struct cgperf_cpu *cpu)
 static __always_inline bool cgperf_is_swapping(const struct cgperf_cpu *cpu)
 {
 	return cpu->place.mode == CGPERF_WAY_SWITCH;
+}
+
+/* The groups that want counters just now. The CPU must have a table. */
+static inline struct cgperf_view cgperf_present_view(const struct cgperf_cpu *cpu)
+{
+	struct cgperf_view view = cpu->slice.table->view;
+
+	view.resting = cpu->cost.resting;
+	return view;
 }
 
 #endif /* CGPERF_CPU_H */

@@ -7,8 +7,8 @@
 
 #include "groups/demand.h"
 #include "ledger/waits.h"
+#include "pmu/counter.h"
 
-struct cgperf_counter;
 struct irq_work;
 
 /* The idle task is in the root cgroup, but is charged apart from it. */
@@ -23,18 +23,8 @@ struct cgperf_plan {
 	const struct cgperf_plan_cache *cache;
 	struct cgperf_plan *next;	/* in its bucket */
 	DECLARE_EVENT_SET(set);
-	struct cgperf_counter *counters[];	/* hardware first, in order of repoint_class */
+	struct cgperf_counter *counters[];	/* hardware first */
 };
-
-/* Whether the group counts under @plan. */
-static inline bool cgperf_plan_serves(const struct cgperf_plan *plan,
-				      const struct cgperf_group_attr *attr)
-{
-	for (unsigned int i = 0; i < attr->nr_members; i++)
-		if (!test_bit(attr->members[i].id, plan->set))
-			return false;
-	return true;
-}
 
 /* The plan that a CPU last made for a demand. The idle task has a cache to itself. */
 struct cgperf_plan_cache {
@@ -54,6 +44,15 @@ struct cgperf_slot {
 	u64 time;
 	u64 counts[];			/* one for each of the plan's counters */
 };
+
+/*
+ * Whether counter @i of @slot's plan was not really counting. A virtual machine's host can
+ * deny it a counter without a word, which shows only where the count cannot be 0.
+ */
+static inline bool cgperf_stood_still(const struct cgperf_slot *slot, unsigned int i)
+{
+	return !slot->counts[i] && slot->plan->counters[i]->never_stands_still;
+}
 
 /* Whoever is charged: the idle task, a cgroup, or one thread in a cgroup. */
 struct cgperf_owner {

@@ -10,6 +10,7 @@
 #include "groups/demand.h"
 
 const struct cgperf_demand cgperf_no_demand;
+const DECLARE_EVENT_SET(cgperf_no_events);
 
 #define attr_of(rb)	rb_entry_safe(rb, struct cgperf_group_attr, link)
 #define demand_of(rb)	rb_entry_safe(rb, struct cgperf_demand, link)
@@ -18,7 +19,8 @@ const struct cgperf_demand cgperf_no_demand;
 int cgperf_compare_groups(const struct cgperf_group_attr *a, const struct cgperf_group_attr *b)
 {
 	int order = cgperf_compare(a->nr_members, b->nr_members) ?:
-		    cgperf_compare(a->pinned, b->pinned);
+		    cgperf_compare(a->pinned, b->pinned) ?:
+		    cgperf_compare(a->rationed, b->rationed);
 
 	for (unsigned int i = 0; !order && i < a->nr_members; i++)
 		order = cgperf_compare(a->members[i].id, b->members[i].id);

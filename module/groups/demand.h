@@ -16,8 +16,11 @@ struct cgperf_demand {
 	const struct cgperf_group_attr *groups[];	/* oldest first */
 };
 
+#define cgperf_for_each_demand(demand, tree)	cgperf_rb_for_each(demand, &(tree)->demands)
+
 /* That of a cgroup which no group covers. */
 extern const struct cgperf_demand cgperf_no_demand;
+extern const DECLARE_EVENT_SET(cgperf_no_events);
 
 int cgperf_compare_groups(const struct cgperf_group_attr *a, const struct cgperf_group_attr *b);
 int cgperf_demands_make(struct cgperf_tree *tree, gfp_t gfp);

@@ -33,8 +33,8 @@ static bool within_capacity(const struct cgperf_fit *fit, unsigned int nr, u8 fi
 }
 
 /*
- * A group that seems too large is not tried, unless it @leads. Others give counters
- * back unannounced, and so every group finds that out when its turn comes.
+ * A group that seems too large is not tried, unless it @leads: the capacity is only what has
+ * been seen, so every group gets to try when its turn comes.
  */
 static void fit_group(struct cgperf_fit *fit, const struct cgperf_group_attr *attr, bool leads)
 {
@@ -52,14 +52,17 @@ static void fit_group(struct cgperf_fit *fit, const struct cgperf_group_attr *at
 	if (nr == fit->nr_picked || nr > fit->capacity->limit ||
 	    fit->refusals[attr->pinned] == MAX_REFUSALS)
 		return;
-	if (!leads && !fit->probe_capacity && !within_capacity(fit, nr, fixed_counters))
+	if (!leads && !fit->probe_capacity && !within_capacity(fit, nr, fixed_counters)) {
+		fit->was_short = true;
 		return;
+	}
 
 	if (place(fit, needed)) {
 		bitmap_copy(fit->picked, needed, CGPERF_MAX_EVENTS);
 		fit->nr_picked = nr;
 		fit->fixed_counters = fixed_counters;
 	} else {
+		fit->was_short = true;
 		fit->refusals[attr->pinned]++;
 		/* A pinned group that never fits must not take that chance from the next. */
 		fit->probe_capacity &= attr->pinned;

@@ -34,6 +34,7 @@ struct cgperf_fit {
 	DECLARE_EVENT_SET(picked);	/* the counters of the groups that were chosen */
 	unsigned int nr_picked;
 	u8 fixed_counters;		/* that @picked could use */
+	bool was_short;			/* some group that wanted counters got none */
 	bool has_led;			/* a flexible group has gone first */
 	unsigned int refusals[2];	/* by the PMU, of flexible and of pinned groups */
 };

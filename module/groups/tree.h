@@ -33,6 +33,7 @@ struct cgperf_group_attr {
 	u16 offset;			/* of its values, in a row */
 	bool pinned;
 	bool by_thread;
+	bool rationed;			/* it has hardware events, and a limit of overhead */
 
 	/* Used only while a tree's demands are made. */
 	struct rb_node link;
@@ -61,6 +62,8 @@ struct cgperf_tree {
 	struct rb_root demands;
 	int depth;			/* no cgroup below this level has groups */
 	u32 breakdowns;			/* those that any target asks for */
+	u32 max_overhead;		/* the highest that any session has set */
+	u64 serial;			/* from 1, never reused */
 	size_t nr_spills;		/* for each side */
 	atomic64_t *spills;		/* the one thing that CPUs write: see count/spill.c */
 };
@@ -70,6 +73,7 @@ struct cgperf_view {
 	const struct cgperf_tree *tree;
 	unsigned int cpu;
 	const unsigned long *unsupported;	/* events of another kind of core */
+	bool resting;			/* hide the rationed groups too */
 };
 
 /* A walk over the groups that cover one cgroup. */
@@ -91,7 +95,7 @@ static inline bool cgperf_in_view(const struct cgperf_view *view,
 	for (unsigned int i = 0; i < attr->nr_members; i++)
 		if (test_bit(attr->members[i].id, view->unsupported))
 			return false;
-	return test_bit(view->cpu, attr->cpus);
+	return test_bit(view->cpu, attr->cpus) && !(view->resting && attr->rationed);
 }
 
 #define cgperf_list_of(rb)	rb_entry_safe(rb, struct cgperf_group_list, node)

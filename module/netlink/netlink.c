@@ -31,6 +31,7 @@ static const struct nla_policy group_policy[] = {
 
 static const struct nla_policy open_policy[] = {
 	[CGPERF_A_CPUS]			= NLA_POLICY_MIN_LEN(sizeof(u32)),
+	[CGPERF_A_MAX_OVERHEAD]		= { .type = NLA_U32 },
 };
 
 static const struct nla_policy add_event_policy[] = {
@@ -103,14 +104,20 @@ static struct cgperf_session *session_of(const struct sk_buff *request,
 
 static int open_doit(struct sk_buff *request, struct genl_info *info)
 {
+	const struct nlattr *overhead = info->attrs[CGPERF_A_MAX_OVERHEAD];
 	int err = check_request(request, info);
 
 	if (err)
 		return err;
+	if (overhead && (!nla_get_u32(overhead) || nla_get_u32(overhead) > CGPERF_WHOLE_CPU)) {
+		NL_SET_ERR_MSG_ATTR(info->extack, overhead, "an overhead is from 1 to 1000000");
+		return -EINVAL;
+	}
 	if (mutex_lock_killable(&cgperf_config_lock))
 		return CGPERF_KILLED;
 	err = cgperf_session_open(NETLINK_CB(request).sk, info->snd_portid,
-				  info->attrs[CGPERF_A_CPUS], info->extack);
+				  info->attrs[CGPERF_A_CPUS], overhead ? nla_get_u32(overhead) : 0,
+				  info->extack);
 	mutex_unlock(&cgperf_config_lock);
 	return err;
 }

@@ -7,8 +7,9 @@
 #include "session/drain.h"
 #include "session/session.h"
 
-static int put_header(struct cgperf_dump *dump, const struct cgperf_ledger *ledger, u64 elapsed)
+static int put_header(struct cgperf_dump *dump, const struct cgperf_session *session, u64 elapsed)
 {
+	const struct cgperf_ledger *ledger = &session->ledger;
 	struct sk_buff *skb = cgperf_dump_begin(dump, CGPERF_A_HEADER, 0);
 
 	if (!skb)
@@ -18,7 +19,9 @@ static int put_header(struct cgperf_dump *dump, const struct cgperf_ledger *ledg
 		cgperf_put_u64(skb, CGPERF_A_HEADER_ELAPSED, elapsed) ||
 		cgperf_put_u64(skb, CGPERF_A_HEADER_SLOTS_FULL, ledger->slots_full) ||
 		cgperf_put_u64(skb, CGPERF_A_HEADER_NAMES_FULL, ledger->names_full) ||
-		cgperf_put_u64(skb, CGPERF_A_HEADER_MEMORY_FULL, ledger->memory_full));
+		cgperf_put_u64(skb, CGPERF_A_HEADER_MEMORY_FULL, ledger->memory_full) ||
+		cgperf_put_u64(skb, CGPERF_A_HEADER_SPENT, session->spent) ||
+		nla_put_u32(skb, CGPERF_A_HEADER_READ_NS, session->read_ns));
 }
 
 static int put_counter(struct cgperf_dump *dump, u32 id, u64 advance)
@@ -129,7 +132,7 @@ static int put_cgroup_and_rows(struct cgperf_dump *dump, const struct cgperf_led
 static int put_ledger(struct cgperf_dump *dump, const struct cgperf_session *session, u64 elapsed)
 {
 	const struct cgperf_ledger *ledger = &session->ledger;
-	int err = put_header(dump, ledger, elapsed);
+	int err = put_header(dump, session, elapsed);
 	const struct cgperf_wait_report *report;
 	const struct cgperf_thread *thread;
 	const struct cgperf_cgroup *cgroup;

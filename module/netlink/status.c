@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 
 #include "base/locks.h"
-#include "cpu/cpu.h"
+#include "count/cost.h"
 #include "netlink/dump.h"
 #include "session/drain.h"
 #include "session/session.h"
@@ -31,7 +31,14 @@ static int put_counters(struct cgperf_dump *dump, const struct cgperf_cpu *cpu)
 		(wanted && cpu->place.capacity.limit < CGPERF_MAX_COUNTERS &&
 		 nla_put_u32(skb, CGPERF_A_CPU_BUDGET, cpu->place.capacity.limit)) ||
 		nla_put_u32(skb, CGPERF_A_CPU_FAST, fast) ||
-		nla_put_u32(skb, CGPERF_A_CPU_TURNS, READ_ONCE(cpu->turn.number)));
+		nla_put_u32(skb, CGPERF_A_CPU_TURNS, READ_ONCE(cpu->turn.number)) ||
+		nla_put_u32(skb, CGPERF_A_CPU_OTHERS, READ_ONCE(cpu->place.others)) ||
+		nla_put_u32(skb, CGPERF_A_CPU_SHARED, READ_ONCE(cpu->place.nr_shared)) ||
+		nla_put_u32(skb, CGPERF_A_CPU_READ_NS, READ_ONCE(cpu->cost.read_ns)) ||
+		nla_put_u32(skb, CGPERF_A_CPU_REPOINT_NS, READ_ONCE(cpu->cost.repoint_ns)) ||
+		(cgperf_reads_trap(cpu) && nla_put_flag(skb, CGPERF_A_CPU_TRAPS)) ||
+		nla_put_u32(skb, CGPERF_A_CPU_RESTS, READ_ONCE(cpu->cost.nr_rests)) ||
+		nla_put_u32(skb, CGPERF_A_CPU_OVERHEAD, cgperf_cost_overhead(cpu)));
 }
 
 int cgperf_status_cpus(struct cgperf_dump *dump)
@@ -97,7 +104,9 @@ static int put_group(struct cgperf_dump *dump, const struct cgperf_target *targe
 		(attr->pinned && nla_put_flag(skb, CGPERF_A_ATTACHED_PINNED)) ||
 		nla_put_u32(skb, CGPERF_A_ATTACHED_HARDWARE, attr->nr_hardware) ||
 		cgperf_put_u64(skb, CGPERF_A_ATTACHED_ENABLED, times->enabled) ||
-		cgperf_put_u64(skb, CGPERF_A_ATTACHED_RUNNING, times->running));
+		cgperf_put_u64(skb, CGPERF_A_ATTACHED_RUNNING, times->running) ||
+		(session->max_overhead &&
+		 nla_put_u32(skb, CGPERF_A_ATTACHED_MAX_OVERHEAD, session->max_overhead)));
 }
 
 /* Write the path of @kn as the caller's cgroup namespace has it, if it does. */

@@ -1,79 +1,104 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The list of the hardware counters that a CPU holds. It runs there, with interrupts off. */
 #include "place/held.h"
-#include "place/neighbours.h"
 
 /*
- * The core places a PMU's pinned events oldest first, and once one does not fit, it takes
- * off all younger ones too. So a switch need watch only the youngest that we hold,
- * except while we are enabling some, which could bring just that one back.
+ * The perf core takes a PMU's flexible events off all together, and stamps each with the
+ * time. So a switch need watch only one of ours, unless they are on several PMUs.
  */
-void cgperf_watch_youngest(struct cgperf_cpu *cpu)
+void cgperf_watch_held(struct cgperf_placement *place)
 {
-	static const enum perf_event_state never_lost = PERF_EVENT_STATE_ACTIVE;
-	static const enum perf_event_state always_look = PERF_EVENT_STATE_OFF;
-	const struct perf_event *youngest = NULL;
+	static const u64 no_stamp;
 
-	for (unsigned int i = 0; !cgperf_is_swapping(cpu) && i < cpu->place.nr_held; i++) {
-		const struct perf_event *event = cpu->place.held[i]->event;
-
-		if (cpu->place.enabling || (youngest && event->pmu != youngest->pmu)) {
-			cpu->place.youngest_state = &always_look;
-			return;
+	place->stamp = place->nr_held ? &place->held[0]->event->tstamp : &no_stamp;
+	place->known_stamp = *place->stamp;
+	for (unsigned int i = 1; i < place->nr_held; i++) {
+		if (place->held[i]->event->pmu != place->held[0]->event->pmu) {
+			place->stamp = &no_stamp;
+			place->known_stamp = !no_stamp;
 		}
-		if (!youngest || event->group_index > youngest->group_index)
-			youngest = event;
 	}
-	cpu->place.youngest_state = youngest ? &youngest->state : &never_lost;
 }
 
-/* @counter has been put on the PMU. */
+/* How long the core has kept @event waiting for a counter. It stands still while that is on. */
+static u64 time_off(const struct perf_event *event)
+{
+	return event->total_time_enabled - event->total_time_running;
+}
+
+/* The core has put @counter on the PMU. */
 void cgperf_hold(struct cgperf_cpu *cpu, struct cgperf_counter *counter)
 {
-	counter->place = cpu->place.nr_held++;
-	cpu->place.held[counter->place] = counter;
-	cgperf_watch_youngest(cpu);
+	struct cgperf_placement *place = &cpu->place;
+
+	counter->place = place->nr_held++;
+	place->held[counter->place] = counter;
+	place->time_off[counter->place] = time_off(counter->event);
+	cgperf_watch_held(place);
 	cgperf_counter_check(counter);
 	cgperf_counter_resume(counter, cgperf_counter_read(counter), cpu->slice.number);
 }
 
-/* @counter is off, or is about to be taken off. The last in the list takes its place. */
-void cgperf_let_go(struct cgperf_cpu *cpu, struct cgperf_counter *counter)
+/* @counter has been off, or is about to be. The last in the list takes its place. */
+static void let_go(struct cgperf_placement *place, struct cgperf_counter *counter)
 {
-	struct cgperf_counter *last = cpu->place.held[--cpu->place.nr_held];
+	struct cgperf_counter *last = place->held[--place->nr_held];
 
 	last->place = counter->place;
-	cpu->place.held[last->place] = last;
-	cgperf_watch_youngest(cpu);
+	place->held[last->place] = last;
+	place->time_off[last->place] = place->time_off[place->nr_held];
 	cgperf_counter_pause(counter);
 }
 
 void cgperf_let_go_of(struct cgperf_cpu *cpu, void *set)
 {
-	for (unsigned int i = cpu->place.nr_held; i--;)
-		if (test_bit(cpu->place.held[i]->id, set))
-			cgperf_let_go(cpu, cpu->place.held[i]);
+	struct cgperf_placement *place = &cpu->place;
+
+	for (unsigned int i = place->nr_held; i--;)
+		if (test_bit(place->held[i]->id, set))
+			let_go(place, place->held[i]);
+	cgperf_watch_held(place);
 }
 
-/* Whether a counter is on, and the perf core has not taken it off behind our back. */
-bool cgperf_still_on(struct cgperf_cpu *cpu, struct cgperf_counter *counter)
+/*
+ * The driver has placed @counter anew, by what that counts just now. So it may be on a fixed
+ * counter. On x86 it may also be moved to one later, unannounced.
+ */
+static bool has_left_pool(const struct cgperf_counter *counter)
 {
-	if (!counter->on || !counter->hardware || cgperf_is_swapping(cpu) ||
-	    cgperf_is_active(counter->event))
-		return counter->on;
-	cgperf_let_go(cpu, counter);
-	cpu->place.generation++;
-	cpu->place.nr_lost++;
-	return false;
+	return cgperf_on_fixed_counter(counter->event) ||
+	       (IS_ENABLED(CONFIG_X86) && counter->fixed_counter);
 }
 
-void cgperf_note_capacity(struct cgperf_cpu *cpu)
+/* The core may have moved our events. Let go of each that has been off, however briefly. */
+void cgperf_check_held(struct cgperf_cpu *cpu)
 {
-	struct cgperf_capacity *capacity = &cpu->place.capacity;
+	struct cgperf_placement *place = &cpu->place;
+
+	for (unsigned int i = place->nr_held; i--;) {
+		struct cgperf_counter *counter = place->held[i];
+
+		if (!cgperf_is_active(counter->event) ||
+		    time_off(counter->event) != place->time_off[i])
+			let_go(place, counter);
+		else if (cgperf_is_swapping(cpu) && counter->in_pool && has_left_pool(counter))
+			counter->in_pool = false;
+		else
+			continue;
+		place->disturbed = true;
+		place->generation++;
+	}
+	cgperf_watch_held(place);
+}
+
+/* Raise the capacity to what is held. */
+void cgperf_note_capacity(struct cgperf_placement *place)
+{
+	struct cgperf_capacity *capacity = &place->capacity;
 	unsigned int general = 0;
 
-	for (unsigned int i = 0; i < cpu->place.nr_held; i++) {
-		const struct cgperf_counter *counter = cpu->place.held[i];
+	for (unsigned int i = 0; i < place->nr_held; i++) {
+		const struct cgperf_counter *counter = place->held[i];
 
 		if (counter->fixed_counter && cgperf_on_fixed_counter(counter->event))
 			capacity->fixed_counters |= counter->fixed_counter;
@@ -81,13 +106,13 @@ void cgperf_note_capacity(struct cgperf_cpu *cpu)
 			general++;
 	}
 	capacity->general = max(capacity->general, general);
-	capacity->most = max(capacity->most, cpu->place.nr_held);
+	capacity->most = max(capacity->most, place->nr_held);
 }
 
-/* If the NMI watchdog has gone since we began, what must still fit beside our counters. */
-struct cgperf_counter *cgperf_watchdog_reserve(const struct cgperf_cpu *cpu)
+/* From now on, expect no more counters than are held. */
+void cgperf_lower_capacity(struct cgperf_placement *place)
 {
-	struct cgperf_counter *reserve = cpu->place.watchdog_reserve;
-
-	return cpu->place.had_watchdog && !cgperf_watchdog_is_on(reserve) ? reserve : NULL;
+	place->capacity.general = 0;
+	place->capacity.fixed_counters = 0;
+	cgperf_note_capacity(place);
 }

@@ -4,12 +4,17 @@
 
 #include "cpu/cpu.h"
 
-void cgperf_watch_youngest(struct cgperf_cpu *cpu);
+/* If so, no held counter may be read before cgperf_check_held(). */
+static __always_inline bool cgperf_core_has_moved(const struct cgperf_placement *place)
+{
+	return *place->stamp != place->known_stamp;
+}
+
+void cgperf_watch_held(struct cgperf_placement *place);
 void cgperf_hold(struct cgperf_cpu *cpu, struct cgperf_counter *counter);
-void cgperf_let_go(struct cgperf_cpu *cpu, struct cgperf_counter *counter);
 void cgperf_let_go_of(struct cgperf_cpu *cpu, void *set);
-bool cgperf_still_on(struct cgperf_cpu *cpu, struct cgperf_counter *counter);
-void cgperf_note_capacity(struct cgperf_cpu *cpu);
-struct cgperf_counter *cgperf_watchdog_reserve(const struct cgperf_cpu *cpu);
+void cgperf_check_held(struct cgperf_cpu *cpu);
+void cgperf_note_capacity(struct cgperf_placement *place);
+void cgperf_lower_capacity(struct cgperf_placement *place);
 
 #endif /* CGPERF_HELD_H */

@@ -12,11 +12,11 @@ bool cgperf_catch_up(struct cgperf_cpu *cpu, struct cgperf_counter *counter)
 {
 	if (counter->read_in == cpu->slice.number)
 		return true;
-	if (!cgperf_still_on(cpu, counter))
+	if (!counter->on)
 		return false;
 
-	/* A counter that is kept on in case a later plan wants it counts as off meanwhile. */
-	if (counter->hardware && cgperf_is_swapping(cpu))
+	/* A counter that is on, but that the plans have left out, counts as off meanwhile. */
+	if (counter->hardware && (cgperf_is_swapping(cpu) || cpu->cost.rationed))
 		cgperf_counter_resume(counter, cgperf_counter_read(counter), cpu->slice.number);
 	else
 		counter->last = cgperf_counter_read(counter);
@@ -35,14 +35,14 @@ static bool catch_up_plan(struct cgperf_cpu *cpu, const struct cgperf_plan *plan
 }
 
 /* Put on as many groups of @demand as fit, and take the others' counters out of @set. */
-static void swap_in(struct cgperf_cpu *cpu, const struct cgperf_demand *demand, unsigned long *set)
+static void swap_in(struct cgperf_cpu *cpu, const struct cgperf_view *view,
+		    const struct cgperf_demand *demand, unsigned long *set)
 {
 	struct cgperf_fit fit = {
 		.ops = &cgperf_swap_ops,
 		.pmu = cpu,
-		.view = &cpu->slice.table->view,
+		.view = view,
 		.capacity = &cpu->place.capacity,
-		.probe_capacity = cpu->turn.probe_capacity,
 	};
 
 	cgperf_fit_pinned(&fit, demand);
@@ -64,16 +64,17 @@ static void ask_for_a_turn(struct cgperf_cpu *cpu, const struct cgperf_demand *d
 static noinline const struct cgperf_plan *make_plan(struct cgperf_cpu *cpu,
 						    struct cgperf_plan_cache *cache)
 {
+	struct cgperf_view view = cgperf_present_view(cpu);
 	struct cgperf_table *table = cpu->slice.table;
 	DECLARE_EVENT_SET(wanted);
 	DECLARE_EVENT_SET(set);
 	unsigned int id;
-	bool partial;
+	bool partial, shared;
 
-	cgperf_demand_events(cache->demand, &table->view, wanted);
+	cgperf_demand_events(cache->demand, &view, wanted);
 	bitmap_and(set, wanted, cpu->installed, CGPERF_MAX_EVENTS);
 	if (cgperf_is_swapping(cpu))
-		swap_in(cpu, cache->demand, set);
+		swap_in(cpu, &view, cache->demand, set);
 	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
 		if (!cgperf_catch_up(cpu, cpu->counters[id]))
 			__clear_bit(id, set);
@@ -82,9 +83,9 @@ static noinline const struct cgperf_plan *make_plan(struct cgperf_cpu *cpu,
 	if (!cgperf_is_swapping(cpu) && bitmap_intersects(wanted, cpu->hardware, CGPERF_MAX_EVENTS))
 		ask_for_a_turn(cpu, cache->demand, partial);
 
-	/* Where turns matter, a switch to another demand must not look like no change. */
-	cache->plan = cgperf_plan_get(table, partial || cgperf_is_crowded(cpu) ? cache : NULL, set,
-					 partial, cpu->counters);
+	/* Where plans change with time, a switch to another demand must not look like no change. */
+	shared = !partial && !cgperf_is_crowded(cpu) && !cpu->cost.rationed;
+	cache->plan = cgperf_plan_get(table, shared ? NULL : cache, set, partial, cpu->counters);
 	if (cache->plan == table->spare_plan)
 		table->spare_plan_user = cache;
 	cache->generation = cpu->place.generation;

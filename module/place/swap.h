@@ -4,16 +4,14 @@
 
 #include "place/held.h"
 
-/* If TSX is reconfigured, Intel's driver places events anew by what they count just then. */
-static __always_inline bool cgperf_can_repoint(const struct cgperf_counter *from,
-					       const struct cgperf_counter *to)
+/* The driver may move an event of the pool to any general counter, at any time. */
+static __always_inline bool cgperf_may_join_pool(const struct cgperf_counter *counter)
 {
-	return from->pointed && from->repoint_class == to->repoint_class &&
-	       !(IS_ENABLED(CONFIG_X86) && cgperf_on_fixed_counter(from->event));
+	return counter->repoint_class && counter->fits_everywhere;
 }
 
 /*
- * Give the hardware counter of @from to @to, which is off and of the same class, and return
+ * Give the register of @from, which is in the pool, to @to, which is off, and return
  * the last value of @from. @mask is from cgperf_selector_mask().
  *
  * One read ends the old count and begins the new, so on x86 what happens between the read
@@ -38,17 +36,19 @@ static __always_inline u64 cgperf_repoint(struct cgperf_cpu *cpu, struct cgperf_
 
 	from->event = to->event;
 	to->event = event;
-	to->pointed = true;
+	to->in_pool = true;
 	to->place = from->place;
 	cpu->place.held[to->place] = to;
+	cpu->cost.repoints++;
 	cgperf_counter_pause(from);
 	cgperf_counter_resume(to, value, cpu->slice.number);
 	return value;
 }
 
 extern const struct cgperf_pmu_ops cgperf_swap_ops;
-bool cgperf_swap_to(struct cgperf_cpu *cpu, const unsigned long *set);
-void cgperf_swap_verify_class(struct cgperf_cpu *cpu, void *counter);
-void cgperf_swap_end(struct cgperf_cpu *cpu);
+bool cgperf_swap_to(void *cpu, const unsigned long *set);
+bool cgperf_can_point(const struct perf_event *event);
+void cgperf_point(struct perf_event *event, u64 selector);
+void cgperf_try_repoint(struct cgperf_cpu *cpu, void *unused);
 
 #endif /* CGPERF_SWAP_H */

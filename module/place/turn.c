@@ -1,26 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The turns of a crowded CPU, and their timer. It runs on that CPU, with interrupts off. */
+/*
+ * Turns: how a CPU shares its counters among groups, and with the PMU's other users. It runs on
+ * that CPU, with interrupts off.
+ */
 #include "base/params.h"
-#include "place/swap.h"
+#include "place/held.h"
+#include "place/neighbours.h"
 #include "place/turn.h"
-
-static u32 draw_below(struct cgperf_turn *turn, u32 bound)
-{
-	return reciprocal_scale(prandom_u32_state(&turn->random), bound);
-}
 
 /*
  * The timer is stopped. A fixed period would beat against periodic work, so a turn lasts from
- * half to one and a half of the mean. The turns that probe the capacity are drawn too.
+ * half to one and a half of the mean.
  */
 void cgperf_turn_begin(struct cgperf_turn *turn)
 {
 	u32 mean = READ_ONCE(cgperf_params.rotate_us) * NSEC_PER_USEC;
 
 	turn->number++;
-	turn->fixed_refused = 0;
-	turn->left = mean / 2 + draw_below(turn, mean);
-	turn->probe_capacity = !draw_below(turn, 16);
+	turn->left = mean / 2 + reciprocal_scale(prandom_u32_state(&turn->random), mean);
 }
 
 void cgperf_turn_set_pace(struct cgperf_turn *turn, enum cgperf_pace pace)
@@ -36,25 +33,69 @@ void cgperf_turn_set_pace(struct cgperf_turn *turn, enum cgperf_pace pace)
 		hrtimer_try_to_cancel(&turn->timer);
 }
 
-/*
- * Every other turn, find the counters that no plan has used since the last time. Returns
- * whether there are any, and the others in @used.
- */
-static bool holds_unused(struct cgperf_cpu *cpu, unsigned long *used)
-{
-	bool any = false;
+enum pressure {
+	NO_PRESSURE,
+	/* The worker can see such an event, and so can find out what is left beside it. */
+	CPU_EVENT_WAITS,
+	/* The worker displaces the task, and with it these events. So they get whole turns. */
+	TASK_EVENT_WAITS,
+};
 
-	if (cpu->turn.number % 2)
+static enum pressure pressure_on(const struct cgperf_placement *place)
+{
+	ktime_t rotation;
+
+	if (place->moving || !(place->nr_held || place->disturbed) || !place->core)
+		return NO_PRESSURE;
+	if (cgperf_task_event_waits(place->core))
+		return TASK_EVENT_WAITS;
+	if (cgperf_cpu_event_waits(place->core) || place->disturbed)
+		return CPU_EVENT_WAITS;
+	/* A task that waited may have left the CPU since. */
+	rotation = cgperf_next_rotation(place->core);
+	return rotation && rotation != place->known_rotation ? TASK_EVENT_WAITS : NO_PRESSURE;
+}
+
+/* Whether the mode is to be chosen again. */
+bool cgperf_choice_is_due(const struct cgperf_cpu *cpu)
+{
+	const struct cgperf_placement *place = &cpu->place;
+
+	if (!cgperf_is_crowded(cpu) || !cpu->slice.table || !place->core || place->moving ||
+	    cpu->turn.yielding)
 		return false;
-	bitmap_zero(used, CGPERF_MAX_EVENTS);
-	for (unsigned int i = 0; i < cpu->place.nr_held; i++) {
-		if (cpu->place.held[i]->read_in > cpu->turn.unused_before)
-			__set_bit(cpu->place.held[i]->id, used);
-		else
-			any = true;
-	}
-	cpu->turn.unused_before = cpu->slice.number;
-	return any;
+	if (place->chosen_tree < cpu->slice.table->view.tree->serial)
+		return true;
+	if (time_before(jiffies, place->next_choice))
+		return false;
+	if (place->stale)
+		return true;
+	/* A newcomer that has cost the pool nothing changes nothing. */
+	return cgperf_is_swapping(cpu) ? cgperf_others(place) < place->chosen_others :
+					 cgperf_others(place) != place->chosen_others;
+}
+
+/* Whether another user of the PMU gives cause to end the turn now. */
+bool cgperf_turn_is_over(const struct cgperf_cpu *cpu)
+{
+	/* Once we are sharing, each turn runs its course, or ours would all be cut short. */
+	if (cpu->turn.pace && cpu->place.stale)
+		return false;
+	/* Nothing that runs wants counters, so no timer will end this turn. */
+	if (cpu->turn.yielding)
+		return !cpu->turn.pace;
+	return pressure_on(&cpu->place) || cgperf_choice_is_due(cpu);
+}
+
+/* Until the mode is chosen again, only the worker moves counters. */
+static void begin_sharing(struct cgperf_placement *place)
+{
+	if (place->disturbed)
+		cgperf_lower_capacity(place);
+	place->mode = CGPERF_WAY_TIMER;
+	place->generation++;
+	place->stale = true;
+	place->nr_shared++;
 }
 
 /* The demand of the slice that has just closed, if it had every counter that it wanted. */
@@ -66,19 +107,44 @@ static const struct cgperf_demand *satisfied_demand(const struct cgperf_slice *s
 /* Between two slices. */
 void cgperf_turn_next(struct cgperf_cpu *cpu, void *unused)
 {
+	enum pressure pressure = pressure_on(&cpu->place);
 	struct cgperf_turn *turn = &cpu->turn;
 	bool awaits_leader = cgperf_queue_awaits_leader(&turn->queue, turn->number);
-	bool pass = !cgperf_is_swapping(cpu) &&
-		    cgperf_queue_advance(&turn->queue, satisfied_demand(&cpu->slice), turn->number);
-	DECLARE_EVENT_SET(used);
-	bool give_back = holds_unused(cpu, used);
+	bool move = pressure || turn->yielding || turn->displacing;
+
+	if (pressure)
+		begin_sharing(&cpu->place);
+	turn->yielding = !turn->yielding && (pressure == TASK_EVENT_WAITS || turn->displacing);
+	if (cpu->place.mode == CGPERF_WAY_TIMER && !turn->yielding)
+		move |= cgperf_queue_advance(&turn->queue, satisfied_demand(&cpu->slice),
+					     turn->number);
 
 	cgperf_turn_begin(turn);
-	/* Either way, this turn is a leader's, and a waiting cgroup must not cut it short. */
-	if (pass || awaits_leader)
+	/* An event of the CPU gets the counters that we give up only at the next rotation. */
+	if (turn->displacing)
+		turn->left += cpu->place.core->hrtimer_interval;
+	turn->displacing = false;
+
+	/* Either way, this turn is spoken for, and a waiting cgroup must not cut it short. */
+	if (move || awaits_leader)
 		turn->leader_done_at = cpu->slice.began + turn->left;
-	if (!cgperf_is_swapping(cpu) && (pass || give_back))
+	if (move || cgperf_choice_is_due(cpu))
 		kthread_queue_work(&cpu->worker.kthread, &cpu->worker.turn_work);
-	else if (give_back)
-		cgperf_swap_ops.keep_only(cpu, used);
+}
+
+/*
+ * The worker has had to compete with other events of the CPU. The core's next rotation would
+ * take some of ours off, and spoil the open slice, so end the turn just before.
+ */
+void cgperf_turn_displace(struct cgperf_cpu *cpu)
+{
+	ktime_t rotation = cgperf_next_rotation(cpu->place.core);
+	struct cgperf_turn *turn = &cpu->turn;
+
+	if (!rotation)
+		return;
+	cgperf_turn_set_pace(turn, CGPERF_STOPPED);
+	turn->displacing = true;
+	turn->left = max_t(s64, rotation - ktime_get() - 20 * NSEC_PER_USEC, 0);
+	cgperf_turn_set_pace(turn, CGPERF_PACE_BUSY);
 }

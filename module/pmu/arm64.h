@@ -4,6 +4,7 @@
 #define CGPERF_ARM64_H
 
 #include <linux/perf/arm_pmu.h>
+#include <asm/virt.h>
 
 #include "base/compat.h"
 
@@ -75,11 +76,6 @@ static __always_inline u64 cgperf_register_read(struct perf_event *event, u64 ma
 	return count + (u32)(now - start);
 }
 
-static inline bool cgperf_takes_a_pair(const struct perf_event *event)
-{
-	return false;
-}
-
 #define CGPERF_PMUV3_EVENT		0xffffUL
 #define CGPERF_PMUV3_EXCLUDE_EL0	BIT(30)
 
@@ -98,7 +94,8 @@ static inline bool cgperf_on_fixed_counter(const struct perf_event *event)
 
 /*
  * config1 asks for 64 bits, a threshold or access from user space. KVM switches on a counter
- * that is for guests alone, and it edits the selector of one that is for the host alone.
+ * that is for guests alone. Under VHE it edits the selector of one that is for the host alone,
+ * unless user mode is left out.
  */
 static inline u8 cgperf_repoint_class(const struct perf_event *event)
 {
@@ -106,7 +103,7 @@ static inline u8 cgperf_repoint_class(const struct perf_event *event)
 
 	if (attr->config1 || attr->exclude_host)
 		return 0;
-	return attr->exclude_guest ? 2 + attr->exclude_user : 1;
+	return attr->exclude_guest ? 2 + (has_vhe() && attr->exclude_user) : 1;
 }
 
 static __always_inline u64 *cgperf_selector(struct perf_event *event)
@@ -120,9 +117,21 @@ static inline u64 cgperf_placeholder(u64 selector)
 	return selector & ~CGPERF_PMUV3_EVENT;
 }
 
-static inline unsigned int cgperf_counters_to_try(void)
+static inline bool cgperf_fits_everywhere(const struct perf_event *event)
+{
+	return true;
+}
+
+static inline unsigned int cgperf_general_counters(void)
 {
 	return 0;
+}
+
+static inline bool cgperf_selector_agrees(const struct perf_event *event)
+{
+	write_sysreg(cgperf_pmuv3_number(event->hw.idx), pmselr_el0);
+	isb();
+	return !((read_sysreg(pmxevtyper_el0) ^ event->hw.config_base) & CGPERF_PMUV3_EVENT);
 }
 
 static __always_inline u64 cgperf_selector_mask(void)
@@ -145,7 +154,7 @@ static __always_inline void cgperf_select(struct perf_event *event, u64 selector
 {
 	event->hw.config_base = selector;
 	/* While a guest is loaded, KVM has user mode left out of a counter that is for the host. */
-	if (event->attr.exclude_guest)
+	if (has_vhe() && event->attr.exclude_guest)
 		selector |= read_sysreg(pmxevtyper_el0) & CGPERF_PMUV3_EXCLUDE_EL0;
 	write_sysreg(selector, pmxevtyper_el0);
 }

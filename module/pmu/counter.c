@@ -8,31 +8,37 @@
 
 static void release(struct cgperf_counter *counter)
 {
-	if (!IS_ERR_OR_NULL(counter->trial_event))
-		perf_event_release_kernel(counter->trial_event);
 	if (!IS_ERR_OR_NULL(counter->event))
 		perf_event_release_kernel(counter->event);
 	kfree(counter);
 }
 
+static bool counts_all_cycles(const struct cgperf_event_key *key)
+{
+	return key->type == PERF_TYPE_HARDWARE &&
+	       (key->config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_CPU_CYCLES &&
+	       !(key->exclude & (CGPERF_EXCLUDE_USER | CGPERF_EXCLUDE_KERNEL | CGPERF_EXCLUDE_HOST));
+}
+
 static int open_hardware(struct cgperf_counter *counter, const struct cgperf_event *event,
 			 unsigned int cpu)
 {
-	/* Pinned, so that the core never rotates it away in the middle of a slice. */
-	counter->event = cgperf_event_open(&event->key, true, cpu);
-	if (IS_ERR(counter->event))
-		return PTR_ERR(counter->event);
-	counter->trial_event = cgperf_event_open(&event->key, false, cpu);
-	if (IS_ERR(counter->trial_event))
-		return PTR_ERR(counter->trial_event);
+	struct perf_event *perf = cgperf_event_open(&event->key, cpu);
+
+	counter->event = perf;
+	if (IS_ERR(perf))
+		return PTR_ERR(perf);
 
 	counter->hardware = true;
-	counter->swappable = event->swappable;
-	if (cgperf_is_core_pmu(counter->event->pmu)) {
-		counter->may_be_fast = READ_ONCE(cgperf_params.fast_read);
-		counter->fixed_counter = cgperf_fixed_counter(counter->event);
-		counter->unverified_class = cgperf_repoint_class(counter->event);
-		counter->selector = *cgperf_selector(counter->event);
+	counter->never_stands_still = counts_all_cycles(&event->key);
+	if (!cgperf_is_core_pmu(perf->pmu))
+		return 0;
+	counter->fixed_counter = cgperf_fixed_counter(perf);
+	counter->may_be_fast = READ_ONCE(cgperf_params.fast_read);
+	if (counter->may_be_fast) {
+		counter->repoint_class = cgperf_repoint_class(perf);
+		counter->fits_everywhere = cgperf_fits_everywhere(perf);
+		counter->selector = *cgperf_selector(perf);
 	}
 	return 0;
 }
@@ -42,7 +48,7 @@ static int open_always_on(struct cgperf_counter *counter, const struct cgperf_ev
 {
 	BUILD_BUG_ON(sizeof(counter->event->count) != sizeof(u64));
 
-	counter->event = cgperf_event_open(&event->key, false, cpu);
+	counter->event = cgperf_event_open(&event->key, cpu);
 	if (IS_ERR(counter->event))
 		return PTR_ERR(counter->event);
 	if (event->source == CGPERF_SOURCE_SOFTWARE)

@@ -20,17 +20,16 @@ struct cgperf_counter {
 	/* For hardware counters. */
 	bool hardware;
 	u8 place;			/* among those that its CPU holds */
-	u8 repoint_class;		/* see cgperf_repoint_class(); 0 until verified */
-	bool pointed;			/* it is on a register that can be re-pointed */
+	bool in_pool;			/* it is on a register that may be re-pointed */
 	u8 fixed_counter;		/* see cgperf_fixed_counter() */
-	u64 selector;
 	u32 counts_per_read;		/* between two reads in a row */
-	u8 unverified_class;
-	bool swappable;
+	u64 selector;
+	u8 repoint_class;		/* see cgperf_repoint_class() */
+	bool fits_everywhere;		/* every general counter is known to have the event */
+	bool is_placeholder;		/* it was enabled as one, and is not held yet */
+	bool never_stands_still;	/* cycles, in user and kernel mode */
 	bool may_be_fast;
 	bool checked;			/* by cgperf_counter_check() */
-	/* A flexible copy. Enabling it shows if there is room, and harms no pinned event. */
-	struct perf_event *trial_event;
 
 	u64 advance;			/* what it counted while on, up to the last flip */
 	u64 reported;			/* the part of @advance that the drain has seen */
@@ -47,7 +46,7 @@ static __always_inline u64 cgperf_counter_read(const struct cgperf_counter *coun
 	return cgperf_driver_read(counter->event);
 }
 
-/* Whether the core has @event on the PMU. It takes off a pinned one that stops fitting. */
+/* Whether the perf core has @event on the PMU. */
 static inline bool cgperf_is_active(const struct perf_event *event)
 {
 	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE;

@@ -7,26 +7,16 @@
 
 #include "base/compat.h"
 #include "base/locks.h"
-#include "base/params.h"
 #include "pmu/event.h"
 #include "pmu/registers.h"
 
 static struct cgperf_event *events[CGPERF_MAX_EVENTS];
 
-/* Our events take no samples. This handler only tells them from other users'. */
-static void never_called(struct perf_event *perf, struct perf_sample_data *data,
-			 struct pt_regs *regs)
-{
-}
-
-bool cgperf_event_is_ours(const struct perf_event *perf)
-{
-	return perf->overflow_handler == never_called;
-}
-
-/* The event starts disabled. */
-struct perf_event *cgperf_event_open(const struct cgperf_event_key *key, bool pinned,
-				     unsigned int cpu)
+/*
+ * The event starts disabled. It is flexible, so the perf core takes its counter for any pinned
+ * event, whenever that comes.
+ */
+struct perf_event *cgperf_event_open(const struct cgperf_event_key *key, unsigned int cpu)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -35,7 +25,6 @@ struct perf_event *cgperf_event_open(const struct cgperf_event_key *key, bool pi
 		.config1 = key->config1,
 		.config2 = key->config2,
 		.disabled = 1,
-		.pinned = pinned,
 		.exclude_user = !!(key->exclude & CGPERF_EXCLUDE_USER),
 		.exclude_kernel = !!(key->exclude & CGPERF_EXCLUDE_KERNEL),
 		.exclude_hv = !!(key->exclude & CGPERF_EXCLUDE_HV),
@@ -44,24 +33,7 @@ struct perf_event *cgperf_event_open(const struct cgperf_event_key *key, bool pi
 	};
 
 	cgperf_assert_may_open_events();
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, never_called, NULL);
-}
-
-/* On a hybrid machine, only some CPUs may have the event. */
-static struct perf_event *open_anywhere(const struct cgperf_event_key *key,
-					const struct cpumask *cpus)
-{
-	unsigned int cpu;
-
-	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
-		struct perf_event *perf = cgperf_event_open(key, false, cpu);
-
-		if (!IS_ERR(perf))
-			return perf;
-		if (!cgperf_event_is_absent(PTR_ERR(perf)) && PTR_ERR(perf) != -ENODEV)
-			return perf;
-	}
-	return ERR_PTR(-EOPNOTSUPP);
+	return perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 }
 
 /* The msr PMU's counters run freely, but its thermal margin is a gauge. */
@@ -73,16 +45,6 @@ static bool is_msr_counter(const struct perf_event *perf)
 #else
 	return false;
 #endif
-}
-
-static bool may_swap(const struct perf_event *perf)
-{
-	enum cgperf_swap swap = READ_ONCE(cgperf_params.swap);
-
-	/* AMD's driver miscounts its pairs after a failed transaction. */
-	if (cgperf_is_core_pmu(perf->pmu))
-		return swap != CGPERF_SWAP_OFF && !cgperf_takes_a_pair(perf);
-	return swap == CGPERF_SWAP_ON;
 }
 
 static int classify(struct cgperf_event *event, struct perf_event *perf)
@@ -101,56 +63,76 @@ static int classify(struct cgperf_event *event, struct perf_event *perf)
 	return 0;
 }
 
-/* Open @key as the keep-alive event of @event, in place of any that it has. */
-static int try_key(struct cgperf_event *event, const struct cgperf_event_key *key,
-		   const struct cpumask *cpus)
+/*
+ * Open @key on each of @cpus, and leave in that mask those that have it: on a hybrid machine
+ * only some may. Returns the first event, which keeps the driver set up meanwhile.
+ */
+static struct perf_event *open_everywhere(const struct cgperf_event_key *key, struct cpumask *cpus)
 {
-	struct perf_event *perf = open_anywhere(key, cpus);
+	struct perf_event *first = NULL;
+	unsigned int cpu;
 
-	if (IS_ERR(perf))
-		return PTR_ERR(perf);
-	if (event->keepalive_event)
-		perf_event_release_kernel(event->keepalive_event);
-	event->keepalive_event = perf;
-	return classify(event, perf);
+	for_each_cpu(cpu, cpus) {
+		struct perf_event *perf = cgperf_event_open(key, cpu);
+		int err = PTR_ERR_OR_ZERO(perf);
+
+		if (cgperf_event_is_absent(err) || err == -ENODEV) {
+			__cpumask_clear_cpu(cpu, cpus);
+		} else if (err) {
+			if (first)
+				perf_event_release_kernel(first);
+			return perf;
+		} else if (first) {
+			perf_event_release_kernel(perf);
+		} else if (perf->pmu->task_ctx_nr == perf_hw_context) {
+			first = perf;
+		} else {
+			/* Only hardware differs from CPU to CPU. */
+			return perf;
+		}
+	}
+	return first ?: ERR_PTR(-EOPNOTSUPP);
 }
 
-static int try_event(struct cgperf_event *event, const struct cpumask *cpus)
+static int try_key(struct cgperf_event *event, const struct cgperf_event_key *key,
+		   struct cpumask *cpus)
 {
-	struct cgperf_event_key key = event->key;
+	static struct cpumask found;	/* under cgperf_config_lock */
+	struct perf_event *perf;
 	int err;
+
+	cpumask_copy(&found, cpus);
+	perf = open_everywhere(key, &found);
+	if (IS_ERR(perf))
+		return PTR_ERR(perf);
+	err = classify(event, perf);
+	if (cgperf_is_core_pmu(perf->pmu))
+		event->fixed_counter = cgperf_fixed_counter(perf);
+	if (!err)
+		cpumask_copy(cpus, &found);
+
+	if (!err && key->type == PERF_TYPE_TRACEPOINT)
+		event->tracepoint = perf;
+	else
+		perf_event_release_kernel(perf);
+	return err;
+}
+
+static int try_event(struct cgperf_event *event, struct cpumask *cpus)
+{
+	struct cgperf_event_key bare = event->key;
+	int err = 0;
 
 	/*
 	 * To the kprobe and uprobe PMUs these two are addresses, and only an
 	 * open event tells whose type this is. So first ask without them.
 	 */
-	if (key.type >= PERF_TYPE_MAX && (key.config1 || key.config2)) {
-		struct cgperf_event_key bare = key;
-
+	if (bare.type >= PERF_TYPE_MAX && (bare.config1 || bare.config2)) {
 		bare.config1 = 0;
 		bare.config2 = 0;
 		err = try_key(event, &bare, cpus);
-		if (err)
-			return err;
 	}
-
-	err = try_key(event, &key, cpus);
-	if (err)
-		return err;
-	event->swappable = event->source == CGPERF_SOURCE_HARDWARE &&
-			   may_swap(event->keepalive_event);
-	if (cgperf_is_core_pmu(event->keepalive_event->pmu))
-		event->fixed_counter = cgperf_fixed_counter(event->keepalive_event);
-
-	/*
-	 * KVM's mediated PMU would overwrite counters that the core does not
-	 * know are on. It stays away while any event includes guests.
-	 */
-	if (IS_ENABLED(CONFIG_PERF_GUEST_MEDIATED_PMU) && event->swappable) {
-		key.exclude &= ~CGPERF_EXCLUDE_GUEST;
-		return try_key(event, &key, cpus);
-	}
-	return 0;
+	return err ?: try_key(event, &event->key, cpus);
 }
 
 /*
@@ -174,8 +156,8 @@ static enum cgperf_source software_source(const struct cgperf_event_key *key)
 	}
 }
 
-/* Fill in what counts @event. Even on failure, it may then have a keep-alive event. */
-static int examine(struct cgperf_event *event, const struct cpumask *cpus)
+/* Fill in what counts @event. */
+static int examine(struct cgperf_event *event, struct cpumask *cpus)
 {
 	int err;
 
@@ -201,8 +183,8 @@ static int examine(struct cgperf_event *event, const struct cpumask *cpus)
 
 static void event_free(struct cgperf_event *event)
 {
-	if (event->keepalive_event)
-		perf_event_release_kernel(event->keepalive_event);
+	if (event->tracepoint)
+		perf_event_release_kernel(event->tracepoint);
 	kfree(event);
 }
 
@@ -224,8 +206,11 @@ static struct cgperf_event *share(struct cgperf_event *event)
 	return event;
 }
 
-/* The drain leaves out idle time, so that exclusion is no part of the event. */
-struct cgperf_event *cgperf_event_get(struct cgperf_event_key key, const struct cpumask *cpus,
+/*
+ * Leaves in @cpus, which must be online, those that have the event. The drain leaves out idle
+ * time, so that exclusion is no part of the event.
+ */
+struct cgperf_event *cgperf_event_get(struct cgperf_event_key key, struct cpumask *cpus,
 				      struct netlink_ext_ack *extack)
 {
 	struct cgperf_event *event, *shared;

@@ -31,10 +31,10 @@ struct cgperf_event {
 	struct cgperf_event_key key;
 	enum cgperf_source source;
 	u16 id;
-	bool swappable;			/* may be moved at the switch */
 	u8 fixed_counter;		/* see cgperf_fixed_counter() */
 	unsigned int users;
-	struct perf_event *keepalive_event;	/* never enabled; keeps the driver set up */
+	/* Never enabled. Closing a tracepoint's last event waits for grace periods. */
+	struct perf_event *tracepoint;
 };
 
 static inline bool cgperf_event_needs_perf(const struct cgperf_event *event)
@@ -48,12 +48,10 @@ static inline bool cgperf_event_is_absent(int err)
 	return err == -ENOENT || err == -EOPNOTSUPP || err == -EINVAL || err == -ENXIO;
 }
 
-struct cgperf_event *cgperf_event_get(struct cgperf_event_key key, const struct cpumask *cpus,
+struct cgperf_event *cgperf_event_get(struct cgperf_event_key key, struct cpumask *cpus,
 				      struct netlink_ext_ack *extack);
 void cgperf_event_put(struct cgperf_event *event);
 const struct cgperf_event *cgperf_event_of(unsigned int id);
-struct perf_event *cgperf_event_open(const struct cgperf_event_key *key, bool pinned,
-				     unsigned int cpu);
-bool cgperf_event_is_ours(const struct perf_event *perf);
+struct perf_event *cgperf_event_open(const struct cgperf_event_key *key, unsigned int cpu);
 
 #endif /* CGPERF_EVENT_H */

@@ -16,8 +16,9 @@
  *				can take each other's place
  *   cgperf_selector()		the driver's copy
  *   cgperf_placeholder()	a selector that the driver will give a general counter
- *   cgperf_counters_to_try()	how many general counters an event must be seen on, if
- *				some of them may lack it
+ *   cgperf_fits_everywhere()	whether every general counter is sure to have the event
+ *   cgperf_general_counters()	how many there are, if some may lack an event
+ *   cgperf_selector_agrees()	whether the register holds the driver's copy
  *   cgperf_selector_mask()	the bits of a selector that may be written just now
  *   cgperf_select()		the write, between cgperf_select_begin() and _end()
  */

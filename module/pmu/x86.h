@@ -71,24 +71,29 @@ static inline bool cgperf_takes_a_pair(const struct perf_event *event)
 	return cgperf_is_amd() && (event->hw.config & AMD64_EVENTSEL_EVENT) == 3;
 }
 
-/* Event number 0 stands for those that only a fixed counter has. */
+/* Event number 0 stands for those that only a fixed counter has. Older CPUs lack the last four. */
 static inline u8 cgperf_fixed_counter(const struct perf_event *event)
 {
+	static const u32 codes[] = { 0x00c0, 0x003c, 0x013c, 0, 0x0073, 0x019c, 0x02c2 };
 	u32 code = event->hw.config & X86_RAW_EVENT_MASK;
 
 	if (cgperf_is_amd())
 		return 0;
-	if (code == 0xc0)
-		return BIT(0);
-	if (code == 0x3c)
-		return BIT(1);
-	return code & ARCH_PERFMON_EVENTSEL_EVENT ? 0 : BIT(2 + (code >> 8) % 6);
+	if (!(code & ARCH_PERFMON_EVENTSEL_EVENT))
+		return BIT(((code >> 8) - 1) % 8);
+	for (unsigned int i = 0; i < ARRAY_SIZE(codes); i++)
+		if (code == codes[i])
+			return BIT(i);
+	return 0;
 }
 
 static inline bool cgperf_on_fixed_counter(const struct perf_event *event)
 {
 	return event->hw.idx >= INTEL_PMC_IDX_FIXED;
 }
+
+/* Where a CPU has this bit, the driver sets it for every event of ours. */
+#define CGPERF_RDPMC_USER_DISABLE	BIT_ULL(37)
 
 /* The driver's private flags and extra registers mark the events that it treats apart. */
 static inline u8 cgperf_repoint_class(const struct perf_event *event)
@@ -107,7 +112,8 @@ static inline u8 cgperf_repoint_class(const struct perf_event *event)
 	if ((boot_cpu_data.x86 == 6 && boot_cpu_data.x86_model <= 0x46) ||
 	    boot_cpu_has(X86_FEATURE_HYBRID_CPU))
 		return 0;
-	if (event->hw.config >> 32 || !(event->hw.config & ARCH_PERFMON_EVENTSEL_EVENT))
+	if ((event->hw.config & ~CGPERF_RDPMC_USER_DISABLE) >> 32 ||
+	    !(event->hw.config & ARCH_PERFMON_EVENTSEL_EVENT))
 		return 0;
 	/* Intel leaves out guests or the host by a mask of counters, not in the selector. */
 	return 1 + event->attr.exclude_guest + 2 * event->attr.exclude_host;
@@ -124,14 +130,27 @@ static inline u64 cgperf_placeholder(u64 selector)
 	return (selector & ~AMD64_RAW_EVENT_MASK) | 0xc4;
 }
 
-static inline unsigned int cgperf_counters_to_try(void)
+/* Intel promises that of instructions and cycles. */
+static inline bool cgperf_fits_everywhere(const struct perf_event *event)
 {
-	union cpuid10_eax leaf;
+	return cgperf_is_amd() || cgperf_fixed_counter(event) & (BIT(0) | BIT(1));
+}
 
-	if (cgperf_is_amd())
-		return 0;
-	leaf.full = cpuid_eax(0xa);
-	return leaf.split.num_counters;
+/* As for the driver, the newer leaf's mask of counters goes before the older's number. */
+static inline unsigned int cgperf_general_counters(void)
+{
+	union cpuid10_eax leaf = { .full = cpuid_eax(0xa) };
+	unsigned int mask, unused;
+
+	if (boot_cpu_data.cpuid_level < 0x23 || !(cpuid_eax(0x23) & BIT(1)))
+		return leaf.split.num_counters;
+	cpuid_count(0x23, 1, &mask, &unused, &unused, &unused);
+	return hweight32(mask);
+}
+
+static inline bool cgperf_selector_agrees(const struct perf_event *event)
+{
+	return !((native_read_msr(event->hw.config_base) ^ event->hw.config) & X86_RAW_EVENT_MASK);
 }
 
 /* While SVM is off, AMD's "host only" would count nothing, so the driver leaves it out. */

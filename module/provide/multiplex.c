@@ -1,59 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Moving counters with the perf core's exported calls. Those sleep, so they are made under
- * the CPU's pmu_lock: when a session starts, and at the end of a turn by the CPU's worker.
+ * Putting events on the PMU and taking them off, with the perf core's exported calls. Those
+ * sleep, so they are made under the CPU's pmu_lock: at a session's start or end, or by the
+ * CPU's worker. Each time that one is enabled, the core places all flexible events anew.
+ *
+ * A move ends with every enabled event of ours on the PMU, so the core has none to rotate.
  */
-#include "base/params.h"
+#include <linux/sched/clock.h>
+
+#include "count/cost.h"
 #include "count/slice.h"
-#include "place/held.h"
 #include "place/neighbours.h"
+#include "place/swap.h"
 #include "provide/multiplex.h"
-
-/* On the CPU, between slices: learn which counters the core has on. */
-static void sync(struct cgperf_cpu *cpu, void *unused)
-{
-	unsigned int id;
-
-	for (unsigned int i = cpu->place.nr_held; i--;)
-		cgperf_still_on(cpu, cpu->place.held[i]);
-	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
-		if (!cpu->counters[id]->on && cgperf_is_active(cpu->counters[id]->event))
-			cgperf_hold(cpu, cpu->counters[id]);
-	cgperf_note_capacity(cpu);
-}
-
-/* Like sync(), when there is no more to enable. */
-void cgperf_multiplex_finish(struct cgperf_cpu *cpu, void *unused)
-{
-	sync(cpu, NULL);
-	cpu->place.enabling = false;
-	cgperf_watch_youngest(cpu);
-}
-
-struct look {
-	unsigned long *active;
-	bool trials;
-};
 
 static void look_here(void *arg)
 {
 	const struct cgperf_cpu *cpu = this_cpu_ptr(cgperf_cpus);
-	const struct look *look = arg;
+	struct cgperf_sight *sight = arg;
 	unsigned int id;
 
-	bitmap_zero(look->active, CGPERF_MAX_EVENTS);
+	*sight = (struct cgperf_sight){ .somebody_waits = cgperf_cpu_event_waits(cpu->place.core) };
 	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
 		const struct cgperf_counter *counter = cpu->counters[id];
 
-		if (cgperf_is_active(look->trials ? counter->trial_event : counter->event))
-			__set_bit(id, look->active);
+		if (counter->event->state > PERF_EVENT_STATE_OFF)
+			__set_bit(id, sight->enabled);
+		if (counter->on)
+			__set_bit(id, sight->held);
+		if (!cgperf_is_active(counter->event))
+			continue;
+		__set_bit(id, sight->active);
+		if (counter->may_be_fast && cgperf_on_fixed_counter(counter->event))
+			__set_bit(id, sight->fixed);
 	}
 }
 
 /* From another CPU, an event looks off whenever the core is in the middle of placing them. */
-static void find_active(const struct cgperf_cpu *cpu, unsigned long *active, bool trials)
+void cgperf_look(const struct cgperf_cpu *cpu, struct cgperf_sight *sight)
 {
-	smp_call_function_single(cpu->id, look_here, &(struct look){ active, trials }, true);
+	lockdep_assert_held(&cpu->pmu_lock);
+	smp_call_function_single(cpu->id, look_here, sight, true);
 }
 
 static void disable_all(const struct cgperf_cpu *cpu, const unsigned long *set)
@@ -64,213 +51,183 @@ static void disable_all(const struct cgperf_cpu *cpu, const unsigned long *set)
 		perf_event_disable(cpu->counters[id]->event);
 }
 
-static void enable_all(const struct cgperf_cpu *cpu, const unsigned long *set)
+/* The events are disabled. Re-pointing may have left any selector in them. */
+static void enable_all(const struct cgperf_move *move, const unsigned long *set)
 {
 	unsigned int id;
 
-	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
-		perf_event_enable(cpu->counters[id]->event);
+	for_each_set_bit(id, set, CGPERF_MAX_EVENTS) {
+		struct cgperf_counter *counter = move->cpu->counters[id];
+
+		counter->is_placeholder = move->placeholders && counter->fixed_counter &&
+					  cgperf_may_join_pool(counter);
+		if (counter->is_placeholder)
+			*cgperf_selector(counter->event) = cgperf_placeholder(counter->selector);
+		else if (counter->repoint_class)
+			*cgperf_selector(counter->event) = counter->selector;
+		perf_event_enable(counter->event);
+	}
 }
 
-/* Afterwards the core has nothing to do with @set, whatever state it had them in. */
-void cgperf_multiplex_take_off(struct cgperf_cpu *cpu, unsigned long *set)
+void cgperf_move_take_off(struct cgperf_cpu *cpu, unsigned long *set)
 {
+	if (bitmap_empty(set, CGPERF_MAX_EVENTS))
+		return;
 	cgperf_slice_call(cpu, cgperf_let_go_of, set);
 	disable_all(cpu, set);
 }
 
-static bool multiplex_keep_only(void *arg, const unsigned long *set)
+static bool keep_only(void *arg, const unsigned long *set)
 {
-	struct cgperf_cpu *cpu = arg;
-	DECLARE_EVENT_SET(spare);
+	const struct cgperf_move *move = arg;
+	struct cgperf_sight sight;
 
-	find_active(cpu, spare, false);
-	if (!bitmap_andnot(spare, spare, set, CGPERF_MAX_EVENTS))
+	cgperf_look(move->cpu, &sight);
+	if (!bitmap_andnot(sight.enabled, sight.enabled, set, CGPERF_MAX_EVENTS))
 		return false;
-	cgperf_multiplex_take_off(cpu, spare);
+	cgperf_move_take_off(move->cpu, sight.enabled);
 	return true;
 }
 
-struct risk {
-	const unsigned long *set;	/* what we are about to enable */
-	bool could_evict;
-	struct cgperf_counter *reserve;
-};
-
-static void prepare_to_enable(void *arg)
+/*
+ * The core stops placing events at the first that has no room, and does not go on when that is
+ * disabled. Enabling one of @ours again makes it start over. With none, its rotation will.
+ */
+static void restore(const struct cgperf_move *move, const unsigned long *ours)
 {
-	struct cgperf_cpu *cpu = this_cpu_ptr(cgperf_cpus);
-	struct risk *risk = arg;
-	unsigned int id;
+	unsigned int id = find_first_bit(ours, CGPERF_MAX_EVENTS);
+	DECLARE_EVENT_SET(one) = {};
 
-	cpu->place.enabling = true;
-	cgperf_watch_youngest(cpu);
-	for_each_set_bit(id, risk->set, CGPERF_MAX_EVENTS)
-		risk->could_evict |= cgperf_could_evict(cpu->counters[id]->event);
-	risk->reserve = cgperf_watchdog_reserve(cpu);
+	if (id == CGPERF_MAX_EVENTS)
+		return;
+	__set_bit(id, one);
+	cgperf_move_take_off(move->cpu, one);
+	perf_event_enable(move->cpu->counters[id]->event);
 }
 
-/* Whether enabling @set leaves other users' pinned events, and the watchdog, their room. */
-static bool is_harmless(const struct cgperf_cpu *cpu, const unsigned long *set)
+/* The CPU learns of what has come on at the next cgperf_move_sync(). */
+static bool put_on(void *arg, const unsigned long *set)
 {
-	struct risk risk = { .set = set };
-	DECLARE_EVENT_SET(active);
-	unsigned int id;
-	bool fits;
-
-	smp_call_function_single(cpu->id, prepare_to_enable, &risk, true);
-	if (!risk.could_evict && !risk.reserve)
-		return true;
-
-	if (risk.reserve)
-		perf_event_enable(risk.reserve->trial_event);
-	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
-		perf_event_enable(cpu->counters[id]->trial_event);
-
-	find_active(cpu, active, true);
-	fits = bitmap_subset(set, active, CGPERF_MAX_EVENTS) &&
-	       (!risk.reserve || cgperf_is_active(risk.reserve->trial_event));
-
-	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
-		perf_event_disable(cpu->counters[id]->trial_event);
-	if (risk.reserve)
-		perf_event_disable(risk.reserve->trial_event);
-	return fits;
-}
-
-/* The CPU learns of what has come on at the next cgperf_multiplex_finish(). */
-static bool multiplex_put_on(void *arg, const unsigned long *set)
-{
-	struct cgperf_cpu *cpu = arg;
+	const struct cgperf_move *move = arg;
+	struct cgperf_cpu *cpu = move->cpu;
+	struct cgperf_sight before, after;
 	DECLARE_EVENT_SET(missing);
-	DECLARE_EVENT_SET(before);
-	DECLARE_EVENT_SET(after);
+	DECLARE_EVENT_SET(all);
 	unsigned int nr;
 
-	find_active(cpu, before, false);
-	if (!bitmap_andnot(missing, set, before, CGPERF_MAX_EVENTS))
+	cgperf_look(cpu, &before);
+	if (!bitmap_andnot(missing, set, before.active, CGPERF_MAX_EVENTS))
 		return true;
-	nr = bitmap_weight(before, CGPERF_MAX_EVENTS) + bitmap_weight(missing, CGPERF_MAX_EVENTS);
+	bitmap_or(all, before.active, missing, CGPERF_MAX_EVENTS);
+	nr = bitmap_weight(all, CGPERF_MAX_EVENTS);
 	if (!bitmap_subset(missing, cpu->hardware, CGPERF_MAX_EVENTS) ||
 	    nr > cpu->place.capacity.limit)
 		return false;
-	/* Each call to the core is costly, so in a turn have the fit make room before we try. */
-	if (cgperf_is_crowded(cpu) && nr > cpu->place.capacity.most &&
-	    !bitmap_subset(before, set, CGPERF_MAX_EVENTS))
-		return false;
-	if (!is_harmless(cpu, missing))
-		return false;
 
-	/* The core places pinned events oldest first, so one of ours can push another off. */
-	enable_all(cpu, missing);
-	find_active(cpu, after, false);
-	if (bitmap_subset(before, after, CGPERF_MAX_EVENTS) &&
-	    bitmap_subset(missing, after, CGPERF_MAX_EVENTS))
+	/* Another user may just have left some of them waiting. */
+	if (bitmap_intersects(missing, before.enabled, CGPERF_MAX_EVENTS))
+		cgperf_move_take_off(cpu, missing);
+	enable_all(move, missing);
+	cgperf_look(cpu, &after);
+	if (bitmap_subset(all, after.active, CGPERF_MAX_EVENTS) &&
+	    (move->may_displace || !after.somebody_waits))
 		return true;
 
-	/* An event that was pushed off must be known to be, before it comes back. */
 	disable_all(cpu, missing);
-	cgperf_slice_call(cpu, sync, NULL);
-	enable_all(cpu, before);
+	restore(move, before.active);
 	return false;
 }
 
+/* Each call to the core is costly, so in a turn have the fit make room before we try. */
+static bool put_on_in_turn(void *arg, const unsigned long *set)
+{
+	const struct cgperf_move *move = arg;
+	struct cgperf_sight sight;
+
+	cgperf_look(move->cpu, &sight);
+	bitmap_or(sight.active, sight.active, set, CGPERF_MAX_EVENTS);
+	if (bitmap_weight(sight.active, CGPERF_MAX_EVENTS) > move->cpu->place.capacity.most &&
+	    !bitmap_equal(sight.active, set, CGPERF_MAX_EVENTS))
+		return false;
+	return put_on(arg, set);
+}
+
 const struct cgperf_pmu_ops cgperf_multiplex_ops = {
-	.put_on = multiplex_put_on,
-	.keep_only = multiplex_keep_only,
+	.put_on = put_on_in_turn,
+	.keep_only = keep_only,
 };
 
-struct turn {
-	struct cgperf_view view;	/* has no tree if there is nothing to do */
-	struct cgperf_capacity capacity;
-	bool probe_capacity;
-};
-
-static bool holds_all(const struct cgperf_cpu *cpu)
+/* Put on as many counters as fit, one by one. Returns whether that is all of them. */
+bool cgperf_move_fill(struct cgperf_move *move, unsigned int max_refusals)
 {
-	return cpu->place.nr_held == bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS);
-}
+	const struct cgperf_cpu *cpu = move->cpu;
+	unsigned int id, refusals = 0;
 
-static void begin_turn(void *arg)
-{
-	struct cgperf_cpu *cpu = this_cpu_ptr(cgperf_cpus);
-	struct turn *turn = arg;
+	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
+		DECLARE_EVENT_SET(one) = {};
 
-	if (!cpu->slice.table || cgperf_is_swapping(cpu))
-		return;
-	/* The turn may have been asked for while the mode was being chosen. */
-	if (!cgperf_is_crowded(cpu) && holds_all(cpu))
-		return;
-	cpu->place.mode = CGPERF_WAY_TIMER;
-	cpu->worker.queue = cpu->turn.queue;
-	turn->view = cpu->slice.table->view;
-	turn->capacity = cpu->place.capacity;
-	turn->probe_capacity = cpu->turn.probe_capacity;
-}
-
-/* Everyone's pinned groups, and then the flexible ones; each time the leader's first. */
-static void fit_contenders(struct cgperf_cpu *cpu, const struct turn *turn)
-{
-	const struct cgperf_queue *queue = &cpu->worker.queue;
-	const struct cgperf_demand *leader = queue->leader.demand ?: &cgperf_no_demand;
-	struct cgperf_fit fit = {
-		.ops = &cgperf_multiplex_ops,
-		.pmu = cpu,
-		.view = &turn->view,
-		.capacity = &turn->capacity,
-		.probe_capacity = turn->probe_capacity,
-	};
-
-	cgperf_fit_pinned(&fit, leader);
-	for (unsigned int i = 0; i < queue->nr; i++)
-		cgperf_fit_pinned(&fit, queue->others[i].demand);
-	cgperf_fit_flexible(&fit, leader, queue->round);
-	for (unsigned int i = 0; i < queue->nr; i++)
-		cgperf_fit_flexible(&fit, queue->others[i].demand, queue->round);
-	multiplex_keep_only(cpu, fit.picked);
-}
-
-static void finish_turn(struct cgperf_cpu *cpu, void *unused)
-{
-	cgperf_multiplex_finish(cpu, NULL);
-	/* Whoever had taken counters has left. */
-	if (holds_all(cpu))
-		cpu->place.mode = CGPERF_WAY_FIXED;
-	if (cpu->turn.queue.leader.demand == cpu->worker.queue.leader.demand)
-		cgperf_queue_served(&cpu->turn.queue, cpu->turn.number);
+		/* The general counters have run out, it seems. */
+		if (refusals >= max_refusals &&
+		    (move->placeholders || !cpu->counters[id]->fixed_counter))
+			continue;
+		__set_bit(id, one);
+		refusals += !put_on(move, one);
+	}
+	return !refusals;
 }
 
 /*
- * Where moving the counters takes a whole turn, as in a guest on an overloaded host, the next
- * move is due at once. The worker is a real-time thread, so it would then never leave its CPU.
+ * The CPU has set its placement's @moving. Disable what we have lost, or all if an event of
+ * the CPU is waiting, so that enabling ours again shows how many that leaves us.
  */
-static void rest_after(s64 busy_us)
+void cgperf_move_begin(struct cgperf_move *move)
 {
-	ktime_t rest = min_t(s64, busy_us, 100 * USEC_PER_MSEC) * NSEC_PER_USEC;
+	struct cgperf_cpu *cpu = move->cpu;
+	struct cgperf_sight sight;
 
-	if (busy_us <= READ_ONCE(cgperf_params.rotate_us) / 2)
-		return;
-	/* A stop must end the rest, since a real-time hog can hold up the timer. */
-	set_current_state(TASK_INTERRUPTIBLE);
-	if (!kthread_should_stop())
-		schedule_hrtimeout(&rest, HRTIMER_MODE_REL);
-	__set_current_state(TASK_RUNNING);
+	move->began = local_clock();
+	cgperf_look(cpu, &sight);
+	if (!sight.somebody_waits &&
+	    bitmap_weight(sight.held, CGPERF_MAX_EVENTS) <= cpu->place.capacity.limit)
+		bitmap_andnot(sight.enabled, sight.enabled, sight.held, CGPERF_MAX_EVENTS);
+	cgperf_move_take_off(cpu, sight.enabled);
 }
 
-void cgperf_multiplex_take_turn(struct kthread_work *work)
+/* Between slices: hold the counters that the core has put on. */
+void cgperf_move_sync(struct cgperf_cpu *cpu, void *unused)
 {
-	struct cgperf_cpu *cpu = container_of(work, struct cgperf_cpu, worker.turn_work);
-	ktime_t began = ktime_get();
-	struct turn turn = {};
+	unsigned int id;
 
-	mutex_lock(&cpu->pmu_lock);
-	/* A CPU that is offline has no counters, and cannot be called. */
-	if (!bitmap_empty(cpu->hardware, CGPERF_MAX_EVENTS))
-		smp_call_function_single(cpu->id, begin_turn, &turn, true);
-	if (turn.view.tree) {
-		fit_contenders(cpu, &turn);
-		cgperf_slice_call(cpu, finish_turn, NULL);
+	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
+		struct cgperf_counter *counter = cpu->counters[id];
+
+		if (counter->on || !cgperf_is_active(counter->event))
+			continue;
+		counter->in_pool = counter->is_placeholder;
+		if (counter->is_placeholder) {
+			if (!cgperf_can_point(counter->event))
+				continue;
+			cgperf_point(counter->event, counter->selector);
+			counter->is_placeholder = false;
+		}
+		cgperf_hold(cpu, counter);
 	}
-	mutex_unlock(&cpu->pmu_lock);
-	rest_after(ktime_us_delta(ktime_get(), began));
+	cgperf_note_capacity(&cpu->place);
+	cgperf_cost_time_read(cpu);
+}
+
+/* Between slices. Whatever our own attempts have stirred up is no sign of another user. */
+void cgperf_move_finish(struct cgperf_cpu *cpu, void *arg)
+{
+	struct cgperf_placement *place = &cpu->place;
+	const struct cgperf_move *move = arg;
+
+	cgperf_move_sync(cpu, NULL);
+	place->mode = move->mode;
+	place->moving = false;
+	place->disturbed = false;
+	place->others = cgperf_others(place);
+	place->known_rotation = cgperf_next_rotation(place->core);
+	if (current == cpu->worker.task)
+		cgperf_cost_add(cpu, move->began);
 }

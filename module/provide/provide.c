@@ -4,13 +4,12 @@
 
 #include "base/locks.h"
 #include "base/worker.h"
+#include "count/poll.h"
 #include "count/resize.h"
 #include "count/slice.h"
-#include "place/neighbours.h"
-#include "place/swap.h"
+#include "place/held.h"
 #include "place/turn.h"
 #include "provide/mode.h"
-#include "provide/multiplex.h"
 #include "provide/provide.h"
 
 /* Counters that no CPU uses any more, until they can be released. Under cgperf_count_lock. */
@@ -35,18 +34,23 @@ int __init cgperf_cpus_init(void)
 		INIT_CSD(&cpu->moved_csd, cgperf_slice_recheck, cpu);
 		mutex_init(&cpu->pmu_lock);
 		kthread_init_worker(&cpu->worker.kthread);
-		kthread_init_work(&cpu->worker.turn_work, cgperf_multiplex_take_turn);
+		kthread_init_work(&cpu->worker.turn_work, cgperf_mode_work);
 		hrtimer_setup(&cpu->turn.timer, cgperf_end_turn, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);
 		prandom_seed_state(&cpu->turn.random, get_random_u64());
 		cgperf_turn_begin(&cpu->turn);
-		cgperf_watch_youngest(cpu);
+		cgperf_watch_held(&cpu->place);
+		cgperf_poll_init(cpu);
 	}
 	return 0;
 }
 
 void cgperf_cpus_exit(void)
 {
+	unsigned int id;
+
+	for_each_possible_cpu(id)
+		timer_delete_sync(&cgperf_cpu(id)->poll);
 	free_percpu(cgperf_cpus);
 }
 
@@ -139,70 +143,46 @@ static int create_counters(struct cgperf_cpu *cpu, unsigned int boot, unsigned l
 	return first_err;
 }
 
-static int add_reserve(struct cgperf_cpu *cpu, struct list_head *created)
-{
-	struct cgperf_counter *counter, *reserve = NULL;
-
-	list_for_each_entry(counter, created, link) {
-		if (counter->hardware) {
-			reserve = cgperf_watchdog_reserve_create(cpu->id);
-			break;
-		}
-	}
-	if (!IS_ERR_OR_NULL(reserve))
-		list_add_tail(&reserve->link, created);
-	return PTR_ERR_OR_ZERO(reserve);
-}
-
 static void install(struct cgperf_cpu *cpu, void *created)
 {
 	struct cgperf_counter *counter;
 
 	list_for_each_entry(counter, (struct list_head *)created, link) {
-		if (counter->id == CGPERF_WATCHDOG_RESERVE) {
-			cpu->place.watchdog_reserve = counter;
-			continue;
-		}
 		cpu->counters[counter->id] = counter;
 		__set_bit(counter->id, cpu->installed);
-		if (counter->hardware)
+		if (counter->hardware) {
 			__set_bit(counter->id, cpu->hardware);
-		else
+			/* A new counter may not suit the pool. The mode is chosen next. */
+			cpu->place.mode = CGPERF_WAY_TIMER;
+		} else {
 			cgperf_counter_resume(counter, cgperf_counter_read(counter),
 					      cpu->slice.number);
+		}
 	}
 }
 
 static void uninstall(struct cgperf_cpu *cpu, void *unwanted)
 {
-	/* The core does not know that these are on, and would free them as they count. */
-	if (cgperf_is_swapping(cpu) &&
-	    bitmap_intersects(unwanted, cpu->hardware, CGPERF_MAX_EVENTS))
-		cgperf_swap_end(cpu);
 	cgperf_let_go_of(cpu, unwanted);
 	bitmap_andnot(cpu->hardware, cpu->hardware, unwanted, CGPERF_MAX_EVENTS);
 	bitmap_andnot(cpu->installed, cpu->installed, unwanted, CGPERF_MAX_EVENTS);
-	if (bitmap_empty(cpu->hardware, CGPERF_MAX_EVENTS)) {
-		cpu->place.watchdog_reserve = NULL;
-		cpu->place.had_watchdog = false;
-	}
 }
 
 /*
- * Give the CPU a counter for each of @events. Where one cannot be made, its
+ * Give the CPU a counter for each of @events, which @tree wants. Where one cannot be made, its
  * groups are enabled there but do not run, so coverage shows the gap.
  */
-int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
+int cgperf_cpu_provide(struct cgperf_cpu *cpu, const struct cgperf_tree *tree,
+		       const unsigned long *events)
 {
 	unsigned int boot, nr_hardware;
 	DECLARE_EVENT_SET(missing);
 	LIST_HEAD(created);
-	bool needed, has_reserve;
+	bool needed;
 	int err;
 
 	mutex_lock(&cgperf_count_lock);
 	boot = cpu->boots;
-	has_reserve = cpu->place.watchdog_reserve;
 	bitmap_andnot(missing, events, cpu->unsupported, CGPERF_MAX_EVENTS);
 	needed = bitmap_andnot(missing, missing, cpu->installed, CGPERF_MAX_EVENTS) && cpu->online;
 	mutex_unlock(&cgperf_count_lock);
@@ -210,8 +190,6 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
 		return 0;
 
 	err = create_counters(cpu, boot, missing, &created);
-	if (!err && !has_reserve)
-		err = add_reserve(cpu, &created);
 
 	mutex_lock(&cgperf_count_lock);
 	if (!cpu->online || cpu->boots != boot) {
@@ -224,7 +202,7 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
 		bitmap_or(cpu->unsupported, cpu->unsupported, missing, CGPERF_MAX_EVENTS);
 		cgperf_slice_call(cpu, install, &created);
 		if (bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS) != nr_hardware)
-			cgperf_mode_choose(cpu);
+			cgperf_mode_choose(cpu, tree);
 		mutex_unlock(&cpu->pmu_lock);
 	}
 	mutex_unlock(&cgperf_count_lock);
@@ -236,9 +214,12 @@ int cgperf_cpu_provide(struct cgperf_cpu *cpu, const unsigned long *events)
  * going offline, for suspend or for reboot. No slot may refer to those that go:
  * the caller has drained since the CPU stopped, or since they were last wanted.
  *
+ * @tree wants the @kept, and is NULL only if there are none.
+ *
  * Taking @pmu_lock also waits out a turn that began with the previous tree.
  */
-void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept)
+void cgperf_cpu_drop(struct cgperf_cpu *cpu, const struct cgperf_tree *tree,
+		     const unsigned long *kept)
 {
 	DECLARE_EVENT_SET(unwanted);
 	unsigned int id;
@@ -248,11 +229,8 @@ void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept)
 	lock_pmu(cpu);
 	if (bitmap_andnot(unwanted, cpu->installed, kept, CGPERF_MAX_EVENTS)) {
 		bool frees_pmu = bitmap_intersects(unwanted, cpu->hardware, CGPERF_MAX_EVENTS);
-		struct cgperf_counter *reserve = cpu->place.watchdog_reserve;
 
 		cgperf_slice_call(cpu, uninstall, unwanted);
-		if (reserve && !cpu->place.watchdog_reserve)
-			list_add_tail(&reserve->link, &dropped);
 		for_each_set_bit(id, unwanted, CGPERF_MAX_EVENTS) {
 			struct cgperf_counter *counter = cpu->counters[id];
 
@@ -262,19 +240,20 @@ void cgperf_cpu_drop(struct cgperf_cpu *cpu, const unsigned long *kept)
 			cpu->counters[id] = NULL;
 		}
 		if (frees_pmu)
-			cgperf_mode_choose(cpu);
+			cgperf_mode_choose(cpu, tree);
 	}
 	mutex_unlock(&cpu->pmu_lock);
 }
 
 /* Free what the CPU has beyond @events, and its tables too unless it is @counted. */
-void cgperf_cpu_trim(struct cgperf_cpu *cpu, const unsigned long *events, bool counted)
+void cgperf_cpu_trim(struct cgperf_cpu *cpu, const struct cgperf_tree *tree,
+		     const unsigned long *events, bool counted)
 {
 	LIST_HEAD(unused);
 	bool needs_thread;
 
 	mutex_lock(&cgperf_count_lock);
-	cgperf_cpu_drop(cpu, events);
+	cgperf_cpu_drop(cpu, tree, events);
 	bitmap_and(cpu->unsupported, cpu->unsupported, events, CGPERF_MAX_EVENTS);
 	if (!counted)
 		cgperf_tables_free(cpu);

@@ -154,6 +154,7 @@ static int read_groups(const struct cgperf_session *session, struct cgperf_attac
 			member->fixed_counter = chosen->event->fixed_counter;
 			attr->nr_hardware += member->hardware;
 		}
+		attr->rationed = attr->nr_hardware && session->max_overhead;
 		attr++;
 	}
 	return 0;

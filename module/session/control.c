@@ -58,6 +58,7 @@ static int add_groups(struct cgperf_tree *tree, struct cgperf_target *target, gf
 
 static struct cgperf_tree *build_tree(gfp_t gfp)
 {
+	static u64 last_serial;		/* under cgperf_config_lock */
 	struct cgperf_tree *tree = kzalloc(sizeof(*tree), gfp);
 	struct cgperf_session *session;
 	struct cgperf_target *target;
@@ -65,10 +66,14 @@ static struct cgperf_tree *build_tree(gfp_t gfp)
 
 	if (!tree)
 		return NULL;
-	list_for_each_entry(session, &cgperf_sessions, link)
-		if (session->started)
-			cgperf_for_each_target(target, &session->ledger)
-				err = err ?: add_groups(tree, target, gfp);
+	tree->serial = ++last_serial;
+	list_for_each_entry(session, &cgperf_sessions, link) {
+		if (!session->started)
+			continue;
+		tree->max_overhead = max(tree->max_overhead, session->max_overhead);
+		cgperf_for_each_target(target, &session->ledger)
+			err = err ?: add_groups(tree, target, gfp);
+	}
 	err = err ?: cgperf_demands_make(tree, gfp) ?: cgperf_spills_make(tree, gfp);
 	if (!err)
 		return tree;
@@ -105,7 +110,7 @@ static enum cgperf_level wanted_level(void)
 	return level;
 }
 
-static int provide(const struct cpumask *cpus)
+static int provide(const struct cgperf_tree *tree, const struct cpumask *cpus)
 {
 	int first_err = cgperf_waits_provide(wanted_level(), cpus);
 	DECLARE_EVENT_SET(events);
@@ -115,7 +120,7 @@ static int provide(const struct cpumask *cpus)
 		int err;
 
 		wanted_events(cpu, events);
-		err = cgperf_cpu_provide(cgperf_cpu(cpu), events);
+		err = cgperf_cpu_provide(cgperf_cpu(cpu), tree, events);
 		first_err = first_err ?: err;
 	}
 	return first_err;
@@ -147,7 +152,8 @@ static void trim(void)
 
 	for_each_possible_cpu(cpu) {
 		wanted_events(cpu, events);
-		cgperf_cpu_trim(cgperf_cpu(cpu), events, cpumask_test_cpu(cpu, &cgperf_counted));
+		cgperf_cpu_trim(cgperf_cpu(cpu), cgperf_published, events,
+				cpumask_test_cpu(cpu, &cgperf_counted));
 	}
 	if (cgperf_published)
 		cgperf_drain_confine();
@@ -186,7 +192,7 @@ int cgperf_control_start(struct cgperf_session *session)
 	session->started = true;
 	tree = build_tree(GFP_KERNEL);
 	err = tree ? cgperf_probes_register(wanted_level()) : -ENOMEM;
-	err = err ?: provide(&session->cpus);
+	err = err ?: provide(tree, &session->cpus);
 	err = err ?: begin_counting(session, tree);
 	if (err) {
 		session->started = false;
@@ -224,7 +230,7 @@ void cgperf_control_stop(struct cgperf_session *session)
 void cgperf_control_follow_cpus(void)
 {
 	mutex_lock(&cgperf_config_lock);
-	provide(&cgperf_counted);
+	provide(cgperf_published, &cgperf_counted);
 	trim();
 	mutex_unlock(&cgperf_config_lock);
 }

@@ -85,7 +85,7 @@ static void credit_owners(bool reaped)
 	}
 }
 
-/* Tell the sessions how far the counters of a CPU that has just flipped have moved. */
+/* Tell the sessions how far a CPU's counters had moved by the flip, and what that cost. */
 static void credit_advances(struct cgperf_cpu *cpu)
 {
 	struct cgperf_session *session;
@@ -94,6 +94,8 @@ static void credit_advances(struct cgperf_cpu *cpu)
 	list_for_each_entry(session, &cgperf_counting, counting) {
 		if (!cpu->tables.retired || !cpumask_test_cpu(cpu->id, &session->cpus))
 			continue;
+		session->spent += cpu->cost.spent_at_flip - cpu->tables.spent_reported;
+		session->read_ns = max(session->read_ns, READ_ONCE(cpu->cost.read_ns));
 		for (unsigned int i = 0; i < session->nr_events; i++) {
 			struct cgperf_session_event *chosen = &session->events[i];
 			const struct cgperf_counter *counter = cpu->counters[chosen->event->id];
@@ -102,18 +104,9 @@ static void credit_advances(struct cgperf_cpu *cpu)
 				chosen->advance += counter->advance - counter->reported;
 		}
 	}
+	cpu->tables.spent_reported = cpu->cost.spent_at_flip;
 	for_each_set_bit(id, cpu->installed, CGPERF_MAX_EVENTS)
 		cpu->counters[id]->reported = cpu->counters[id]->advance;
-}
-
-static void log_losses(struct cgperf_cpu *cpu)
-{
-	unsigned int nr = READ_ONCE(cpu->place.nr_lost);
-
-	if (nr != cpu->tables.nr_lost_logged)
-		pr_debug("CPU %u: the perf core took off %u counters\n", cpu->id,
-			 nr - cpu->tables.nr_lost_logged);
-	cpu->tables.nr_lost_logged = nr;
 }
 
 /*
@@ -138,7 +131,6 @@ bool cgperf_drain(void)
 		struct cgperf_cpu *cpu = cgperf_cpu(id);
 
 		credit_advances(cpu);
-		log_losses(cpu);
 		if (cpu->tables.retired) {
 			if (cpu->tables.retired->spilled && !spilled)
 				cgperf_spills_credit(cpu->tables.retired);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * CPUs that come and go. Suspend and reboot count as every CPU going offline: firmware may
- * reset the PMU, and the perf core does not know of counters that were swapped in.
+ * CPUs that come and go. Suspend and reboot count as every CPU going offline, since firmware
+ * may reset the PMU.
  */
 #include <linux/cpu.h>
 #include <linux/reboot.h>
@@ -31,7 +31,6 @@ static DECLARE_WORK(refresh_work, refresh);
 /* Start or stop each of @cpus, as @paused and its own state now ask. */
 static void update(const struct cpumask *cpus)
 {
-	static const DECLARE_EVENT_SET(none);
 	unsigned int id;
 
 	lockdep_assert_held(&cgperf_count_lock);
@@ -49,7 +48,7 @@ static void update(const struct cpumask *cpus)
 	/* Even for a CPU that is not counted: a session may be in the middle of starting. */
 	for_each_cpu(id, cpus)
 		if (!cgperf_cpu(id)->online)
-			cgperf_cpu_drop(cgperf_cpu(id), none);
+			cgperf_cpu_drop(cgperf_cpu(id), NULL, cgperf_no_events);
 	queue_work(system_highpri_wq, &refresh_work);
 }
 

@@ -93,7 +93,7 @@ static int admit(const struct sock *sk, struct netlink_ext_ack *extack)
 	return 0;
 }
 
-int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus,
+int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus, u32 max_overhead,
 			struct netlink_ext_ack *extack)
 {
 	struct cgperf_session *session = kvzalloc(sizeof(*session), GFP_KERNEL);
@@ -112,6 +112,7 @@ int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus,
 	sock_hold(sk);
 	session->sk = sk;
 	session->portid = portid;
+	session->max_overhead = max_overhead;
 	session->serial = ++last_serial;
 	session->opener = get_task_pid(current, PIDTYPE_TGID);
 	INIT_LIST_HEAD(&session->counting);
@@ -124,44 +125,17 @@ int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus,
 	return 0;
 }
 
-/* Keep in @cpus those that have @event. Only hardware differs from CPU to CPU. */
-static int keep_cpus_with(const struct cgperf_event *event, struct cpumask *cpus)
-{
-	unsigned int cpu;
-
-	if (event->source != CGPERF_SOURCE_HARDWARE)
-		return 0;
-	for_each_cpu(cpu, cpus) {
-		struct perf_event *perf = cgperf_event_open(&event->key, false, cpu);
-
-		if (!IS_ERR(perf))
-			perf_event_release_kernel(perf);
-		else if (cgperf_event_is_absent(PTR_ERR(perf)) || PTR_ERR(perf) == -ENODEV)
-			__cpumask_clear_cpu(cpu, cpus);
-		else
-			return PTR_ERR(perf);
-	}
-	return 0;
-}
-
 /* Returns the event's id in this session, and sets @cpus to its online CPUs that have the event. */
 int cgperf_session_add_event(struct cgperf_session *session, const struct cgperf_event_key *key,
 			     struct cpumask *cpus, struct netlink_ext_ack *extack)
 {
-	struct cgperf_event *event = cgperf_event_get(*key, &session->cpus, extack);
 	bool exclude_idle = key->exclude & CGPERF_EXCLUDE_IDLE;
-	int err;
-
-	if (IS_ERR(event))
-		return PTR_ERR(event);
+	struct cgperf_event *event;
 
 	cpumask_and(cpus, &session->cpus, cpu_online_mask);
-	err = keep_cpus_with(event, cpus);
-	if (err) {
-		cgperf_event_put(event);
-		NL_SET_ERR_MSG(extack, "the kernel could not open this event on one of the CPUs");
-		return err;
-	}
+	event = cgperf_event_get(*key, cpus, extack);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
 
 	for (unsigned int id = 0; id < session->nr_events; id++) {
 		if (session->events[id].event == event &&

@@ -25,6 +25,7 @@ struct cgperf_session {
 	u64 serial;
 	struct pid *opener;
 	struct cpumask cpus;
+	u32 max_overhead;		/* in millionths of a CPU; 0 for no limit */
 
 	/* Under cgperf_config_lock, and fixed once the session has started. */
 	bool started;
@@ -36,13 +37,15 @@ struct cgperf_session {
 	/* Under cgperf_count_lock. */
 	struct list_head counting;	/* empty until the start */
 	u64 began;
+	u64 spent;			/* see CGPERF_A_HEADER_SPENT */
+	u32 read_ns;
 	struct cgperf_ledger ledger;
 };
 
 /* Oldest first. Walk it under cgperf_config_lock. */
 extern struct list_head cgperf_sessions;
 
-int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus,
+int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus, u32 max_overhead,
 			struct netlink_ext_ack *extack);
 struct cgperf_session *cgperf_session_find(const struct sock *sk);
 void cgperf_session_dump_freed(const struct sock *sk);

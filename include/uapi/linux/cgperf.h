@@ -24,6 +24,9 @@
 /* Cgroups with groups on one path from the root, which is not one of them. */
 #define CGPERF_MAX_NESTING		16
 
+/* The unit of an overhead is a millionth of a CPU. */
+#define CGPERF_WHOLE_CPU		1000000
+
 /* The type of the one event that perf lacks: ns of waiting for a CPU. Its configs are 0. */
 #define CGPERF_TYPE_RUNQUEUE_WAIT	0x80000000
 
@@ -43,7 +46,7 @@
 /**
  * enum cgperf_cmd - operations; each needs CAP_PERFMON
  * @CGPERF_CMD_OPEN: begin this socket's session, which ends with the socket.
- *	Takes CPUS.
+ *	Takes CPUS and MAX_OVERHEAD.
  * @CGPERF_CMD_ADD_EVENT: takes EVENT and replies with EVENT_ID. An equal event
  *	gets the same id. The reply's CPU_MASK is the session's online CPUs that
  *	have the event. EOPNOTSUPP means that there is none.
@@ -143,6 +146,7 @@ enum {
 	CGPERF_A_ATTACHED,		/* nest */
 	CGPERF_A_WAITS,			/* nest */
 	CGPERF_A_CPU_MASK,		/* array of u64; CPU n is bit n % 64 of word n / 64 */
+	CGPERF_A_MAX_OVERHEAD,		/* u32, millionths of a CPU whose reads trap */
 
 	__CGPERF_A_MAX,
 	CGPERF_A_MAX = __CGPERF_A_MAX - 1
@@ -169,7 +173,7 @@ enum {
 	CGPERF_A_GROUP_MAX = __CGPERF_A_GROUP_MAX - 1
 };
 
-/* The last three say how often each limit has sent counts to an overflow row. */
+/* Each *_FULL says how often a limit has sent counts to an overflow row. */
 enum {
 	CGPERF_A_HEADER_PAD = 1,
 	CGPERF_A_HEADER_SEQ,		/* u64, from 1 */
@@ -177,6 +181,8 @@ enum {
 	CGPERF_A_HEADER_SLOTS_FULL,	/* u64; the parameter slot_kb */
 	CGPERF_A_HEADER_NAMES_FULL,	/* u64; the parameter max_cgroups */
 	CGPERF_A_HEADER_MEMORY_FULL,	/* u64; the parameter session_mb */
+	CGPERF_A_HEADER_SPENT,		/* u64, ns that counting took of the session's CPUs */
+	CGPERF_A_HEADER_READ_NS,	/* u32: a read of a counter, on the slowest of them */
 
 	__CGPERF_A_HEADER_MAX,
 	CGPERF_A_HEADER_MAX = __CGPERF_A_HEADER_MAX - 1
@@ -257,7 +263,7 @@ enum {
 	CGPERF_A_WAITS_MAX = __CGPERF_A_WAITS_MAX - 1
 };
 
-/* The numbers are of hardware counters. */
+/* The numbers are of hardware counters. Totals date from when the CPU began to count. */
 enum {
 	CGPERF_A_CPU_ID = 1,		/* u32 */
 	CGPERF_A_CPU_WAY,		/* u32, enum cgperf_way */
@@ -267,6 +273,13 @@ enum {
 	CGPERF_A_CPU_BUDGET,		/* u32: max_counters; absent if unlimited */
 	CGPERF_A_CPU_FAST,		/* u32: read from their registers */
 	CGPERF_A_CPU_TURNS,		/* u32: turns taken so far; wraps */
+	CGPERF_A_CPU_OTHERS,		/* u32: held by other users of the PMU */
+	CGPERF_A_CPU_SHARED,		/* u32: times that ours were lost or given up to them */
+	CGPERF_A_CPU_READ_NS,		/* u32: one read; 0 until that has been timed */
+	CGPERF_A_CPU_REPOINT_NS,	/* u32: the same for a change of a selector */
+	CGPERF_A_CPU_TRAPS,		/* flag: reads are as slow as in a virtual machine */
+	CGPERF_A_CPU_RESTS,		/* u32: times that reads were paused for a MAX_OVERHEAD */
+	CGPERF_A_CPU_OVERHEAD,		/* u32, millionths of the CPU that counting has taken */
 
 	__CGPERF_A_CPU_MAX,
 	CGPERF_A_CPU_MAX = __CGPERF_A_CPU_MAX - 1
@@ -285,6 +298,7 @@ enum {
 	CGPERF_A_ATTACHED_HARDWARE,	/* u32: counters that it needs at once */
 	CGPERF_A_ATTACHED_ENABLED,	/* u64, ns */
 	CGPERF_A_ATTACHED_RUNNING,	/* u64, ns */
+	CGPERF_A_ATTACHED_MAX_OVERHEAD,	/* u32: its session's; absent if that has none */
 
 	__CGPERF_A_ATTACHED_MAX,
 	CGPERF_A_ATTACHED_MAX = __CGPERF_A_ATTACHED_MAX - 1
