@@ -30,6 +30,9 @@ definitions:
   - name: max-nesting
     type: const
     value: 16
+  - name: whole-cpu
+    type: const
+    value: 1000000
   - name: type-runqueue-wait
     type: const
     value: 0x80000000
@@ -123,6 +126,9 @@ attribute-sets:
         type: binary
         sub-type: u64
         doc: CPU n is bit n % 64 of word n / 64.
+      - name: max-overhead
+        type: u32
+        doc: Millionths of a CPU that reads may take, where they trap. Absent means no limit.
 
   - name: event
     attributes:
@@ -168,6 +174,12 @@ attribute-sets:
       - name: memory-full
         type: u64
         doc: The same for session_mb.
+      - name: spent
+        type: u64
+        doc: Nanoseconds that counting has taken of the session's CPUs.
+      - name: read-ns
+        type: u32
+        doc: One read of a counter, on the slowest of them.
 
   - name: counter
     attributes:
@@ -280,6 +292,27 @@ attribute-sets:
       - name: turns
         type: u32
         doc: Turns taken so far; it wraps.
+      - name: others
+        type: u32
+        doc: Counters held by other users of the PMU.
+      - name: shared
+        type: u32
+        doc: Times that ours were lost or given up to them.
+      - name: read-ns
+        type: u32
+        doc: One read of a counter; 0 until that has been timed.
+      - name: repoint-ns
+        type: u32
+        doc: The same for a change of a selector.
+      - name: traps
+        type: flag
+        doc: Reads are as slow as in a virtual machine.
+      - name: rests
+        type: u32
+        doc: Times that reads were paused for a session's max-overhead.
+      - name: overhead
+        type: u32
+        doc: Millionths of the CPU that counting has taken.
 
   - name: attached
     attributes:
@@ -314,6 +347,9 @@ attribute-sets:
         type: u64
       - name: running
         type: u64
+      - name: max-overhead
+        type: u32
+        doc: Its session's; absent if that has none.
 
 operations:
   list:
@@ -322,7 +358,7 @@ operations:
       attribute-set: cgperf
       do:
         request:
-          attributes: [cpus]
+          attributes: [cpus, max-overhead]
     - name: add-event
       doc: Name an event, and learn which online CPUs have it. An equal event gets the same id.
       attribute-set: cgperf

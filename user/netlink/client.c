@@ -155,12 +155,14 @@ static int exchange_for_answer(struct client *client, struct answer *answer)
 	return exchange(client, take_answer, answer) ?: answer->number == REPLY_ABSENT ? EBADMSG : 0;
 }
 
-int client_open(struct client *client, const struct cpu_list *cpus)
+int client_open(struct client *client, const struct cpu_list *cpus, u32 max_overhead)
 {
 	struct nlmsghdr *request = begin(client, CGPERF_CMD_OPEN, NLM_F_ACK);
 
 	if (cpus->count)
 		mnl_attr_put(request, CGPERF_A_CPUS, cpus->count * sizeof(u32), cpus->cpus);
+	if (max_overhead)
+		mnl_attr_put_u32(request, CGPERF_A_MAX_OVERHEAD, max_overhead);
 	return conclude(client, exchange(client, NULL, NULL), "open a session");
 }
 

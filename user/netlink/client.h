@@ -38,8 +38,8 @@ struct client *client_connect(void);
 /* Ends the session. @client may be NULL. */
 void client_close(struct client *client);
 
-/* An empty list means every CPU, now and later. */
-int client_open(struct client *client, const struct cpu_list *cpus);
+/* An empty list means every CPU, now and later. A @max_overhead of 0 means no limit. */
+int client_open(struct client *client, const struct cpu_list *cpus, u32 max_overhead);
 /*
  * Sets a bit in @cpus for each online CPU of the session that has the event. May return
  * CLIENT_UNSUPPORTED. @label is for messages.

@@ -34,6 +34,8 @@ static const struct field header_fields[] = {
 	[CGPERF_A_HEADER_SLOTS_FULL]	= FIELD(header, slots_full),
 	[CGPERF_A_HEADER_NAMES_FULL]	= FIELD(header, names_full),
 	[CGPERF_A_HEADER_MEMORY_FULL]	= FIELD(header, memory_full),
+	[CGPERF_A_HEADER_SPENT]		= FIELD(header, spent),
+	[CGPERF_A_HEADER_READ_NS]	= FIELD(header, read_ns),
 };
 
 static const struct field counter_fields[] = {
@@ -82,6 +84,13 @@ static const struct field cpu_fields[] = {
 	[CGPERF_A_CPU_BUDGET]		= FIELD(cpu, budget),
 	[CGPERF_A_CPU_FAST]		= FIELD(cpu, fast),
 	[CGPERF_A_CPU_TURNS]		= FIELD(cpu, turns),
+	[CGPERF_A_CPU_OTHERS]		= FIELD(cpu, others),
+	[CGPERF_A_CPU_SHARED]		= FIELD(cpu, shared),
+	[CGPERF_A_CPU_READ_NS]		= FIELD(cpu, read_ns),
+	[CGPERF_A_CPU_REPOINT_NS]	= FIELD(cpu, repoint_ns),
+	[CGPERF_A_CPU_TRAPS]		= FIELD(cpu, traps),
+	[CGPERF_A_CPU_RESTS]		= FIELD(cpu, rests),
+	[CGPERF_A_CPU_OVERHEAD]		= FIELD(cpu, overhead),
 };
 
 static const struct field attached_fields[] = {
@@ -95,6 +104,7 @@ static const struct field attached_fields[] = {
 	[CGPERF_A_ATTACHED_HARDWARE]	= FIELD(attached, hardware),
 	[CGPERF_A_ATTACHED_ENABLED]	= FIELD(attached, enabled),
 	[CGPERF_A_ATTACHED_RUNNING]	= FIELD(attached, running),
+	[CGPERF_A_ATTACHED_MAX_OVERHEAD] = FIELD(attached, max_overhead),
 };
 
 static const struct field event_fields[] = {

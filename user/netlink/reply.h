@@ -15,7 +15,8 @@
 #define REPLY_ABSENT	(~0U)
 
 struct reply_header {
-	u64 seq, elapsed, slots_full, names_full, memory_full;
+	u64 seq, elapsed, slots_full, names_full, memory_full, spent;
+	u32 read_ns;
 };
 
 struct reply_counter {
@@ -60,6 +61,8 @@ struct reply_waits {
 struct reply_cpu {
 	u32 id, way, wanted, on, room, fast, turns;
 	u32 budget;		/* or REPLY_ABSENT */
+	u32 others, shared, read_ns, repoint_ns, rests, overhead;
+	bool traps;
 };
 
 struct reply_event {
@@ -69,7 +72,7 @@ struct reply_event {
 
 struct reply_attached {
 	u64 session, enabled, running;
-	u32 pid, breakdown, hardware;
+	u32 pid, breakdown, hardware, max_overhead;
 	const char *path;
 	bool started, gone, pinned;
 	const struct reply_event *events;

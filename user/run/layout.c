@@ -34,7 +34,7 @@ static int start_trial(struct client *client, const struct event *events, size_t
 {
 	u32 ids[CGPERF_MAX_GROUP_EVENTS], target = 0;
 	struct client_group group = { .event_ids = ids, .nr_events = count };
-	int ret = client_open(client, &(struct cpu_list){ &cpu, 1 });
+	int ret = client_open(client, &(struct cpu_list){ &cpu, 1 }, 0);
 
 	for (size_t i = 0; !ret && i < count; i++) {
 		struct counter counter = {};

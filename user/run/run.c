@@ -145,6 +145,11 @@ void run_explain_waits(struct run *run, u64 root_id, const char *root_path)
 	free(chosen);
 }
 
+void run_limit_overhead(struct run *run, u32 max_overhead)
+{
+	run->max_overhead = max_overhead < CGPERF_WHOLE_CPU ? max_overhead : 0;
+}
+
 void run_set_real_path(struct run *run, u64 id, const char *path)
 {
 	for (struct node *node = run_find(run, id); node; node = node->same_cgroup) {
@@ -262,8 +267,8 @@ static int attach_all(struct run *run)
 int run_attach(struct run *run)
 {
 	run->client = client_connect();
-	if (!run->client || client_open(run->client, run->cpus) || add_events(run) ||
-	    topology_load(&run->topology, run->cpus))
+	if (!run->client || client_open(run->client, run->cpus, run->max_overhead) ||
+	    add_events(run) || topology_load(&run->topology, run->cpus))
 		return -1;
 	if (run->explains_waits && !run->counters[run->events->nr - 1].supported)
 		run->explains_waits = false;

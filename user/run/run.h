@@ -41,6 +41,7 @@ struct target_spec {
  * @cpus: where to count; empty for every CPU
  * @split: what a node's parts are
  * @explains_waits: see run_explain_waits()
+ * @max_overhead: see run_limit_overhead(); 0 if there is no limit
  * @topology: the keys and labels of those parts, if they are sets of CPUs
  * @targets: in the order given, without trees that lie within another
  * @nr_targets: their number
@@ -55,6 +56,7 @@ struct run {
 	const struct cpu_list *cpus;
 	enum split split;
 	bool explains_waits;
+	u32 max_overhead;
 	struct topology topology;
 	struct target **targets;
 	size_t nr_targets;
@@ -101,6 +103,12 @@ void run_add_target(struct run *run, const struct target_spec *spec);
  * a neighbour. If the kernel keeps no waits, run_attach() clears @explains_waits again.
  */
 void run_explain_waits(struct run *run, u64 root_id, const char *root_path);
+
+/*
+ * Where reads of counters trap, they may take this many millionths of each CPU. Both 0 and a
+ * whole CPU mean no limit. Call this before run_attach().
+ */
+void run_limit_overhead(struct run *run, u32 max_overhead);
 
 /* Outside a tree, gives the cgroup's targets the path by which their names are found. */
 void run_set_real_path(struct run *run, u64 id, const char *path);

@@ -69,6 +69,7 @@ struct run *watch_also(const struct watch *watch, u64 id, const char *path, enum
 	struct run *run = run_new(&watch->events, &watch->cpus, split);
 	bool explains = watch->waits != WAITS_NONE && split != SPLIT_THREAD;
 
+	run_limit_overhead(run, watch->max_overhead);
 	run_use_names(run, watch->namer);
 	run_add_target(run, &(struct target_spec){ .id = id, .path = path, .tree = true });
 	if (!(explains && explain_waits(watch, run)) && !run_attach(run) &&

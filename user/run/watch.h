@@ -9,6 +9,9 @@
 #include "cgroup/mount.h"
 #include "run/run.h"
 
+/* What runs all day may take this much of a CPU whose reads trap. */
+#define WATCH_MAX_OVERHEAD	(CGPERF_WHOLE_CPU / 100)
+
 enum watch_waits {
 	WAITS_NONE,
 	WAITS_IF_KEPT,			/* a kernel that keeps none is no error */
@@ -20,6 +23,7 @@ struct watch {
 	struct event_list events;
 	const char *typed;		/* after --tree, or NULL for the root */
 	struct cpu_list cpus;		/* empty for every CPU */
+	u32 max_overhead;		/* as for run_limit_overhead() */
 	enum watch_waits waits;
 	bool with_names;
 	struct namer *namer;

@@ -81,6 +81,19 @@ int option_number(const char *option, const char *text, u64 min, u64 max, u64 *v
 	return 0;
 }
 
+int option_share(const char *option, const char *text, u32 *millionths)
+{
+	char *end = NULL;
+	double percent = strtod(text, &end);
+
+	/* strtod() would also take spaces, a sign, hexadecimal and "nan". */
+	if (*end || text[strspn(text, "0123456789.")] || percent < 0.0001 || percent > 100)
+		return pr_err("%s takes a percentage from 0.0001 to 100, such as 1 or 0.5, not '%s'",
+			      option, text);
+	*millionths = percent * 10000 + 0.5;
+	return 0;
+}
+
 int option_cpu_list(const char *option, const char *text, struct cpu_list *list)
 {
 	if (!parse_cpu_list(text, list) || !list->count)

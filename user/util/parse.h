@@ -22,6 +22,7 @@ bool cpu_list_has(const struct cpu_list *list, u32 cpu);
 
 /* These take an option's argument, or say what is wrong and return -1. */
 int option_number(const char *option, const char *text, u64 min, u64 max, u64 *value);
+int option_share(const char *option, const char *text, u32 *millionths);
 int option_cpu_list(const char *option, const char *text, struct cpu_list *list);
 
 /* Returns a file's first line without its newline, to be freed; or NULL, and sets errno. */

@@ -28,7 +28,7 @@ static struct {
 	size_t nr_replies, next;
 	size_t last, acked, acked_end;	/* where those snapshots are among the replies */
 	u32 left_out;
-	u32 nr_events, nr_targets, acks;
+	u32 nr_events, nr_targets, acks, max_overhead;
 	char attached[1024];	/* "CGROUPS:GROUP,GROUP " for each request, as sizes */
 	char *out, *err;
 } fake;
@@ -49,8 +49,9 @@ void client_close(struct client *client)
 {
 }
 
-int client_open(struct client *client, const struct cpu_list *cpus)
+int client_open(struct client *client, const struct cpu_list *cpus, u32 max_overhead)
 {
+	fake.max_overhead = max_overhead;
 	return 0;
 }
 

@@ -218,20 +218,30 @@ static void write_number(struct output *out, const char *name, const char *type,
 	output_printf(out, "%s %llu\n", name, value);
 }
 
-void overflows_add(struct reply_header *sum, const struct run *run)
+static void write_time(struct output *out, const char *name, const char *type, u64 ns,
+		       const char *help)
+{
+	write_heading(out, name, type, help);
+	output_printf(out, "%s ", name);
+	output_seconds(out, ns);
+	output_text(out, "\n");
+}
+
+void totals_add(struct reply_header *sum, const struct run *run)
 {
 	sum->slots_full += run->header.slots_full;
 	sum->names_full += run->header.names_full;
 	sum->memory_full += run->header.memory_full;
+	sum->spent += run->header.spent;
 }
 
 static void write_health(const struct page *page, const struct health *health)
 {
 	const struct series *series = page->series;
-	struct reply_header overflows = health->earlier;
+	struct reply_header totals = health->earlier;
 	struct output *out = page->out;
 
-	overflows_add(&overflows, page->run);
+	totals_add(&totals, page->run);
 
 	write_heading(out, SUPPORTED, "gauge", "1 if this machine can count the event, else 0.");
 	for (size_t i = 0; i < page->run->events->nr; i++)
@@ -241,9 +251,9 @@ static void write_health(const struct page *page, const struct health *health)
 
 	write_heading(out, OVERFLOWS, "counter",
 		      "Times that a module parameter's limit left counts in the tree's root alone.");
-	output_printf(out, OVERFLOWS "{limit=\"slot_kb\"} %llu\n", overflows.slots_full);
-	output_printf(out, OVERFLOWS "{limit=\"max_cgroups\"} %llu\n", overflows.names_full);
-	output_printf(out, OVERFLOWS "{limit=\"session_mb\"} %llu\n", overflows.memory_full);
+	output_printf(out, OVERFLOWS "{limit=\"slot_kb\"} %llu\n", totals.slots_full);
+	output_printf(out, OVERFLOWS "{limit=\"max_cgroups\"} %llu\n", totals.names_full);
+	output_printf(out, OVERFLOWS "{limit=\"session_mb\"} %llu\n", totals.memory_full);
 
 	write_number(out, "cgperf_cgroups", "gauge", series->nr_cgroups,
 		     "Cgroups in the tree, at any depth.");
@@ -255,11 +265,12 @@ static void write_health(const struct page *page, const struct health *health)
 		     "Requests that timed out because the client stopped reading.");
 	write_number(out, "cgperf_snapshots_total", "counter", series->intervals,
 		     "Snapshots taken.");
-	write_heading(out, "cgperf_snapshot_duration_seconds", "gauge",
-		      "The time that the last snapshot took.");
-	output_text(out, "cgperf_snapshot_duration_seconds ");
-	output_seconds(out, health->snapshot_ns);
-	output_text(out, "\n");
+	write_time(out, "cgperf_snapshot_duration_seconds", "gauge", health->snapshot_ns,
+		   "The time that the last snapshot took.");
+	write_time(out, "cgperf_counter_read_seconds", "gauge", page->run->header.read_ns,
+		   "The time that one read of a hardware counter takes, on the slowest CPU.");
+	write_time(out, "cgperf_overhead_seconds_total", "counter", totals.spent,
+		   "CPU time that the module has taken to count, summed over the CPUs.");
 	write_heading(out, "cgperf_build_info", "gauge", "Always 1; the label is the tool's version.");
 	output_text(out, "cgperf_build_info{version=\"" CGPERF_VERSION "\"} 1\n");
 }

@@ -10,10 +10,11 @@
 struct health {
 	u64 snapshot_ns;
 	u64 clients_cut;
-	struct reply_header earlier;	/* the overflows of sessions that have ended */
+	struct reply_header earlier;	/* the totals of sessions that have ended */
 };
 
-void overflows_add(struct reply_header *sum, const struct run *run);
+/* Adds the overflows of @run's session, and the time that it has spent. */
+void totals_add(struct reply_header *sum, const struct run *run);
 
 /* A series is known by its event's label. Returns -1 after a message if two would clash. */
 int page_check_labels(const struct event_list *events);

@@ -28,6 +28,7 @@
 enum {
 	OPT_LISTEN = OPTION_LONG, OPT_TREE, OPT_CONFIG, OPT_FILES, OPT_DEPTH, OPT_INCLUDE,
 	OPT_EXCLUDE, OPT_LEAVES, OPT_CONTAINERS, OPT_NAMES, OPT_PER_CPU, OPT_DELAYS, OPT_KEEP,
+	OPT_MAX_OVERHEAD,
 };
 
 static const struct option_def option_defs[] = {
@@ -45,6 +46,7 @@ static const struct option_def option_defs[] = {
 	{ OPT_PER_CPU, "per-cpu", NULL, "a series for each CPU, in place of their sum" },
 	{ OPT_DELAYS, "delays", NULL, "also waits for a CPU, throttling and noisy neighbours" },
 	{ OPT_KEEP, "keep-removed", "SECONDS", "how long removed cgroups stay (default: 300)" },
+	{ OPT_MAX_OVERHEAD, "max-overhead", "PERCENT", "of a CPU, for reads that trap (default: 1)" },
 	{}
 };
 
@@ -101,6 +103,8 @@ static int take_option(void *ctx, int option)
 		return 0;
 	case OPT_KEEP:
 		return option_number("--keep-removed", optarg, 1, 86400, &server->keep_seconds);
+	case OPT_MAX_OVERHEAD:
+		return option_share("--max-overhead", optarg, &server->watch.max_overhead);
 	}
 	return 0;
 }
@@ -133,12 +137,12 @@ static int parse_options(struct server *server, int argc, char **argv)
 /* The module counts a cgroup and not a path, so a tree made again needs a new session. */
 static void follow_tree(struct server *server)
 {
-	struct reply_header overflows = server->health.earlier;
+	struct reply_header totals = server->health.earlier;
 
-	overflows_add(&overflows, server->watch.run);
+	totals_add(&totals, server->watch.run);
 	server->next_read = monotonic_ns() + LOOK_NS;
 	if (watch_tree_is_back(&server->watch) && !watch_start(&server->watch, server->split))
-		server->health.earlier = overflows;
+		server->health.earlier = totals;
 }
 
 /* Ends an interval. If the read fails, its counts go to the next interval. */
@@ -204,6 +208,7 @@ int cmd_serve(int argc, char **argv)
 	struct server server = {
 		.address = DEFAULT_ADDRESS,
 		.keep_seconds = DEFAULT_KEEP,
+		.watch.max_overhead = WATCH_MAX_OVERHEAD,
 		.series.choice.depth = ~0ULL,
 	};
 	int ret = parse_options(&server, argc, argv);

@@ -15,7 +15,7 @@ enum {
 	OPT_APPEND = OPTION_LONG, OPT_AUDIT, OPT_BPF_COUNTERS, OPT_DEPTH, OPT_FOR_EACH_CGROUP,
 	OPT_INTERVAL_COUNT, OPT_LOG_FD, OPT_METRIC_FILE, OPT_METRIC_ONLY, OPT_NAMES, OPT_NO_BIG_NUM,
 	OPT_NO_CSV_SUMMARY, OPT_NO_MERGE, OPT_NO_SCALE, OPT_SCALE, OPT_SELF, OPT_SORT, OPT_SUMMARY,
-	OPT_TIMEOUT, OPT_TOP, OPT_TREE,
+	OPT_TIMEOUT, OPT_TOP, OPT_TREE, OPT_MAX_OVERHEAD,
 	OPT_SPLIT,	/* plus an enum split */
 };
 
@@ -25,6 +25,7 @@ static const struct option_def option_defs[] = {
 	{ 'd', "detailed", NULL, "add cache events; up to three times" },
 	{ 'M', "metrics", "LIST", "metrics, or groups of them" },
 	{ OPT_METRIC_FILE, "metric-file", "FILE", "add events and metrics: perf's JSON, or a folder" },
+	{ OPT_MAX_OVERHEAD, "max-overhead", "PERCENT", "of a CPU, for reads that trap (default: 100)" },
 
 	OPTION_HEADING("Where"),
 	{ 'a', "all-cpus", NULL, "on every CPU" },
@@ -190,6 +191,8 @@ static int take_value(struct stat_options *options, int id, const char *text)
 				     &options->interval_count);
 	case OPT_LOG_FD:
 		return set_log_fd(options, text);
+	case OPT_MAX_OVERHEAD:
+		return option_share("--max-overhead", text, &options->max_overhead);
 	case OPT_METRIC_FILE:
 		return load_metric_file(options, text);
 	case OPT_SORT:

@@ -23,6 +23,7 @@ struct stat_options {
 	struct words metric_names;
 	struct metric_table *table;
 	struct metric_list metrics;
+	u32 max_overhead;		/* as for run_limit_overhead() */
 
 	const char *cpu_text;
 	struct cpu_list cpus;

@@ -202,6 +202,7 @@ static int count(struct stat_run *stat)
 	if (take_descriptor(&stat->out, options))
 		return -1;
 	stat->run = run_new(&options->events, &options->cpus, options->split);
+	run_limit_overhead(stat->run, options->max_overhead);
 	if (targets_add(&stat->targets, options, stat->run))
 		return -1;
 	if (options->print.names)

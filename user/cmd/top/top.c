@@ -12,7 +12,7 @@
 
 enum {
 	OPT_TREE = OPTION_LONG, OPT_DEPTH, OPT_METRIC_FILE, OPT_COUNT, OPT_SORT, OPT_SELF, OPT_FLAT,
-	OPT_HIDE_IDLE,
+	OPT_HIDE_IDLE, OPT_MAX_OVERHEAD,
 };
 
 static const struct option_def option_defs[] = {
@@ -28,6 +28,7 @@ static const struct option_def option_defs[] = {
 	{ OPT_SELF, "self", NULL, "own counts, without those of descendants" },
 	{ OPT_FLAT, "flat", NULL, "a list of paths, in place of the tree" },
 	{ OPT_HIDE_IDLE, "hide-idle", NULL, "leave out cgroups that neither ran nor waited" },
+	{ OPT_MAX_OVERHEAD, "max-overhead", "PERCENT", "of a CPU, for reads that trap (default: 1)" },
 	{}
 };
 
@@ -60,6 +61,8 @@ static int take_option(void *ctx, int option)
 	case OPT_HIDE_IDLE:
 		top->arrangement.idle = IDLE_HIDDEN;
 		return 0;
+	case OPT_MAX_OVERHEAD:
+		return option_share("--max-overhead", optarg, &top->watch.max_overhead);
 	case 'e':
 		return watch_add_events(&top->watch, optarg);
 	case 'M':
@@ -284,7 +287,10 @@ static int run_top(struct top *top, const struct top_options *options)
 
 int cmd_top(int argc, char **argv)
 {
-	struct top top = { .watch.with_names = true, .arrangement.depth = ~0ULL };
+	struct top top = {
+		.watch = { .with_names = true, .max_overhead = WATCH_MAX_OVERHEAD },
+		.arrangement.depth = ~0ULL,
+	};
 	struct top_options options = { .top = &top, .table = metric_table_new(), .interval_ms = 1000 };
 	int ret = parse_options(&top, &options, argc, argv);
 	int status = ret ? EXIT_PARSED(ret) : run_top(&top, &options);
