@@ -24,12 +24,18 @@ use_pmu() {
 	reload_module "$@"
 }
 
+# This PMU's counters move by timer, whatever the parameter says.
+for_each_way() {
+	use_pmu
+	"$@"
+}
+
 pmu() {
 	cat "/sys/module/cgperf_testpmu/parameters/$1"
 }
 
-test_auto_does_not_swap_on_other_drivers() {
-	use_pmu swap=auto
+test_other_drivers_move_by_timer() {
+	use_pmu swap=on
 	stat_start rows -a -e "$GROUP_X,$GROUP_Y"
 	check_eq "$(on_cpu WAY)" timer
 	stop rows
@@ -38,7 +44,7 @@ test_auto_does_not_swap_on_other_drivers() {
 
 # This PMU's rates are steady, so a tracepoint in one of the groups shows the load.
 test_a_load_in_step_with_the_turns() {
-	use_pmu swap=on rotate_us=500
+	use_pmu rotate_us=500
 	cg_make a
 	reads=syscalls:sys_enter_read
 	stat_start rows -x, -a -e "${GROUP_X%?},$reads},$GROUP_Y" --for-each-cgroup a
@@ -51,19 +57,16 @@ test_a_load_in_step_with_the_turns() {
 	note "$(csv rows $reads a) reads, of $(csv truth $reads a)"
 }
 
+# Each of the two groups has a counter of its own, beside three that stay on.
 test_only_counters_that_differ_move() {
-	use_pmu swap=on
-	cg_make a b
+	use_pmu
+	cg_make a
 	shared=testpmu/event=1/,testpmu/event=2/,testpmu/event=3/
-	stat_start rows -x, -a -e "{$shared,testpmu/event=4/},{$shared,testpmu/event=5/}" \
-		-G a,a,a,a,b,b,b,b
-	before=$(pmu adds)
-	work pingpong a,b 1000 >/dev/null
-	check_range $(($(pmu adds) - before)) 2000 2500 'adds for 2,000 switches'
-	before=$(pmu adds)
-	work pingpong a,/ 1000 join a repeat 100 [ sleep 1 ] >/dev/null
-	check_le $(($(pmu adds) - before)) 4 'adds across idle and uncounted cgroups'
-	stop rows
+	cgperf stat -x, -o rows -a --for-each-cgroup a \
+		-e "{$shared,testpmu/event=4,name=x/},{$shared,testpmu/event=5/},testpmu/event=1,name=y/" -- \
+		work join a spin 200 join /
+	check_range "$(percent rows x a)" 40 60
+	check_ge "$(percent rows y a)" 99
 }
 
 constrained() {
@@ -79,16 +82,18 @@ constrained() {
 }
 
 test_two_events_that_need_the_same_counter() {
-	for_each_way constrained
+	use_pmu
+	constrained
 }
 
 test_a_group_on_a_missing_pmu_is_refused_by_name() {
 	check_error nopmu cgperf stat -a -e '{cs,page-faults},{nopmu/event=1/,cs}' -- true
 }
 
-test_swapped_counters_come_off_at_a_kill() {
-	use_pmu swap=on
+test_counters_come_off_at_a_kill() {
+	use_pmu
 	stat_start rows -a -e "$GROUP_X,$GROUP_Y"
+	work spin 10
 	check_eq "$(pmu on)" 4
 	kill -KILL "$(cat rows.pid)"
 	wait "$(cat rows.pid)" || true

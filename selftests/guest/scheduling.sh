@@ -14,6 +14,31 @@ Z=$INSN:uk GROUP_Z="{$INSN:uk,r23:u,r24:u,r25:u}"
 # shellcheck source=selftests/lib/scheduling.sh
 . /selftests/lib/scheduling.sh
 
+test_two_cgroups_each_fill_the_pmu() {
+	use_pmu swap=on
+	two_cgroups
+	check_ge "$(percent rows "$X" c0)" 99.5
+	check_ge "$(percent rows "$Y" c1)" 99.5
+	check_true "$X" c0 1
+	check_true "$Y" c1 1
+}
+
+test_turns_at_the_switch() {
+	use_pmu swap=on
+	three_groups spin 500
+}
+
+test_idle_siblings_cause_no_turns_at_the_switch() {
+	idle_siblings 100
+}
+
+test_only_the_driver_touches_registers_if_asked() {
+	use_pmu swap=on fast_read=0
+	stat_start rows -a -e "$GROUP_X,$GROUP_Y,$GROUP_Z"
+	check_eq "$(on_cpu WAY) $(on_cpu FAST)" 'timer 0'
+	stop rows
+}
+
 test_auto_swaps_on_this_driver() {
 	cg_make c0 c1
 	stat_start rows -x, -a -e "$GROUP_X,{cycles:u,cycles:k,r24,r25}" -G c0,c0,c0,c0,c1,c1,c1,c1

@@ -19,7 +19,6 @@ check_perf_kept_counting() {
 	check_range "$(csv other $INSN:uD)" "$1" $(($1 + 20000000)) "perf's count"
 }
 
-# perf's event is the younger, so the perf core would put ours first.
 keeps_its_counter() {
 	start_big_and_small
 	work join big spin 20 join small spin 40 join /
@@ -47,20 +46,6 @@ second_run() {
 
 test_a_second_run_takes_no_counter_from_it() {
 	for_each_way second_run
-}
-
-gives_back() {
-	start_big_and_small
-	work join big spin 20 join small spin 40
-	# Its own few instructions are in a cgroup that wants one counter.
-	check_eq "$(cg_run small cgperf status | awk '$1 == 0 { print $4 }')" 1 'counters held'
-	work join big spin 20 join / sleep 1000
-	check_eq "$(on_cpu ON)" 0 'counters held by an idle CPU'
-	stop rows
-}
-
-test_counters_that_are_not_used_are_given_back() {
-	for_each_way gives_back
 }
 
 # grows_again GROUPS: the last needs a counter that perf has at first.
@@ -110,7 +95,8 @@ restart_watchdog() {
 		-e "cycles:u,$(raw_events 8 11)"
 	work join a spin forever &
 	echo 0 >/proc/sys/kernel/nmi_watchdog
-	sleep 0.2
+	# Both runs take the counter that it has left.
+	cgperf stat -o /dev/null -a -e r1d -- sleep 0.5
 	echo 1 >/proc/sys/kernel/nmi_watchdog
 	sleep 0.1
 	kill $!

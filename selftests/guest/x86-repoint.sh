@@ -39,9 +39,18 @@ test_a_frequent_event_does_not_leak_into_a_rare_one() {
 	check_near "$(csv rows branch-misses b)" $(($(csv rows r91 b) * 7 / 1000 / 0x91)) 5
 }
 
+# take_turns GROUP GROUP: the same for groups that cannot be re-pointed, with longer loops.
+take_turns() {
+	cg_make a b
+	stat_start rows -x, --no-scale -a -e "$1,$2" -G "$(repeated 8 a),$(repeated 8 b)"
+	check_eq "$(on_cpu WAY)" timer
+	work pingpong a,b 2000 join a loop 30000000 join b loop 30000000 >/dev/null
+	stop rows
+}
+
 test_events_that_only_some_counters_have() {
 	[ "$DRIVER" = intel ] || skip "AMD's counters are alike"
-	play "$(raw_events 8 11 u)" "$(raw_events 4 91 u),$(raw_events 4 d0 u)"
+	take_turns "{$(raw_events 8 11 u)}" "{$(raw_events 4 91 u),$(raw_events 4 d0 u)}"
 	for n in 0 1 2 3; do
 		check_rate rd$n:u b $((0xd$n)) r91:u $((0x91))
 	done
@@ -50,11 +59,8 @@ test_events_that_only_some_counters_have() {
 
 test_offcore_events_keep_their_extra_register() {
 	[ "$DRIVER" = intel ] || skip 'AMD has none'
-	cg_make a b
-	cgperf stat -x, -o rows -a -e "{r11:u,cpu/config=0x1b7,config1=5,name=x/u,$(raw_events 5 12)}" \
-		-e "{r91:u,cpu/config=0x1b7,config1=7,name=y/u,$(raw_events 5 92)}" \
-		-G "$(repeated 7 a),$(repeated 7 b)" -- \
-		work pingpong a,b 2000 join a loop 1000000 join b loop 1000000 >/dev/null
+	take_turns "{r11:u,cpu/config=0x1b7,config1=5,name=x/u,$(raw_events 6 12)}" \
+		"{r91:u,cpu/config=0x1b7,config1=7,name=y/u,$(raw_events 6 92)}"
 	check_rate x a 5 r11:u $((0x11))
 	check_rate y b 7 r91:u $((0x91))
 }
@@ -69,9 +75,19 @@ test_a_pair_of_counters_moves_by_timer() {
 	check_near "$(csv rows r03:u a)" 150000000 5
 }
 
+# Both want the fixed counter for instructions, in different modes.
+test_groups_that_need_the_same_fixed_counter() {
+	[ "$DRIVER" = intel ] || skip 'AMD has none'
+	cg_make a
+	cgperf stat -x, -o rows -a --for-each-cgroup a -e "{instructions:u,$(raw_events 8 11 u)}" \
+		-e "{instructions,$(raw_events 8 91 u)}" -- work join a loop 200000000 join /
+	check_near "$(csv rows instructions:u a)" 200000000 2
+	check_near "$(csv rows r91:u a)" $((0x91 * 200000000)) 2
+}
+
 test_a_group_that_needs_the_fixed_counters() {
 	[ "$DRIVER" = intel ] || skip 'AMD has none'
-	play "instructions:u,ref-cycles:u,$(raw_events 8 11 u)" "instructions,$(raw_events 8 91 u)"
+	play "instructions:u,ref-cycles:u,$(raw_events 8 11 u)" "instructions:u,$(raw_events 8 91 u)"
 	check_eq "$(percent rows r11:u a) $(percent rows r91:u b)" '100.00 100.00'
 	check_rate r18:u a $((0x18)) instructions:u 1
 }

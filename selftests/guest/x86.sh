@@ -79,6 +79,8 @@ test_beside_a_fast_perf_record() {
 
 # exact_across COMMAND...: with events that fit, and with groups that are swapped.
 exact_across() {
+	# Without icount, the emulator may be as slow as a trap.
+	reload_module swap=on
 	cg_make a b
 	for size in 2 "$GENERAL"; do
 		stat_start rows -x, -a -e "{$(raw_events "$size" 11 u)},{$(raw_events "$size" 21 u)}" \
@@ -101,6 +103,18 @@ replug() {
 
 test_across_hotplug() {
 	exact_across replug
+}
+
+# With a threshold of a second, a live watchdog takes an NMI every half second of busy time.
+test_the_watchdog_lives_on_a_cpu_that_comes_back() {
+	echo 1 >/proc/sys/kernel/watchdog_thresh
+	stat_start rows -a -e "cycles:u,$(raw_events 8)"
+	replug
+	before=$(interrupts NMI: 1)
+	work cpu 1 loop 1500000000
+	echo 10 >/proc/sys/kernel/watchdog_thresh
+	check_ge $(($(interrupts NMI: 1) - before)) 1 NMIs
+	stop rows
 }
 
 test_across_suspend() {

@@ -23,15 +23,6 @@ two_cgroups() {
 	note "coverage $(percent rows "$X" c0)% and $(percent rows "$Y" c1)%"
 }
 
-test_two_cgroups_each_fill_the_pmu() {
-	use_pmu swap=on
-	two_cgroups
-	check_ge "$(percent rows "$X" c0)" 99.5
-	check_ge "$(percent rows "$Y" c1)" 99.5
-	check_true "$X" c0 1
-	check_true "$Y" c1 1
-}
-
 test_two_cgroups_share_by_timer() {
 	use_pmu swap=off
 	two_cgroups
@@ -52,11 +43,6 @@ three_groups() {
 	done
 	check_eq "$(percent rows cpu-clock a)" 100.00
 	note "coverage$shares"
-}
-
-test_turns_at_the_switch() {
-	use_pmu swap=on
-	three_groups spin 500
 }
 
 # The load is real-time, to show that it cannot keep the worker from its turns.
@@ -126,10 +112,8 @@ idle_siblings() {
 	work rmdirs s 500
 }
 
-# By timer, a session's start may leave other counters on, and one turn puts that right.
-test_idle_siblings_cause_no_rotation() {
-	use_pmu swap=on
-	idle_siblings 100
+# A session's start may leave other counters on, and one turn puts that right.
+test_idle_siblings_cause_no_turns_by_timer() {
 	use_pmu swap=off
 	idle_siblings 99
 }

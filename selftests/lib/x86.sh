@@ -29,10 +29,12 @@ test_a_loop_is_counted_from_the_registers() {
 	note "$(csv rows instructions:u a) instructions"
 }
 
-# Haswell's erratum may leave a thread only two counters.
+# Haswell's erratum may leave a thread only two counters, and its events cannot be re-pointed.
 test_two_cgroups_each_fill_the_pmu() {
 	size=$GENERAL
-	! grep -q '^model.*: 63$' /proc/cpuinfo || size=2
+	! grep -q '^model.*: 63$' /proc/cpuinfo || size=1
+	# Without icount, the emulator may be as slow as a trap.
+	reload_module swap=on
 	cg_make a b
 	cgperf stat -x, -o rows -a -e "{$(raw_events $size 11 u)},{$(raw_events $size 91 u)}" \
 		-G "$(repeated $size a),$(repeated $size b)" -- \
