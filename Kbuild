@@ -14,7 +14,7 @@ cgperf-y := $(addprefix module/, \
 	$(addprefix provide/, multiplex.o pool.o mode.o provide.o) \
 	$(addprefix session/, session.o nesting.o attach.o drain.o control.o \
 		hotplug.o close.o) \
-	$(addprefix netlink/, dump.o snapshot.o status.o netlink.o) \
+	$(addprefix netlink/, admit.o dump.o snapshot.o status.o netlink.o) \
 	main.o)
 
 # "make clean" reads no configuration.

@@ -6,7 +6,8 @@ uapi-header: linux/cgperf.h
 
 doc: |
   Counts of CPU events by cgroup. Every operation needs CAP_PERFMON in the
-  initial user namespace. Documentation/protocol.rst explains them.
+  initial user namespace. Only CAP_SYS_ADMIN may leave out
+  perf-fd. Documentation/protocol.rst explains them.
 
 definitions:
   - name: max-message
@@ -129,6 +130,9 @@ attribute-sets:
       - name: max-overhead
         type: u32
         doc: Millionths of a CPU that reads may take, where they trap. Absent means no limit.
+      - name: perf-fd
+        type: u32
+        doc: A dummy perf event of a whole CPU, kernel included, that the sending thread opened.
 
   - name: event
     attributes:
@@ -358,7 +362,7 @@ operations:
       attribute-set: cgperf
       do:
         request:
-          attributes: [cpus, max-overhead]
+          attributes: [cpus, max-overhead, perf-fd]
     - name: add-event
       doc: Name an event, and learn which online CPUs have it. An equal event gets the same id.
       attribute-set: cgperf
@@ -395,12 +399,16 @@ operations:
       doc: List the CPUs that count. It needs no session.
       attribute-set: cgperf
       dump:
+        request:
+          attributes: [perf-fd]
         reply:
           attributes: [cpu]
     - name: get-groups
       doc: List the groups of all sessions. It needs no session.
       attribute-set: cgperf
       dump:
+        request:
+          attributes: [perf-fd]
         reply:
           attributes: [attached]
     - name: get-changes

@@ -4,6 +4,7 @@
 
 #include "base/compat.h"
 #include "base/locks.h"
+#include "netlink/admit.h"
 #include "netlink/dump.h"
 #include "netlink/netlink.h"
 #include "session/attach.h"
@@ -32,6 +33,7 @@ static const struct nla_policy group_policy[] = {
 static const struct nla_policy open_policy[] = {
 	[CGPERF_A_CPUS]			= NLA_POLICY_MIN_LEN(sizeof(u32)),
 	[CGPERF_A_MAX_OVERHEAD]		= { .type = NLA_U32 },
+	[CGPERF_A_PERF_FD]		= { .type = NLA_U32 },
 };
 
 static const struct nla_policy add_event_policy[] = {
@@ -44,18 +46,13 @@ static const struct nla_policy attach_policy[] = {
 	[CGPERF_A_GROUP]		= NLA_POLICY_NESTED(group_policy),
 };
 
+static const struct nla_policy status_policy[] = {
+	[CGPERF_A_PERF_FD]		= { .type = NLA_U32 },
+};
+
 static const struct nla_policy ack_policy[] = {
 	[CGPERF_A_SEQ]			= { .type = NLA_U64 },
 };
-
-/* Both the socket's opener and the sender need the capability, in the initial user namespace. */
-static int check_capable(const struct sk_buff *request, struct netlink_ext_ack *extack)
-{
-	if (netlink_capable(request, CAP_PERFMON) || netlink_capable(request, CAP_SYS_ADMIN))
-		return 0;
-	NL_SET_ERR_MSG(extack, "this needs CAP_PERFMON, in the initial user namespace");
-	return -EPERM;
-}
 
 /* A policy lets the last of several win, and the others would be dropped in silence. */
 static int check_repeats(const struct nlattr *head, int length, int repeatable,
@@ -77,19 +74,28 @@ static int check_repeats(const struct nlattr *head, int length, int repeatable,
 	return 0;
 }
 
-/* The policy has passed the request, so its types are known and its nests whole. */
-static int check_request(const struct sk_buff *request, const struct genl_info *info)
+/* Every other operation needs a session, whose opener was admitted. */
+static bool needs_admission(u8 cmd)
 {
-	int err = check_capable(request, info->extack), rest;
+	return cmd == CGPERF_CMD_OPEN || cmd == CGPERF_CMD_GET_CPUS || cmd == CGPERF_CMD_GET_GROUPS;
+}
+
+/* The policy has passed the request, so its types are known and its nests whole. */
+static int check_request(const struct sk_buff *request, const struct nlmsghdr *header,
+			 struct netlink_ext_ack *extack)
+{
+	const struct genlmsghdr *generic = nlmsg_data(header);
+	int err = cgperf_check_capable(request, extack), rest;
 	const struct nlattr *attr;
 
-	err = err ?: check_repeats(nlmsg_attrdata(info->nlhdr, GENL_HDRLEN),
-				   nlmsg_attrlen(info->nlhdr, GENL_HDRLEN), CGPERF_A_GROUP,
-				   info->extack);
-	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, rest)
+	err = err ?: check_repeats(nlmsg_attrdata(header, GENL_HDRLEN),
+				   nlmsg_attrlen(header, GENL_HDRLEN), CGPERF_A_GROUP, extack);
+	nlmsg_for_each_attr(attr, header, GENL_HDRLEN, rest)
 		if (!err && (nla_type(attr) == CGPERF_A_EVENT || nla_type(attr) == CGPERF_A_GROUP))
-			err = check_repeats(nla_data(attr), nla_len(attr), 0, info->extack);
-	return err;
+			err = check_repeats(nla_data(attr), nla_len(attr), 0, extack);
+	if (err || !needs_admission(generic->cmd))
+		return err;
+	return cgperf_admit(request, nlmsg_find_attr(header, GENL_HDRLEN, CGPERF_A_PERF_FD), extack);
 }
 
 static struct cgperf_session *session_of(const struct sk_buff *request,
@@ -105,7 +111,7 @@ static struct cgperf_session *session_of(const struct sk_buff *request,
 static int open_doit(struct sk_buff *request, struct genl_info *info)
 {
 	const struct nlattr *overhead = info->attrs[CGPERF_A_MAX_OVERHEAD];
-	int err = check_request(request, info);
+	int err = check_request(request, info->nlhdr, info->extack);
 
 	if (err)
 		return err;
@@ -130,7 +136,7 @@ typedef int setup_fn(struct cgperf_session *session, const struct genl_info *inf
 static int set_up(struct sk_buff *request, struct genl_info *info, setup_fn *step,
 		  struct sk_buff *reply)
 {
-	int result = check_request(request, info);
+	int result = check_request(request, info->nlhdr, info->extack);
 	struct cgperf_session *session;
 
 	if (result)
@@ -244,7 +250,7 @@ static int start_doit(struct sk_buff *request, struct genl_info *info)
 static int ack_doit(struct sk_buff *request, struct genl_info *info)
 {
 	const struct nlattr *seq = info->attrs[CGPERF_A_SEQ];
-	int err = check_request(request, info);
+	int err = check_request(request, info->nlhdr, info->extack);
 	struct cgperf_session *session;
 
 	if (err)
@@ -284,7 +290,7 @@ static int fill_dump(struct cgperf_dump *dump, const struct sk_buff *request,
 static int dump_start(struct netlink_callback *cb)
 {
 	struct netlink_ext_ack extack = {};
-	int err = check_capable(cb->skb, &extack);
+	int err = check_request(cb->skb, cb->nlh, &extack);
 	struct cgperf_dump *dump;
 
 	if (!err) {
@@ -307,8 +313,8 @@ static const struct genl_ops ops[] = {
 	{ .cmd = CGPERF_CMD_START,	.doit = start_doit },
 	{ .cmd = CGPERF_CMD_SNAPSHOT,	DUMP },
 	{ .cmd = CGPERF_CMD_ACK,	.doit = ack_doit,	POLICY(ack_policy) },
-	{ .cmd = CGPERF_CMD_GET_CPUS,	DUMP },
-	{ .cmd = CGPERF_CMD_GET_GROUPS,	DUMP },
+	{ .cmd = CGPERF_CMD_GET_CPUS,	DUMP,			POLICY(status_policy) },
+	{ .cmd = CGPERF_CMD_GET_GROUPS,	DUMP,			POLICY(status_policy) },
 	{ .cmd = CGPERF_CMD_GET_CHANGES, DUMP },
 };
 

@@ -101,6 +101,7 @@ test_record_samples_where_a_files_event_exists() {
 }
 
 test_top_and_serve_remark_with_only_cap_perfmon() {
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	insmod /cgperf_testpmu.ko hybrid=1
 	set -- /usr/local/bin/setpriv --reuid 65534 --regid 65534 --clear-groups \
 		--inh-caps +perfmon --ambient-caps +perfmon cgperf

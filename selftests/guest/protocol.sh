@@ -28,7 +28,6 @@ test_dump_raced_with_unload() {
 }
 
 test_no_capability() { check protocol no_capability; }
-test_perfmon_alone() { check protocol perfmon_alone; }
 test_user_namespace() { check protocol user_namespace; }
 test_network_namespace() { check protocol network_namespace; }
 test_breakpoint() { check protocol breakpoint; }

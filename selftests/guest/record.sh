@@ -226,7 +226,7 @@ test_cap_perfmon_alone() {
 	echo "$old" >$setting
 	check_ge "$(hits a ';main;f$')" 90
 	grep -q Debian /proc/version || skip "only Debian's kernels have the level 3"
-	check_match "$(cat strict.err)" 'perf_event_paranoid is above 2.* CAP_SYS_ADMIN'
+	check_match "$(cat strict.err)" 'perf_event_paranoid is 3.* CAP_SYS_ADMIN'
 }
 
 test_a_brief_container_has_its_names() {

@@ -30,6 +30,7 @@ test_bad_input() {
 }
 
 test_with_cap_perfmon_alone() {
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	set -- /usr/local/bin/setpriv --reuid 65534 --regid 65534 --clear-groups
 	check_error CAP_PERFMON "$@" cgperf selftest
 	set -- "$@" --inh-caps +perfmon --ambient-caps +perfmon cgperf selftest
@@ -37,10 +38,9 @@ test_with_cap_perfmon_alone() {
 
 	cg_make delegated
 	chown -R 65534 "$CG/delegated"
-	echo 3 >/proc/sys/kernel/perf_event_paranoid
 	cg_run delegated "$@" >said
-	check_match "$(cat said)" '^SKIP  faults, perf .*Permission denied \(perf_event_paranoid is 3\)'
-	check_eq "$(tail -n 1 said)" '1 passed, 0 failed, 5 skipped'
+	check_match "$(cat said)" '^PASS  faults, perf '
+	check_eq "$(tail -n 1 said)" '2 passed, 0 failed, 4 skipped'
 	check_clean
 }
 

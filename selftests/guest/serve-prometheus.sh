@@ -50,7 +50,7 @@ test_delays() {
 
 test_delays_with_cap_perfmon_alone() {
 	load a cpu 1 threads 2 [ spin forever ]
-	echo 3 >/proc/sys/kernel/perf_event_paranoid
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	set -- /usr/local/bin/setpriv --reuid 65534 --regid 65534 --clear-groups
 	check_error CAP_PERFMON "$@" cgperf delays -- true
 	thaw_for "$@" --inh-caps +perfmon --ambient-caps +perfmon cgperf delays -x, -- sleep 0.5 >pairs
@@ -120,8 +120,8 @@ test_series_for_each_cpu() {
 	check_silent total page-faults /a
 }
 
-# As the systemd unit runs it.
 test_cap_perfmon_is_enough() {
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	set -- /usr/local/bin/setpriv --reuid 65534 --regid 65534 --clear-groups --no-new-privs
 	check_error CAP_PERFMON "$@" cgperf serve
 	"$@" --bounding-set -all,+perfmon --inh-caps +perfmon --ambient-caps +perfmon \

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # How stat starts, ends and fails.
-# needs: x86_64 package=util-linux:setpriv
+# needs: x86_64
 
 # one_line STATUS TEXT COMMAND...
 one_line() {
@@ -25,14 +25,6 @@ test_a_missing_module_and_a_later_protocol() {
 	rmmod cgperf_future
 	check_match "$(cat later)" "^cgperf: .*protocol version 2 .*use a tool and a module of one release"
 	check_eq "$(wc -l <later)" 1
-}
-
-test_cap_perfmon_is_needed_and_enough() {
-	setpriv=$(which setpriv)
-	one_line 255 "run as root, or with CAP_PERFMON" \
-		"$setpriv" --bounding-set -perfmon,-sys_admin cgperf stat -a true
-	"$setpriv" --bounding-set -all,+perfmon cgperf stat -x, -e faults --tree / true 2>rows
-	check_ge "$(csv rows faults /)" 1
 }
 
 test_unknown_events_and_cgroups() {

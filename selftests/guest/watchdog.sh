@@ -2,6 +2,9 @@
 # What the tool says and does when the NMI watchdog holds one of an x86 PMU's counters.
 # needs: x86_64 pmu package=util-linux:setpriv
 
+# shellcheck source=selftests/lib/serve.sh
+. /selftests/lib/serve.sh
+
 WATCHDOG=/proc/sys/kernel/nmi_watchdog
 ADVICE='the NMI watchdog holds a counter'
 
@@ -71,10 +74,25 @@ test_a_weak_group_is_split_only_if_it_must_be() {
 	check_ge "$(csv rows r21 a percent)" 99
 }
 
-# There perf_event_open() refuses all but CAP_SYS_ADMIN, so the driver cannot be asked.
-test_weak_groups_and_metrics_with_cap_perfmon_on_debian() {
+# The exporter can no longer ask the driver when its tree is made again.
+test_the_exporters_weak_groups_in_a_later_session() {
 	set_up
-	check_eq "$(cat /proc/sys/kernel/perf_event_paranoid)" 3
+	echo 3 >/proc/sys/kernel/perf_event_paranoid
+	serve --tree a -e "{$full}:W,{r31,r32}:W,{r41,r42,r43,r44,r45,r46,r47}:W"
+	check_eq "$(cgperf status | grep -o '{.*}')" '{r31,r32}'
+
+	echo 0 >$WATCHDOG
+	rmdir "$CG/a"
+	get_page
+	cg_make a
+	wait_for sh -c 'cgperf status | grep -qF "{cycles,"'
+	sleep 1
+	check_eq "$(cgperf status | grep -o '{.*}' | xargs)" "{$full} {r31,r32}"
+}
+
+test_weak_groups_and_metrics_with_cap_perfmon() {
+	set_up
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	set -- /usr/local/bin/setpriv --bounding-set -all,+perfmon cgperf stat -x, --log-fd 1 --tree a
 	"$@" -e "{$full}:W" -- work join a spin 300 join / >rows
 	check_range "$(csv rows r21 a percent)" 30 99

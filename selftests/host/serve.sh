@@ -76,6 +76,7 @@ test_systemd_unit() {
 	sed "s|/usr/bin/cgperf|$(command -v cgperf)|" "$TOP/user/packaging/cgperf.service" >cgperf.service
 	check systemd-analyze verify --man=no ./cgperf.service >said 2>&1
 	check_not grep cgperf said
+	caps='CAP_PERFMON CAP_SYS_ADMIN CAP_SETPCAP'
 	check_eq "$(grep Capabilit cgperf.service | xargs)" \
-		'AmbientCapabilities=CAP_PERFMON CapabilityBoundingSet=CAP_PERFMON'
+		"AmbientCapabilities=$caps CapabilityBoundingSet=$caps"
 }

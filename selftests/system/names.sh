@@ -42,10 +42,11 @@ test_a_running_container_on_a_terminal_and_under_the_bare_unit() {
 # in_container OPTION...: start the packaged tool in one, with the options of install.rst.
 in_container() {
 	storage=/var/lib/containers/storage/overlay-containers
-	podman run -d --name exporter --network host --cap-add PERFMON "$@" \
+	podman run -d --name exporter --network host --cap-add PERFMON,SYS_ADMIN "$@" \
 		-v /usr/bin/cgperf:/cgperf:ro -v /usr/lib:/lib:ro -v $storage:$storage:ro \
 		$IMAGE /cgperf serve --names --containers -e page-faults
 	retry 600 get_page || fail "no page: $(podman logs exporter 2>&1)"
+	check_no_admin "$(podman inspect -f '{{.State.Pid}}' exporter)"
 	podman logs exporter >log 2>&1
 	podman rm -f exporter
 }

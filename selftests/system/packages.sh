@@ -67,6 +67,12 @@ test_tracepoints_with_their_drop_in() {
 	check_range "$(total sched:sched_process_exec 'id="/system.slice/three.scope"')" 2 3
 }
 
+test_the_unit_sheds_cap_sys_admin() {
+	check_eq "$(cat /proc/sys/kernel/perf_event_paranoid)" 3
+	exporter '--names -e page-faults' names.conf
+	check_no_admin "$(main_pid)"
+}
+
 # Four of these fit the PMU.
 test_weak_groups_under_the_unit() {
 	check_eq "$(cat /proc/sys/kernel/perf_event_paranoid)" 3

@@ -34,6 +34,14 @@ enum event_tool {
 	EVENT_TOOL_SYSTEM_TIME,
 };
 
+/* Whether a group can ever have all its counters at once. */
+enum event_fit {
+	EVENT_FIT_UNASKED,
+	EVENT_FIT_NEVER,
+	EVENT_FIT_WITHOUT_WATCHDOG,
+	EVENT_FIT_ALWAYS,
+};
+
 /**
  * struct event - one event of a list, which owns its strings
  * @label: as typed, or as name= set it; without its group's modifiers
@@ -51,6 +59,7 @@ enum event_tool {
  * @grouped: it was written in braces, or belongs to a metric's group
  * @pinned: its group is pinned (:D); the same in every member
  * @weak: its group may be split if it cannot count whole (:W); likewise
+ * @fit: for the leader of a weak group, the driver's answer if it was asked in advance
  */
 struct event {
 	char *label;
@@ -67,6 +76,7 @@ struct event {
 	bool grouped;
 	bool pinned;
 	bool weak;
+	enum event_fit fit;
 };
 
 /* A zeroed list is empty. Appending may move @events. */

@@ -7,6 +7,7 @@
 #include <netlink/genl/family.h>
 #include <netlink/genl/genl.h>
 
+#include "netlink/admission.h"
 #include "netlink/client.h"
 
 /* The largest request is an attach: all its cgroups, and a pinned group for each event. */
@@ -53,7 +54,7 @@ struct client *client_connect(void)
 {
 	int family = family_find(), on = 1;
 
-	if (family < 0)
+	if (family < 0 || admission_fd() < 0)
 		return NULL;
 
 	struct client *client = xcalloc(1, sizeof(*client));
@@ -87,6 +88,9 @@ static struct nlmsghdr *begin(struct client *client, u8 command, u16 flags)
 	request->nlmsg_seq = ++client->seq;
 	header->cmd = command;
 	header->version = CGPERF_FAMILY_VERSION;
+	if (command == CGPERF_CMD_OPEN || command == CGPERF_CMD_GET_CPUS ||
+	    command == CGPERF_CMD_GET_GROUPS)
+		mnl_attr_put_u32(request, CGPERF_A_PERF_FD, admission_fd());
 	return request;
 }
 
@@ -120,6 +124,8 @@ static int conclude(const struct client *client, int error, const char *doing)
 		return -1;
 	if (error == EPERM && (!*reason || strstr(reason, "CAP_PERFMON")))
 		return pr_err("permission denied: run as root, or with CAP_PERFMON");
+	if (error == EINVAL && strstr(reason, "Unknown attribute"))
+		return pr_err("the loaded module is older than this tool: end other runs, then 'modprobe -r cgperf' and load it again");
 	if (error == EBADMSG && !*reason)
 		return pr_err("cannot %s: the module's reply is malformed; use a tool and a module of one release",
 			      doing);
@@ -184,7 +190,7 @@ int client_add_event(struct client *client, const struct reply_event *event, con
 
 	*id = answer.number;
 	if (!error && answer.cpus)
-		return pr_err("the loaded module is older than this tool: end other runs, then 'modprobe -r cgperf' and load it again");
+		error = EBADMSG;
 	if (error == EOPNOTSUPP)
 		return CLIENT_UNSUPPORTED;
 

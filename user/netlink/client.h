@@ -33,7 +33,10 @@ struct client_attach {
 
 struct client;
 
-/* Returns NULL, after a message, if the module is missing or speaks another version. */
+/*
+ * Returns NULL, after a message, if the module is missing or speaks another version, or if
+ * perf_event_open() refuses us. All clients must be used by one thread.
+ */
 struct client *client_connect(void);
 /* Ends the session. @client may be NULL. */
 void client_close(struct client *client);

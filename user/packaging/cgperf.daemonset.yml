@@ -31,6 +31,7 @@ spec:
             - name: metrics
               containerPort: 9724
           # Kubernetes gives the host's cgroup namespace only to a privileged container.
+          # That also passes perf_event_paranoid=3. CAP_SYS_ADMIN is given up before listening.
           securityContext:
             privileged: true
             readOnlyRootFilesystem: true

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "event/sysfs.h"
 #include "run/layout.h"
-
-/* A trial waits this many times for its group to run, since other sessions may have the turn. */
-#define TRIAL_LOOKS	20
-#define TRIAL_PAUSE_US	5000
 
 void layout_free(struct layout *layout)
 {
@@ -28,58 +24,6 @@ int counter_add(struct counter *counter, struct client *client, const struct eve
 
 	counter->supported = !ret;
 	return ret < 0 ? -1 : 0;
-}
-
-static int start_trial(struct client *client, const struct event *events, size_t count, u32 cpu)
-{
-	u32 ids[CGPERF_MAX_GROUP_EVENTS], target = 0;
-	struct client_group group = { .event_ids = ids, .nr_events = count };
-	int ret = client_open(client, &(struct cpu_list){ &cpu, 1 }, 0);
-
-	for (size_t i = 0; !ret && i < count; i++) {
-		struct counter counter = {};
-
-		ret = counter_add(&counter, client, &events[i]) || !counter.supported;
-		ids[i] = counter.id;
-	}
-	return ret ?: client_attach(client, &(struct client_attach){ &group, 1, 0 }, &(u64){ 0 }, 1,
-				    &target) ?: client_start(client);
-}
-
-static int note_running(void *ran, const struct reply *reply)
-{
-	if (reply->type == CGPERF_A_ROW && reply->row.values.count > 1)
-		*(bool *)ran |= reply_value(&reply->row.values, 1);
-	return 0;
-}
-
-/*
- * Counts the group in a session of its own, to see whether it ever gets its counters. The
- * module cannot ask the driver in advance, since the kernel lets it make no perf groups.
- */
-static bool runs_in_trial(const struct event *events, size_t count, int cpu)
-{
-	struct client *client = client_connect();
-	int ret = client ? start_trial(client, events, count, cpu) : -1;
-	bool ran = false;
-
-	for (int look = 0; !ret && !ran && look < TRIAL_LOOKS; look++) {
-		usleep(TRIAL_PAUSE_US);
-		ret = client_dump(client, CGPERF_CMD_SNAPSHOT, note_running, &ran);
-	}
-	client_close(client);
-	return ran;
-}
-
-/* The driver judges a group as if the PMU were empty, so the watchdog's event follows @events. */
-static bool driver_accepts(const struct event *events, size_t count, int cpu)
-{
-	size_t opened = event_try_group(events, count + watchdog_holds_counter(), cpu);
-
-	/* At Debian's perf_event_paranoid of 3, CAP_PERFMON is enough only for the module. */
-	if (!opened && (errno == EACCES || errno == EPERM))
-		return runs_in_trial(events, count, cpu);
-	return !opened || errno != EINVAL;
 }
 
 static bool within_budget(size_t count)
@@ -103,24 +47,77 @@ static struct event watchdog_event(int cpu)
 	};
 }
 
-static bool can_count_whole(const struct event_list *list, const struct counter *counters,
-			    size_t leader, size_t end, int cpu)
+static bool takes_counter(const struct event_list *list, const struct counter *counters, size_t i)
+{
+	return counters[i].supported && !event_is_software(&list->events[i]);
+}
+
+/* The driver judges a group as if the PMU were empty, so the watchdog's event is put last. */
+static enum event_fit ask_driver(const struct event_list *list, const struct counter *counters,
+				 size_t leader, size_t end, int cpu)
 {
 	struct event *hardware = xcalloc(end - leader + 1, sizeof(*hardware));
+	enum event_fit fit = EVENT_FIT_ALWAYS;
 	size_t count = 0;
 
 	cpu = event_choose_cpu(&list->events[leader], end - leader, cpu);
 	for (size_t i = leader; i < end; i++)
-		if (counters[i].supported && !event_is_software(&list->events[i]))
+		if (takes_counter(list, counters, i))
 			hardware[count++] = list->events[i];
-
 	hardware[count] = watchdog_event(cpu);
 
-	bool fits = end - leader <= CGPERF_MAX_GROUP_EVENTS &&
-		    (count < 2 || (within_budget(count) && driver_accepts(hardware, count, cpu)));
+	size_t opened = event_try_group(hardware, count + 1, cpu);
 
+	if (opened && errno == EINVAL)
+		fit = opened == count ? EVENT_FIT_WITHOUT_WATCHDOG : EVENT_FIT_NEVER;
 	free(hardware);
-	return fits;
+	return fit;
+}
+
+int layout_ask_in_advance(struct event_list *list)
+{
+	struct counter *counters = xcalloc(list->nr, sizeof(*counters));
+	struct client *client = NULL;
+	int ret = 0;
+
+	for (size_t leader = 0, end = 0; !ret && leader < list->nr; leader = end) {
+		end = leader + event_group_size(list, leader);
+		if (!list->events[leader].weak)
+			continue;
+		/* Only the module can say which of the events will be left out. */
+		if (!client) {
+			client = client_connect();
+			ret = client ? client_open(client, &(struct cpu_list){}, 0) : -1;
+		}
+		for (size_t i = leader; !ret && i < end; i++)
+			ret = counter_add(&counters[i], client, &list->events[i]);
+		if (!ret)
+			list->events[leader].fit = ask_driver(list, counters, leader, end,
+							      sched_getcpu());
+	}
+	client_close(client);
+	free(counters);
+	return ret;
+}
+
+static bool can_count_whole(const struct event_list *list, const struct counter *counters,
+			    size_t leader, size_t end, int cpu)
+{
+	size_t count = 0;
+
+	if (end - leader > CGPERF_MAX_GROUP_EVENTS)
+		return false;
+	for (size_t i = leader; i < end; i++)
+		count += takes_counter(list, counters, i);
+	if (count < 2)
+		return true;
+	if (!within_budget(count))
+		return false;
+
+	enum event_fit fit = list->events[leader].fit ?: ask_driver(list, counters, leader, end, cpu);
+
+	return fit == EVENT_FIT_ALWAYS ||
+	       (fit == EVENT_FIT_WITHOUT_WATCHDOG && !watchdog_holds_counter());
 }
 
 /* Events that the machine lacks are left out, so that the rest of their group counts. */

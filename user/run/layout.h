@@ -36,6 +36,12 @@ struct layout {
 /* Adds @event to the session. An event that the machine lacks is no error. */
 int counter_add(struct counter *counter, struct client *client, const struct event *event);
 
+/*
+ * Notes in @list whether each weak group fits, for a caller that is about to lose the right
+ * to ask the driver. @list has no tool events. Returns -1 after a message.
+ */
+int layout_ask_in_advance(struct event_list *list);
+
 /* Fills in a layout that has only @chosen so far. @cpu is one of those that will count. */
 void layout_build(struct layout *layout, const struct event_list *list,
 		  const struct counter *counters, int cpu);

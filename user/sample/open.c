@@ -7,6 +7,7 @@
 
 #include "sample/open.h"
 #include "util/parse.h"
+#include "util/rights.h"
 
 int open_event(struct perf_event_attr *attr, int cpu)
 {
@@ -55,17 +56,6 @@ bool is_clock(const struct perf_event_attr *attr)
 	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
-static const char *privilege_hint(void)
-{
-	char *level = read_line("/proc/sys/kernel/perf_event_paranoid");
-	bool strict = level && strtol(level, NULL, 10) > 2;
-
-	free(level);
-	if (strict)
-		return "kernel.perf_event_paranoid is above 2, as on Debian, and then CAP_PERFMON is not enough: it takes root or CAP_SYS_ADMIN; 'sysctl kernel.perf_event_paranoid=2' lets CAP_PERFMON do";
-	return "sampling every CPU takes root, or CAP_PERFMON";
-}
-
 /* Returns NULL if branches are not the trouble. */
 static const char *branch_hint(struct perf_event_attr attr, int cpu)
 {
@@ -83,7 +73,7 @@ static const char *error_hint(int error)
 	switch (error) {
 	case EACCES:
 	case EPERM:
-		return privilege_hint();
+		return rights_explain(error);
 	case ENOENT:
 		return "this machine does not have the event";
 	case EOPNOTSUPP:

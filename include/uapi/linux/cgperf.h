@@ -46,7 +46,7 @@
 /**
  * enum cgperf_cmd - operations; each needs CAP_PERFMON
  * @CGPERF_CMD_OPEN: begin this socket's session, which ends with the socket.
- *	Takes CPUS and MAX_OVERHEAD.
+ *	Takes PERF_FD, CPUS and MAX_OVERHEAD.
  * @CGPERF_CMD_ADD_EVENT: takes EVENT and replies with EVENT_ID. An equal event
  *	gets the same id. The reply's CPU_MASK is the session's online CPUs that
  *	have the event. EOPNOTSUPP means that there is none.
@@ -58,12 +58,16 @@
  *	each CGROUP, parents first, followed by its ROWs. Any WAITS come last.
  * @CGPERF_CMD_ACK: forget the cgroups and threads that snapshot SEQ, or an
  *	earlier one, reported as GONE, and the WAITS of those snapshots.
- * @CGPERF_CMD_GET_CPUS: dump a CPU for each CPU that counts. Needs no session.
+ * @CGPERF_CMD_GET_CPUS: dump a CPU for each CPU that counts. Takes PERF_FD,
+ *	and needs no session.
  * @CGPERF_CMD_GET_GROUPS: dump an ATTACHED for each group, of any session, on a
- *	cgroup that the caller can see. Needs no session.
+ *	cgroup that the caller can see. Takes PERF_FD, and needs no session.
  * @CGPERF_CMD_GET_CHANGES: like SNAPSHOT, and numbered along with those, but
  *	only with the THREADs, CGROUPs and ROWs that have changed since the last
  *	acknowledged one. A new CGROUP comes after its parent.
+ *
+ * PERF_FD is a dummy software event of a whole CPU, kernel included, which the
+ * sending thread got from perf_event_open(). Only CAP_SYS_ADMIN may leave it out.
  */
 enum cgperf_cmd {
 	CGPERF_CMD_OPEN = 1,
@@ -147,6 +151,7 @@ enum {
 	CGPERF_A_WAITS,			/* nest */
 	CGPERF_A_CPU_MASK,		/* array of u64; CPU n is bit n % 64 of word n / 64 */
 	CGPERF_A_MAX_OVERHEAD,		/* u32, millionths of a CPU whose reads trap */
+	CGPERF_A_PERF_FD,		/* u32, a descriptor of the sender */
 
 	__CGPERF_A_MAX,
 	CGPERF_A_MAX = __CGPERF_A_MAX - 1

@@ -4,6 +4,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <linux/capability.h>
 #include <linux/cgperf.h>
 #include <linux/perf_event.h>
 #include <netlink/genl/genl.h>
@@ -61,6 +62,11 @@ struct nl_sock *open_session(void);
 struct nl_sock *open_with_faults(uint32_t *event);
 struct nl_sock *count_faults(uint64_t cgroup, uint32_t breakdown);
 unsigned long count_attached(void);
+
+/* privilege.c */
+#define CAPABILITY(name)	(1ULL << CAP_##name)
+
+void use_capabilities(uint64_t wanted);
 
 /* system.c */
 uint64_t cgroup_id(const char *name);

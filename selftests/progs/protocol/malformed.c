@@ -23,6 +23,8 @@ static const struct fixed {
 	{ CGPERF_CMD_ATTACH, 0, CGPERF_A_BREAKDOWN, 4 },
 	{ CGPERF_CMD_ATTACH, CGPERF_A_GROUP, CGPERF_A_GROUP_PINNED, 0 },
 	{ CGPERF_CMD_ACK, 0, CGPERF_A_SEQ, 8 },
+	{ CGPERF_CMD_OPEN, 0, CGPERF_A_PERF_FD, 4 },
+	{ CGPERF_CMD_GET_GROUPS, 0, CGPERF_A_PERF_FD, 4 },
 };
 
 /* Add @copies attributes of @size zero bytes, in a new @nest unless that is 0. */
@@ -136,7 +138,11 @@ static bool takes(uint8_t cmd, int type)
 {
 	switch (cmd) {
 	case CGPERF_CMD_OPEN:
-		return type == CGPERF_A_CPUS;
+		return type == CGPERF_A_CPUS || type == CGPERF_A_MAX_OVERHEAD ||
+		       type == CGPERF_A_PERF_FD;
+	case CGPERF_CMD_GET_CPUS:
+	case CGPERF_CMD_GET_GROUPS:
+		return type == CGPERF_A_PERF_FD;
 	case CGPERF_CMD_ADD_EVENT:
 		return type == CGPERF_A_EVENT;
 	case CGPERF_CMD_ATTACH:

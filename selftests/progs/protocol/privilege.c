@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who may ask, and the events that nobody may ask for. */
 
-#include <linux/capability.h>
 #include <linux/hw_breakpoint.h>
 #include <sched.h>
 #include <sys/syscall.h>
@@ -10,10 +9,8 @@
 #include "snapshot.h"
 #include "tests.h"
 
-#define CAPABILITY(name)	(1ULL << CAP_##name)
-
 /* Have only these in effect. They can be had back. */
-static void use_capabilities(uint64_t wanted)
+void use_capabilities(uint64_t wanted)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[2];
@@ -50,12 +47,6 @@ void run_no_capability(const long *args)
 	check_all_refused(inherited);
 	use_capabilities(UINT64_MAX);
 	check_counts(inherited, "a");
-}
-
-void run_perfmon_alone(const long *args)
-{
-	use_capabilities(CAPABILITY(PERFMON));
-	check_all_allowed();
 }
 
 void run_user_namespace(const long *args)

@@ -35,11 +35,16 @@ void run_dump_and_unload(const long *args);
 
 /* privilege.c; probes takes a PMU's type and a kernel address */
 void run_no_capability(const long *args);
-void run_perfmon_alone(const long *args);
 void run_user_namespace(const long *args);
 void run_network_namespace(const long *args);
 void run_breakpoint(const long *args);
 void run_probes(const long *args);
+
+/* admission.c */
+void run_no_descriptor(const long *args);
+void run_perfmon_alone(const long *args);
+void run_wrong_descriptors(const long *args);
+void run_borrowed_descriptor(const long *args);
 
 /* limits.c */
 void run_max_sessions(const long *args);

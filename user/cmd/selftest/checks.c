@@ -165,19 +165,16 @@ static int perf_open(const struct event *event, pid_t pid)
 static void compare_with_perf(struct selftest *test, const char *check, int fd, u64 count,
 			      double tolerance)
 {
-	char *paranoid = read_line("/proc/sys/kernel/perf_event_paranoid");
 	u64 theirs = 0;
 
 	if (fd < 0)
-		say(test, SKIP, check, "perf_event_open: %s (perf_event_paranoid is %s)",
-		    strerror(-fd), paranoid ?: "unknown");
+		say(test, SKIP, check, "perf_event_open: %s", strerror(-fd));
 	else if (read(fd, &theirs, sizeof(theirs)) != sizeof(theirs))
 		say(test, SKIP, check, "no counter was free for perf_event_open");
 	else
 		say(test, pass_if(fabs(error_of(count, theirs)) <= tolerance), check,
 		    "%llu against perf's %llu (%+.3f%%, limit %g%%)", count, theirs,
 		    100 * error_of(count, theirs), 100 * tolerance);
-	free(paranoid);
 }
 
 static const struct known_work {

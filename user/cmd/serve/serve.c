@@ -10,8 +10,10 @@
 #include "cmd/serve/http.h"
 #include "cmd/serve/page.h"
 #include "event/files/files.h"
+#include "netlink/admission.h"
 #include "run/watch.h"
 #include "util/options.h"
+#include "util/rights.h"
 
 #define DEFAULT_ADDRESS	"127.0.0.1:9724"
 #define DEFAULT_EVENTS	"{cycles,instructions},{cache-references,cache-misses}," \
@@ -185,6 +187,10 @@ static int write_page(void *ctx, struct output *page)
 static int serve(struct server *server)
 {
 	watch_catch_signals();
+	/* All that may take CAP_SYS_ADMIN comes first, with one thread and no listener. */
+	if (admission_fd() < 0 || layout_ask_in_advance(&server->watch.events) ||
+	    rights_drop_admin())
+		return -1;
 	server->http = http_listen(server->address, write_page, server);
 	if (!server->http || watch_start(&server->watch, server->split) || read_counts(server))
 		return -1;
