@@ -58,11 +58,13 @@ stat_on_cpu() { perf stat -x, -o other --no-scale -a -e "$FOUR" -- "$@"; }
 group_on_cpu() { perf stat -x, -o other --no-scale -a -e "{$FOUR}" -- "$@"; }
 stat_on_task() { perf stat -x, -o other --no-scale -e "$FOUR" -- "$@"; }
 
-perf_record() {
-	perf record -q -B -N --synth=no --no-bpf-event -o other -a -c 1000000 -e $INSN:u -- "$@"
-}
+# A sample for each million instructions. The emulated Arm overflows on time only with cycles.
+SAMPLES="-c $((1000000 * CPI)) -e cycles:u"
 
-cgperf_record() { cgperf record -o other --tree a -c 1000000 -e $INSN:u -- "$@" 2>/dev/null; }
+# shellcheck disable=SC2086 # a list of words
+perf_record() { perf record -q -B -N --synth=no --no-bpf-event -o other -a $SAMPLES -- "$@"; }
+# shellcheck disable=SC2086
+cgperf_record() { cgperf record -o other --tree a $SAMPLES -- "$@" 2>/dev/null; }
 
 # share_of THEIRS
 share_of() {
