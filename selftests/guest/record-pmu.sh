@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Where there is a PMU, cgperf record samples cycles.
-# needs: pmu icount not=debug
+# needs: pmu icount perf not=debug
 
 # shellcheck source=selftests/lib/profile.sh
 . /selftests/lib/profile.sh
@@ -24,13 +24,27 @@ test_hits_at_a_frequency_are_events() {
 	check_near "$(hits a ';g$')" $((30000000 * CPI)) 3
 }
 
-test_an_event_without_a_counter_is_stated() {
-	stat_start rows -a -e "{$(raw_events $GENERAL)}:D"
-	cgperf record -e $INSN -c 100000 -- hot f 5 2>shared.err
-	cgperf record -e $INSN:D -c 100000 -- hot f 5 2>pinned.err
-	stop rows
-	check_contains "$(cat shared.err)" 'had a counter for only 0.0% of the time'
-	check_contains "$(cat pinned.err)" 'is pinned, and found no counter'
+test_an_event_that_never_has_a_counter_is_a_failure() {
+	start holder perf stat -a -e "{$(raw_events $GENERAL)}:D"
+	echo earlier >kept
+	for event in $INSN $INSN:D; do
+		check_status 1 cgperf record -o kept -e "$event" -c 100000 -- hot f 5 2>err
+		check_contains "$(cat err)" "$event never had a counter"
+		check_eq "$(cat kept)" earlier
+	done
+	check cgperf record -e cpu-clock -- hot f 5
+	stop holder
 	cgperf record -e $INSN:D -c 100000 -- hot f 5 2>free.err
 	check_not grep counter free.err
+}
+
+test_an_event_that_gets_a_counter_late_is_a_warning() {
+	start holder perf stat -a -e "{$(raw_events $GENERAL)}:D"
+	start rec cgperf record -e $INSN -c 100000
+	work spin 20
+	stop holder
+	work spin 20
+	stop rec
+	check_match "$(cat rec.err)" 'had a counter for only [1-9][0-9.]+% of the time'
+	check_contains "$(cgperf report)" "samples of $INSN"
 }

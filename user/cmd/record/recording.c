@@ -182,8 +182,21 @@ static void print_summary(const struct profile *profile, const char *file)
 	free(summary);
 }
 
+/* An empty profile would say that nothing ran. An evicted event has no times, but may have samples. */
+static bool never_had_counter(struct recording *recording)
+{
+	const struct sampler *sampler = &recording->sampler;
+
+	recording->had_counter |= sampler->totals.time_running || recording->builder.profile.samples;
+	return !recording->had_counter && (sampler->totals.time_enabled || sampler->evicted);
+}
+
 int recording_save(struct recording *recording, u64 ended)
 {
+	if (never_had_counter(recording))
+		return pr_err("%s never had a counter, so no profile was written: other users of the PMU hold them all; stop one, or sample cpu-clock, which needs none",
+			      recording->sampler.label);
+
 	const struct profile *profile = &recording->builder.profile;
 	char *file = next_file(recording);
 

@@ -13,6 +13,7 @@ struct recording {
 	struct profile_builder builder;
 	struct workload workload;
 	bool advised;
+	bool had_counter;	/* for any profile so far */
 
 	/* These are for --switch-output. */
 	u64 stamp;		/* in the last file's name: hundredths of a second since 1970 */
