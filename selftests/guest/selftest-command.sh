@@ -15,8 +15,10 @@ test_without_a_pmu() {
 	check_match "$(cat said)" '^CPU: +1, '
 	check_match "$(cat said)" '^PMU: +none$'
 	check_match "$(cat said)" '^PASS  faults +100[0-9][0-9] of 10000 '
-	check_eq "$(grep -c '^SKIP .* the CPU has no PMU$' said)" 4
-	check_eq "$(tail -n 1 said)" '2 passed, 0 failed, 4 skipped'
+	check_eq "$(grep -c '^SKIP .* the CPU has no PMU$' said)" 5
+	check_match "$(cat said)" '^Cost: +[0-9.]+% of the CPU'
+	check_not grep ^Read said
+	check_eq "$(tail -n 1 said)" '2 passed, 0 failed, 5 skipped'
 	check_clean
 }
 
@@ -40,7 +42,7 @@ test_with_cap_perfmon_alone() {
 	chown -R 65534 "$CG/delegated"
 	cg_run delegated "$@" >said
 	check_match "$(cat said)" '^PASS  faults, perf '
-	check_eq "$(tail -n 1 said)" '2 passed, 0 failed, 4 skipped'
+	check_eq "$(tail -n 1 said)" '2 passed, 0 failed, 5 skipped'
 	check_clean
 }
 

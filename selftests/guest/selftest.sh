@@ -14,13 +14,17 @@ group_size() {
 }
 
 test_defaults() {
-	passes '6 passed, 0 failed, 0 skipped'
+	passes '7 passed, 0 failed, 0 skipped'
 	check_match "$(cat said)" '^CPU: +0, (QEMU|implementer 0x41, part 0xd08)'
 	check_contains "$(cat said)" "Kernel:  $(uname -r) "
 	check_match "$(cat said)" '^PMU: +(cpu|armv8_)'
 	check_match "$(cat said)" "^Module: +$(cat /sys/module/cgperf/version)\$"
 	check_match "$(cat said)" '^PASS  two groups .* swapped, on for (100.0|99.9)% and (100.0|99.9)% '
-	note "$(grep 'two groups' said)"
+	check_match "$(cat said)" '^PASS  rare event +0 beside [1-9][0-9]+ cpu.cycles, swapped, in [0-9]{3,} '
+	check_range "$(awk '/^Read: +[0-9]+ ns$/ { print $2 }' said)" 1 249 'a read'
+	check_range "$(awk '/^Swap: / { print $2 }' said)" 1 1999 'a re-point'
+	check_range "$(awk -F'[ %]+' '/^Cost: / { print $2 }' said)" 0.01 2 'the share of the CPU'
+	note "$(grep -E 'two groups|rare|^(Read|Swap|Cost)' said)"
 
 	# The groups are as large as they can be.
 	more=$(seq 21 $((21 + $(group_size))) | sed 's/^/r/' | paste -sd,)
@@ -28,10 +32,13 @@ test_defaults() {
 	check_eq "$(csv rows r21)" '<not counted>'
 }
 
+# Without the registers nothing is re-pointed, whatever swap says.
 test_by_timer_and_through_the_driver() {
-	reload_module swap=off fast_read=0
-	passes '5 passed, 0 failed, 1 skipped'
+	reload_module swap=on fast_read=0
+	passes '6 passed, 0 failed, 1 skipped'
 	check_match "$(cat said)" '^PASS  two groups .* scaled, on for [2-8][0-9]\.[0-9]% '
+	check_match "$(cat said)" '^PASS  rare event .* by timer, '
+	check_not grep ^Swap said
 	check_match "$(cat said)" '^SKIP  fast read +the parameter fast_read is off'
 	note "$(grep 'two groups' said)"
 }
@@ -39,14 +46,14 @@ test_by_timer_and_through_the_driver() {
 test_beside_another_session() {
 	reload_module max_counters=3
 	stat_start rows -a -e r21
-	passes '6 passed, 0 failed, 0 skipped'
+	passes '7 passed, 0 failed, 0 skipped'
 	check_eq "$(group_size)" 2
 }
 
 test_beside_a_session_that_fills_the_pmu() {
 	reload_module max_counters=2
 	stat_start rows -a -e '{r21,r22}'
-	passes '4 passed, 0 failed, 2 skipped'
+	passes '4 passed, 0 failed, 3 skipped'
 	check_match "$(cat said)" '^PASS  instructions +[0-9]+ of 100000000, scaled'
 	check_match "$(cat said)" '^SKIP  two groups +other users leave no counter free'
 }
@@ -66,7 +73,7 @@ test_a_fast_read_that_is_not_used_is_a_failure() {
 	cgperf selftest >said || echo "status $?" >>said
 	umount /sys/module/cgperf/parameters/fast_read
 	check_match "$(cat said)" '^FAIL  fast read +0 of [1-9]'
-	check_eq "$(tail -n 2 said | xargs)" '5 passed, 1 failed, 0 skipped status 1'
+	check_eq "$(tail -n 2 said | xargs)" '6 passed, 1 failed, 0 skipped status 1'
 }
 
 # Another process in each of its cgroups adds work that it does not expect.

@@ -10,13 +10,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 
-#include "cmd/selftest/checks.h"
-#include "event/parse.h"
-#include "run/run.h"
+#include "cmd/selftest/trial.h"
 
-#define ROUNDS			20
 #define ROUND_FAULTS		500
 #define ROUND_INSTRUCTIONS	5000000
 
@@ -30,16 +28,14 @@
 #define SWAPPED_COVERAGE	0.9
 /* A scaled count needs many turns on the PMU to settle. */
 #define TURNS			64
-/* No PMU has this many counters. */
-#define MAX_GROUP		64
+/* Rounds of a few instructions make many switches in this time. */
+#define SWITCHING_NS		(100 * NSEC_PER_MSEC)
+/* A leak would add to a rare event in every round. It may count once in this many. */
+#define ROUNDS_PER_STRAY	100
+/* Rounds of this many instructions switch about as often as a busy server does. */
+#define COST_INSTRUCTIONS	200000
 
-/* A session in which each of the first workers' cgroups has a group of its own. */
-struct trial {
-	struct event_list events;
-	struct cpu_list cpus;
-	struct run *run;
-	u64 rounds;
-};
+#define NO_COUNTER		"other users leave no counter free"
 
 static void __printf(4, 5) say(struct selftest *test, enum verdict verdict, const char *check,
 			       const char *format, ...)
@@ -69,85 +65,6 @@ static double error_of(u64 count, u64 truth)
 static double coverage(struct reading reading)
 {
 	return reading.enabled ? (double)reading.running / reading.enabled : 0;
-}
-
-static int take_cpu(void *ctx, const struct reply *reply)
-{
-	struct reply_cpu *cpu = ctx;
-
-	if (reply->type == CGPERF_A_CPU && reply->cpu.id == cpu->id)
-		*cpu = reply->cpu;
-	return 0;
-}
-
-/* The numbers are of all sessions, and are zero if none counts on the CPU. */
-static int read_cpu(const struct selftest *test, struct reply_cpu *cpu)
-{
-	struct client *client = client_connect();
-
-	*cpu = (struct reply_cpu){ .id = test->cpu };
-
-	int ret = client ? client_dump(client, CGPERF_CMD_GET_CPUS, take_cpu, cpu) : -1;
-
-	client_close(client);
-	return ret;
-}
-
-/*
- * Only instructions have a known count on every CPU, so a group is made of copies
- * of one event. Equal events would share a counter. The copies therefore differ in
- * the top byte of their config, which the CPUs' drivers ignore.
- */
-static int trial_start(struct trial *trial, struct selftest *test, const char *name,
-		       size_t nr_groups, size_t size)
-{
-	struct event_error err;
-
-	*trial = (struct trial){ .cpus = { &test->cpu, 1 } };
-	for (size_t i = 0; i < nr_groups * size; i++) {
-		if (event_list_parse(&trial->events, name, &err))
-			return pr_err("%s", err.text);
-		trial->events.events[i].leader = i - i % size;
-		if (trial->events.events[i].type != PERF_TYPE_SOFTWARE)
-			trial->events.events[i].config |= (u64)(i + 1) << 56;
-	}
-	trial->run = run_new(&trial->events, &trial->cpus, SPLIT_NONE);
-	for (size_t group = 0; group < nr_groups; group++) {
-		const struct worker *worker = &test->workers[group];
-		bool chosen[2 * MAX_GROUP] = {};
-
-		memset(chosen + group * size, true, size);
-		run_add_target(trial->run,
-			       &(struct target_spec){ worker->cgroup, worker->dir, false, chosen });
-	}
-	if (run_start(trial->run))
-		return -1;
-	return trial->run->counters[0].supported ? 0 : pr_err("the module cannot count '%s'", name);
-}
-
-/* The first worker does @amount in each round, for at least @duration ns. */
-static int trial_work(struct trial *trial, const struct selftest *test, enum work work, u64 amount,
-		      u64 duration)
-{
-	for (u64 end = monotonic_ns() + duration;
-	     trial->rounds < ROUNDS || monotonic_ns() < end; trial->rounds++)
-		if (worker_run(&test->workers[0], work, amount, test->signals) ||
-		    worker_run(&test->workers[1], work, 2 * amount, test->signals))
-			return -1;
-	return run_read(trial->run);
-}
-
-static struct reading trial_read(const struct trial *trial, size_t group, size_t event)
-{
-	const struct node *node = trial->run->targets[group]->root;
-
-	return node_read(node, &node->whole, event, (struct view){ SCOPE_INCLUSIVE, SPAN_TOTAL });
-}
-
-static void trial_end(struct trial *trial)
-{
-	run_free(trial->run);
-	event_list_free(&trial->events);
 }
 
 /* Returns a descriptor, or a negative errno. The counter is pinned, so it is never scaled. */
@@ -210,79 +127,165 @@ static void judge_count(struct selftest *test, const struct known_work *work,
 static int check_count(struct selftest *test, enum work work, const char *event)
 {
 	struct trial trial;
-	int ret = trial_start(&trial, test, event, 1, 1);
+	int ret = trial_start(&trial, test, event, NULL, 1);
 	int perf = ret ? -1 : perf_open(trial.events.events, test->workers[0].pid);
 
 	ret = ret ?: trial_work(&trial, test, work, known[work].amount, 0);
 	if (!ret)
-		judge_count(test, &known[work], trial_read(&trial, 0, 0), perf);
+		judge_count(test, &known[work], trial_read(&trial, 0), perf);
 	if (perf >= 0)
 		close(perf);
 	trial_end(&trial);
 	return ret;
 }
 
-/*
- * Finds the largest group that fits beside the PMU's other users, by trying each
- * size. @fast is how many of its counters the module reads from their registers.
- */
-static int fill_pmu(struct selftest *test, const char *event, size_t *size, u32 *fast)
+static bool beside_other_sessions(const struct trial *trial)
 {
-	for (*size = 0; *size < MAX_GROUP; ++*size) {
-		struct reply_cpu before, cpu;
-		struct trial trial;
+	return trial->before.wanted > trial->events.nr;
+}
 
-		if (read_cpu(test, &before))
-			return -1;
+/* The length of @count turns in ns, if the trial's groups may take turns; or else 0. */
+static u64 time_for_turns(const struct trial *trial, unsigned int count)
+{
+	u64 turn_us = 0;
 
-		int ret = trial_start(&trial, test, event, 1, *size + 1) ?: read_cpu(test, &cpu);
-
-		trial_end(&trial);
-		if (ret || cpu.way != CGPERF_WAY_FIXED)
-			return ret;
-		*fast = cpu.fast - before.fast;
-	}
+	sysfs_read_u64(&turn_us, "module/cgperf/parameters/rotate_us");
+	if (trial->before.way == CGPERF_WAY_TIMER || beside_other_sessions(trial))
+		return count * turn_us * 1000;
 	return 0;
 }
 
-static void judge_groups(struct selftest *test, const struct trial *trial, size_t size,
-			 bool swapped)
+static void judge_groups(struct selftest *test, const struct trial *trial)
 {
-	double tolerance = swapped ? EXACT_TOLERANCE : SCALED_TOLERANCE, worst = 0, covered[2];
+	double covered[] = { coverage(trial_read(trial, 0)), coverage(trial_read(trial, trial->size)) };
+	double least = fmin(covered[0], covered[1]);
+	/* Without its fixed counter, a group may have to take turns with another session's. */
+	bool swapped = trial_swapped(trial) &&
+		       (!beside_other_sessions(trial) || least > 1 - EXACT_TOLERANCE);
+	double tolerance = swapped ? EXACT_TOLERANCE : SCALED_TOLERANCE, worst = 0;
 
-	for (size_t i = 0; i < 2 * size; i++) {
-		size_t group = i / size;
-		struct reading reading = trial_read(trial, group, i);
+	for (size_t i = 0; i < trial->events.nr; i++) {
+		size_t group = i / trial->size;
+		struct reading reading = trial_read(trial, i);
 		double error = error_of(swapped ? reading.count : reading_scaled(reading),
 					(group + 1) * trial->rounds * ROUND_INSTRUCTIONS);
 
-		covered[group] = coverage(reading);
 		if (fabs(error) > fabs(worst))
 			worst = error;
 	}
-	say(test, pass_if(fabs(worst) <= tolerance &&
-			  (!swapped || fmin(covered[0], covered[1]) >= SWAPPED_COVERAGE)),
+	say(test, pass_if(fabs(worst) <= tolerance && (!swapped || least >= SWAPPED_COVERAGE)),
 	    "two groups", "%zu events each, %s, on for %.1f%% and %.1f%% (%+.3f%%, limit %g%%)",
-	    size, swapped ? "swapped" : "scaled", 100 * covered[0], 100 * covered[1], 100 * worst,
-	    100 * tolerance);
+	    trial->size, swapped ? "swapped" : "scaled", 100 * covered[0], 100 * covered[1],
+	    100 * worst, 100 * tolerance);
 }
 
 static int check_groups(struct selftest *test, const char *event, size_t size)
 {
-	struct reply_cpu cpu;
 	struct trial trial;
-	u64 turn_us = 0;
-
-	sysfs_read_u64(&turn_us, "module/cgperf/parameters/rotate_us");
-
-	int ret = trial_start(&trial, test, event, 2, size) ?: read_cpu(test, &cpu) ?:
+	int ret = trial_start_crowded(&trial, test, event, event, size) ?:
 		  trial_work(&trial, test, WORK_INSTRUCTIONS, ROUND_INSTRUCTIONS,
-			     cpu.way == CGPERF_WAY_TIMER ? TURNS * turn_us * 1000 : 0);
+			     time_for_turns(&trial, TURNS));
 
-	if (!ret && cpu.way == CGPERF_WAY_FIXED)
+	if (!ret && trial.before.way == CGPERF_WAY_FIXED)
 		say(test, SKIP, "two groups", "both groups of %zu events fit on the PMU", size);
 	else if (!ret)
-		judge_groups(test, &trial, size, cpu.way == CGPERF_WAY_SWITCH);
+		judge_groups(test, &trial);
+	test->repoint_ns = trial.after.repoint_ns;
+	trial_end(&trial);
+	return ret;
+}
+
+static bool is_arm(const char *pmu)
+{
+	return !strncmp(pmu, "armv8_", 6) || !strncmp(pmu, "armv9_", 6);
+}
+
+/* The PMU's own name for an event picks the right one on a hybrid machine. NULL if it has none. */
+static const char *find_alias(const struct selftest *test, const char *x86, const char *arm)
+{
+	if (sysfs_exists(SYSFS_PMUS "/%s/events/%s", test->pmu->name, x86))
+		return x86;
+	return sysfs_exists(SYSFS_PMUS "/%s/events/%s", test->pmu->name, arm) ? arm : NULL;
+}
+
+/* Whether @event stays at 0 while it has a counter to itself; or -1, after a message. */
+static int stays_at_zero(struct selftest *test, const char *event)
+{
+	struct trial trial;
+	int ret = trial_start(&trial, test, event, NULL, 1) ?:
+		  trial_work(&trial, test, WORK_INSTRUCTIONS, COST_INSTRUCTIONS, 0);
+
+	if (!ret)
+		ret = trial_read(&trial, 0).running && !trial_read(&trial, 0).count;
+	trial_end(&trial);
+	return ret;
+}
+
+/*
+ * Names an event that never happens in @rare, and returns as stays_at_zero(). It should count
+ * in the kernel, where the swap is made: a cycle that retires 255 instructions, or Arm's software
+ * increment. Failing that, it is one that leaves out both the user and the kernel. On Intel, events
+ * are swapped only with those that treat guests alike, so all have :H.
+ */
+static int find_rare(struct selftest *test, const char *instructions, char *rare, size_t size)
+{
+	const char *pmu = test->pmu->name;
+	int found = 0;
+
+	if (is_arm(pmu)) {
+		snprintf(rare, size, "%s/event=0/H", pmu);
+		found = stays_at_zero(test, rare);
+	} else if (sysfs_exists(SYSFS_PMUS "/%s/format/cmask", pmu)) {
+		snprintf(rare, size, "%s/%s,cmask=255/H", pmu, instructions);
+		found = stays_at_zero(test, rare);
+	}
+	if (found)
+		return found;
+	snprintf(rare, size, "%s/%s/hH", pmu, instructions);
+	return stays_at_zero(test, rare);
+}
+
+static void judge_rare(struct selftest *test, const struct trial *trial, const char *frequent)
+{
+	u64 limit = trial->rounds / ROUNDS_PER_STRAY, beside = trial_read(trial, 0).count, most = 0;
+
+	for (size_t i = trial->size; i < trial->events.nr; i++)
+		most = MAX(most, trial_read(trial, i).count);
+	if (!beside || !trial_read(trial, trial->size).running)
+		say(test, FAIL, "rare event", "not counted: %s",
+		    beside ? "no counter was free" : "the frequent event stood still");
+	else
+		say(test, pass_if(most <= limit), "rare event",
+		    "%llu beside %llu %s, %s, in %llu rounds (limit %llu)", most, beside, frequent,
+		    trial_swapped(trial) ? "swapped" : "by timer", trial->rounds, limit);
+}
+
+static int check_rare(struct selftest *test, const char *instructions)
+{
+	const char *alias = find_alias(test, "cpu-cycles", "cpu_cycles") ?: instructions;
+	char frequent[2 * EVENT_MAX_NAME], rare[2 * EVENT_MAX_NAME];
+	int found = find_rare(test, instructions, rare, sizeof(rare));
+	size_t sizes[2] = {};
+	struct trial trial;
+	u32 fast = 0;
+
+	snprintf(frequent, sizeof(frequent), "%s/%s/H", test->pmu->name, alias);
+	if (found < 0 || trial_fill_pmu(test, frequent, &sizes[0], &fast) ||
+	    trial_fill_pmu(test, rare, &sizes[1], &fast))
+		return -1;
+	if (!found || !sizes[0] || !sizes[1]) {
+		say(test, SKIP, "rare event", "%s", found ? NO_COUNTER : "no event stays at 0 here");
+		return 0;
+	}
+
+	int ret = trial_start_crowded(&trial, test, frequent, rare, MIN(sizes[0], sizes[1])) ?:
+		  trial_work(&trial, test, WORK_INSTRUCTIONS, 2,
+			     MAX(SWITCHING_NS, time_for_turns(&trial, TURNS / 4)));
+
+	if (!ret && trial.before.way == CGPERF_WAY_FIXED)
+		say(test, SKIP, "rare event", "both groups of %zu events fit on the PMU", trial.size);
+	else if (!ret)
+		judge_rare(test, &trial, alias);
 	trial_end(&trial);
 	return ret;
 }
@@ -290,7 +293,7 @@ static int check_groups(struct selftest *test, const char *event, size_t size)
 static bool has_fast_read(const char *pmu)
 {
 	return !strcmp(pmu, "cpu") || !strcmp(pmu, "cpu_core") || !strcmp(pmu, "cpu_atom") ||
-	       !strncmp(pmu, "armv8_", 6) || !strncmp(pmu, "armv9_", 6);
+	       is_arm(pmu);
 }
 
 /* The module falls back on the driver if a register disagrees with it, so no count shows that. */
@@ -313,7 +316,7 @@ static void check_fast_read(struct selftest *test, size_t size, u32 fast)
 static int skip_from(struct selftest *test, size_t first, const char *reason)
 {
 	static const char *const checks[] = {
-		"instructions", "instructions, perf", "two groups", "fast read",
+		"instructions", "instructions, perf", "two groups", "rare event", "fast read",
 	};
 
 	for (size_t i = first; i < ARRAY_SIZE(checks); i++)
@@ -321,39 +324,59 @@ static int skip_from(struct selftest *test, size_t first, const char *reason)
 	return 0;
 }
 
-static int check_hardware(struct selftest *test, const char *event)
+static int check_hardware(struct selftest *test, const char *alias, const char *event)
 {
 	size_t size = 0;
 	u32 fast = 0;
 
-	if (check_count(test, WORK_INSTRUCTIONS, event) || fill_pmu(test, event, &size, &fast))
+	if (check_count(test, WORK_INSTRUCTIONS, event) || trial_fill_pmu(test, event, &size, &fast))
 		return -1;
 	if (!size)
-		return skip_from(test, 2, "other users leave no counter free");
-	if (check_groups(test, event, size))
+		return skip_from(test, 2, NO_COUNTER);
+	if (check_groups(test, event, size) || check_rare(test, alias))
 		return -1;
 	check_fast_read(test, size, fast);
 	return 0;
 }
 
+/* No cost is wrong, so this gives no verdict. A round has four switches: to each worker and back. */
+static int print_cost(struct selftest *test, const char *event)
+{
+	struct trial trial;
+	int ret = trial_start(&trial, test, event, event, 1) ?:
+		  trial_work(&trial, test, WORK_INSTRUCTIONS, COST_INSTRUCTIONS, SWITCHING_NS);
+
+	if (!ret) {
+		const struct reply_header *header = &trial.run->header;
+
+		putchar('\n');
+		if (trial.after.read_ns)
+			printf("Read:    %u ns%s\n", trial.after.read_ns, trial.after.traps ?
+			       "; it traps, so swap=auto goes by timer, and --max-overhead applies" : "");
+		if (test->repoint_ns)
+			printf("Swap:    %u ns to re-point a counter\n", test->repoint_ns);
+		printf("Cost:    %.3f%% of the CPU, for one event at about %.0f switches a second\n",
+		       100.0 * header->spent / header->elapsed,
+		       4.0 * trial.rounds * NSEC_PER_SEC / header->elapsed);
+	}
+	trial_end(&trial);
+	return ret;
+}
+
 int checks_run(struct selftest *test)
 {
-	static const char *const aliases[] = { "instructions", "inst_retired" };
+	const char *alias = test->pmu ? find_alias(test, "instructions", "inst_retired") : NULL;
+	char event[2 * EVENT_MAX_NAME] = "page-faults";
 
 	/* A worker's first order also faults in its code and its stack. */
 	if (worker_run(&test->workers[0], WORK_FAULTS, 1, test->signals) ||
-	    check_count(test, WORK_FAULTS, "page-faults"))
+	    check_count(test, WORK_FAULTS, event))
 		return -1;
-	if (!test->pmu)
-		return skip_from(test, 0, "the CPU has no PMU");
-
-	/* The PMU's own name for the event picks the right one on a hybrid machine. */
-	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
-		char event[2 * EVENT_MAX_NAME];
-
-		snprintf(event, sizeof(event), "%s/%s/u", test->pmu->name, aliases[i]);
-		if (sysfs_exists(SYSFS_PMUS "/%s/events/%s", test->pmu->name, aliases[i]))
-			return check_hardware(test, event);
+	if (!alias) {
+		skip_from(test, 0, test->pmu ? "the PMU does not count instructions" :
+					       "the CPU has no PMU");
+		return print_cost(test, event);
 	}
-	return skip_from(test, 0, "the PMU does not count instructions");
+	snprintf(event, sizeof(event), "%s/%s/u", test->pmu->name, alias);
+	return check_hardware(test, alias, event) ?: print_cost(test, event);
 }

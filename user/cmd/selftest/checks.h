@@ -17,10 +17,11 @@ struct selftest {
 	const struct pmu *pmu;		/* that CPU's, or NULL */
 	struct worker workers[2];	/* both on that CPU */
 	int signals;			/* a signalfd */
+	u32 repoint_ns;			/* 0 unless the module has timed that */
 	unsigned int verdicts[VERDICTS];
 };
 
-/* Prints a line for each check. Returns -1, after a message, if it could not finish. */
+/* Prints a line for each check, and the costs. Returns -1, after a message, if it cannot finish. */
 int checks_run(struct selftest *test);
 
 #endif
