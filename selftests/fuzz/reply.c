@@ -56,6 +56,9 @@ int client_ack(struct client *client, u64 seq)
 /* Each gets a buffer of its own, so that a read past the end is caught. */
 int client_dump(struct client *client, u8 command, reply_fn *handle, void *ctx)
 {
+	if (input_size < 2)
+		return -1;
+
 	struct reply_stream stream = { .handle = handle, .ctx = ctx };
 	size_t length = input[0] | input[1] << 8;
 

@@ -72,6 +72,6 @@ test_cadvisors_file_means_what_it_does_there() {
 	work join a faults 1000 join /
 	get_page
 	check_range "$(total mine /a)" 1000 1020
-	check_eq "$(cgperf status | awk '/%/ { print $NF }' | xargs)" \
+	check_eq "$(cgperf status | awk '$1 ~ /%/ { print $NF }' | xargs)" \
 		'minor-faults:GH page-faults:GH context-switches'
 }

@@ -56,7 +56,8 @@ test_no_advice_for_groups_that_take_turns() {
 	set_up
 	count "$full"
 	check_contains "$(cat report)" 'takes turns'
-	check_status 1 grep watchdog rows.err report
+	check_status 1 grep -E 'watchdog|other users' rows.err report
+	check_eq "$(awk '$1 == 0 { print $8 }' report)" 1 'counters of others'
 }
 
 test_a_weak_group_is_split_only_if_it_must_be() {

@@ -17,6 +17,9 @@ test_bad_values() {
 	refused 129 "-I takes a whole number from 1" -I 0
 	refused 129 "-I takes a whole number" -I 1s
 	refused 129 "--timeout takes a whole number from 10" --timeout 5
+	for percent in 0 100.1 -1 1% nan 1e1 0.5.1 . ''; do
+		refused 129 "--max-overhead takes a percentage" --max-overhead "$percent"
+	done
 	refused 129 "-C takes a list" -C 3-1
 	refused 129 "--depth takes" --tree / --depth -1
 	refused 129 "-x takes a separator" -x ''

@@ -143,6 +143,30 @@ static void idle_is_zero_and_no_counter_is_not_counted(void **state)
 	assert_contains(fake.err, "the group of 'instructions' was not counted");
 }
 
+static void the_module_gets_a_limit_only_if_there_is_one(void **state)
+{
+	snapshot(SECOND);
+	row("", 1, 1, 9);
+	run_stat("--timeout 10 -e cycles --max-overhead 0.57");
+	assert_int_equal(fake.max_overhead, 5700);
+	run_stat("--timeout 10 -e cycles --max-overhead 100");
+	assert_int_equal(fake.max_overhead, 0);
+	run_stat("--timeout 10 -e cycles");
+	assert_int_equal(fake.max_overhead, 0);
+}
+
+static void only_a_run_with_a_limit_is_said_to_rest(void **state)
+{
+	snapshot(SECOND);
+	row("", 500, 0, 0);
+	fake.cpu.rests = 3;
+	run_stat("--timeout 10 -e cycles --max-overhead 0.5");
+	assert_contains(fake.err, "this run rests: reads trap, and --max-overhead keeps them within 0.5%");
+	run_stat("--timeout 10 -e cycles");
+	assert_contains(fake.err, "'cycles' was not counted");
+	assert_null(strstr(fake.err, "rests"));
+}
+
 static void a_group_counts_without_its_unsupported_leader(void **state)
 {
 	snapshot(SECOND);
@@ -266,6 +290,8 @@ int main(void)
 		FAKE_TEST(places_have_their_own_ratios),
 		FAKE_TEST(threads_have_their_own_ratios_in_each_cgroup),
 		FAKE_TEST(idle_is_zero_and_no_counter_is_not_counted),
+		FAKE_TEST(the_module_gets_a_limit_only_if_there_is_one),
+		FAKE_TEST(only_a_run_with_a_limit_is_said_to_rest),
 		FAKE_TEST(a_group_counts_without_its_unsupported_leader),
 		FAKE_TEST(each_event_is_scaled_by_its_own_coverage),
 		FAKE_TEST(scaling_is_done_once_on_the_sums_of_an_interval),

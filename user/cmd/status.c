@@ -10,17 +10,23 @@
 #include "event/names.h"
 #include "event/sysfs.h"
 #include "netlink/client.h"
+#include "run/shortage.h"
 #include "util/options.h"
 #include "util/parse.h"
 
 /* A switch takes a few moments to put counters on, so even a group that fits loses some. */
 #define FULL_COVERAGE	0.995
+/* A reason stands under its group's cgroup. */
+#define REASON		"            ^ "
+/* CPUs share a line only if their overheads differ by less than this. */
+#define ALIKE_OVERHEAD	(CGPERF_WHOLE_CPU / 1000)
 
 struct status {
-	struct reply_cpu alike;		/* the first of a run of CPUs that print the same */
-	u32 nr_alike;
-	struct reply_cpu most;		/* the largest of each number, over the CPUs */
-	bool crowded;			/* some CPU has events that are off now */
+	struct reply_cpu alike;		/* a run of CPUs: the first, with the highest costs */
+	u32 nr_alike, least_overhead;
+	u32 nr_cpus, nr_trapping;
+	u64 overhead;			/* the sum over the CPUs */
+	struct shortage shortage;
 	u64 session;
 };
 
@@ -101,6 +107,14 @@ static void print_parameters(void)
 	globfree(&files);
 }
 
+static void print_cost(u32 ns)
+{
+	if (ns)
+		printf(" %6uns", ns);
+	else
+		printf(" %8s", "-");
+}
+
 static void print_alike(const struct status *status)
 {
 	static const char *const ways[] = {
@@ -115,9 +129,12 @@ static void print_alike(const struct status *status)
 		 cpu->id + status->nr_alike - 1);
 	if (cpu->budget != REPLY_ABSENT)
 		snprintf(budget, sizeof(budget), "%u", cpu->budget);
-	printf("%-10s %-7s %6u %4u %5u %7s %5u\n", range,
+	printf("%-10s %-7s %6u %4u %5u %7s %5u %7u", range,
 	       cpu->way < ARRAY_SIZE(ways) ? ways[cpu->way] : "unknown", cpu->wanted, cpu->on,
-	       cpu->room, budget, cpu->fast);
+	       cpu->room, budget, cpu->fast, cpu->others);
+	print_cost(cpu->read_ns);
+	print_cost(cpu->repoint_ns);
+	printf(" %8.3f%%\n", 100.0 * cpu->overhead / CGPERF_WHOLE_CPU);
 }
 
 static bool continues_run(const struct status *status, const struct reply_cpu *cpu)
@@ -126,7 +143,10 @@ static bool continues_run(const struct status *status, const struct reply_cpu *c
 
 	return cpu->id == first->id + status->nr_alike && cpu->way == first->way &&
 	       cpu->wanted == first->wanted && cpu->on == first->on && cpu->room == first->room &&
-	       cpu->budget == first->budget && cpu->fast == first->fast;
+	       cpu->budget == first->budget && cpu->fast == first->fast &&
+	       cpu->others == first->others && cpu->traps == first->traps &&
+	       cpu->overhead < status->least_overhead + ALIKE_OVERHEAD &&
+	       first->overhead < cpu->overhead + ALIKE_OVERHEAD;
 }
 
 static int take_cpu(void *ctx, const struct reply *reply)
@@ -136,24 +156,39 @@ static int take_cpu(void *ctx, const struct reply *reply)
 
 	if (reply->type != CGPERF_A_CPU)
 		return 0;
-	status->crowded |= cpu->on < cpu->wanted;
-	status->most.wanted = MAX(status->most.wanted, cpu->wanted);
-	status->most.room = MAX(status->most.room, cpu->room);
-	if (cpu->budget != REPLY_ABSENT)
-		status->most.budget = MAX(status->most.budget, cpu->budget);
+	shortage_add_cpu(&status->shortage, cpu);
+	status->nr_cpus++;
+	status->nr_trapping += cpu->traps;
+	status->overhead += cpu->overhead;
 
 	if (status->nr_alike && continues_run(status, cpu)) {
 		status->nr_alike++;
+		status->least_overhead = MIN(status->least_overhead, cpu->overhead);
+		status->alike.overhead = MAX(status->alike.overhead, cpu->overhead);
+		status->alike.read_ns = MAX(status->alike.read_ns, cpu->read_ns);
+		status->alike.repoint_ns = MAX(status->alike.repoint_ns, cpu->repoint_ns);
 		return 0;
 	}
 	if (status->nr_alike)
 		print_alike(status);
 	else
-		printf("\n%-10s %-7s %6s %4s %5s %7s %5s\n", "CPUS", "WAY", "WANTED", "ON", "ROOM",
-		       "BUDGET", "FAST");
+		printf("\n%-10s %-7s %6s %4s %5s %7s %5s %7s %8s %8s %9s\n", "CPUS", "WAY",
+		       "WANTED", "ON", "ROOM", "BUDGET", "FAST", "OTHERS", "READ", "REPOINT",
+		       "OVERHEAD");
 	status->alike = *cpu;
 	status->nr_alike = 1;
+	status->least_overhead = cpu->overhead;
 	return 0;
+}
+
+static void finish_cpus(const struct status *status)
+{
+	print_alike(status);
+	printf("Counting has taken %.3f%% of these CPUs.\n",
+	       100.0 * status->overhead / status->nr_cpus / CGPERF_WHOLE_CPU);
+	if (status->nr_trapping)
+		printf("Reads trap on %u of them, as in a virtual machine, so --max-overhead applies.\n",
+		       status->nr_trapping);
 }
 
 static void print_session(const struct reply_attached *group)
@@ -192,30 +227,52 @@ static void print_events(const struct reply_attached *group)
 	puts(group->pinned ? "}:D" : braces ? "}" : "");
 }
 
-/* Why a group whose cgroup ran did not count all that time. */
-static void print_shortage(const struct status *status, const struct reply_attached *group)
+/* Frees @reason, and returns whether there was one. */
+static bool print_any(char *reason)
 {
-	const struct reply_cpu *most = &status->most;
+	bool any = reason;
 
-	if (most->budget && group->hardware > most->budget) {
-		printf("needs %u counters at once, and max_counters allows %u\n", group->hardware,
-		       most->budget);
-		return;
-	}
-	if (!status->crowded)
-		puts("was short of counters earlier, or ran on CPUs that lack its events");
-	else if (group->hardware > most->room)
-		printf("needs %u counter%s at once: the PMU has too few, or other users hold them\n",
+	if (any)
+		printf(REASON "%s\n", reason);
+	free(reason);
+	return any;
+}
+
+static void print_crowding(const struct shortage *shortage, const struct reply_attached *group,
+			   bool explained)
+{
+	if (group->hardware > shortage->room)
+		printf(REASON "needs %u counter%s at once: the PMU has too few, or other users hold them\n",
 		       group->hardware, group->hardware == 1 ? "" : "s");
 	else if (group->pinned)
-		puts("older pinned groups or other users hold its counters; it is tried again");
+		puts(REASON "older pinned groups or other users hold its counters; it is tried again");
 	else if (!group->running)
-		puts("has had no turn: pinned groups or other users hold its counters");
-	else
-		printf("takes turns: %u events share %u counter%s\n", most->wanted, most->room,
-		       most->room == 1 ? "" : "s");
-	if (status->crowded && !group->running && watchdog_holds_counter())
+		puts(REASON "has had no turn: pinned groups or other users hold its counters");
+	else if (!explained || shortage->wanted > shortage->room)
+		printf(REASON "takes turns: %u events share %u counter%s\n", shortage->wanted,
+		       shortage->room, shortage->room == 1 ? "" : "s");
+	if (!group->running && shortage->watchdog)
 		printf("  %8s    %s\n", "", WATCHDOG_ADVICE);
+}
+
+/* Why a group whose cgroup ran did not count all that time. There may be several reasons. */
+static void print_shortage(const struct shortage *shortage, const struct reply_attached *group)
+{
+	bool explained = false;
+
+	if (shortage->budget && group->hardware > shortage->budget) {
+		printf(REASON "needs %u counters at once, and max_counters allows %u\n",
+		       group->hardware, shortage->budget);
+		return;
+	}
+	if (group->hardware) {
+		explained |= print_any(shortage_resting(shortage, group->max_overhead));
+		explained |= print_any(shortage_sharing(shortage));
+	}
+	if (shortage->crowded)
+		print_crowding(shortage, group, explained);
+	else if (!explained)
+		puts(REASON "was short of counters earlier, or ran on CPUs that lack its events");
 }
 
 static void print_reason(const struct status *status, const struct reply_attached *group)
@@ -226,11 +283,10 @@ static void print_reason(const struct status *status, const struct reply_attache
 
 	if (!plain && group->running >= FULL_COVERAGE * group->enabled)
 		return;
-	printf("  %8s  ^ ", "");
 	if (plain)
-		puts(plain);
+		printf(REASON "%s\n", plain);
 	else
-		print_shortage(status, group);
+		print_shortage(&status->shortage, group);
 }
 
 static int take_group(void *ctx, const struct reply *reply)
@@ -267,14 +323,14 @@ static int take_group(void *ctx, const struct reply *reply)
 
 static int print_module(struct client *client)
 {
-	struct status status = {};
+	struct status status = { .shortage.watchdog = watchdog_holds_counter() };
 
 	print_parameters();
 	fflush(stdout);
 	if (client_dump(client, CGPERF_CMD_GET_CPUS, take_cpu, &status))
 		return -1;
 	if (status.nr_alike)
-		print_alike(&status);
+		finish_cpus(&status);
 	if (client_dump(client, CGPERF_CMD_GET_GROUPS, take_group, &status))
 		return -1;
 	if (!status.session)

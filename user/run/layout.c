@@ -10,7 +10,8 @@ void layout_free(struct layout *layout)
 {
 	free(layout->chosen);
 	free(layout->columns);
-	free(layout->event_ids);
+	for (size_t i = 0; i < layout->nr_groups; i++)
+		free((u32 *)layout->groups[i].event_ids);
 	free(layout->groups);
 	free(layout);
 }
@@ -120,33 +121,48 @@ static bool can_count_whole(const struct event_list *list, const struct counter 
 	       (fit == EVENT_FIT_WITHOUT_WATCHDOG && !watchdog_holds_counter());
 }
 
+/* The leader of the first hardware group that counts wherever the event at @index does. */
+static size_t first_hardware(const struct event_list *list, size_t index)
+{
+	const struct event *later = &list->events[index];
+
+	for (const struct event *event = list->events; event < later; event++)
+		if (!event_is_software(event) && !event_is_software(later) &&
+		    (!event_core(event) || event_core(event) == event_core(later)))
+			return event->leader;
+	return later->leader;
+}
+
 /* Events that the machine lacks are left out, so that the rest of their group counts. */
 static void add_group(struct layout *layout, const struct event_list *list,
 		      const struct counter *counters, size_t first, size_t end)
 {
-	struct client_group group = {
-		.event_ids = &layout->event_ids[first],
-		.pinned = list->events[first].pinned,
-	};
+	size_t own = list->events[first].leader, count = 0;
+	size_t favoured = layout->favours_first ? first_hardware(list, first) : own;
+	size_t hidden = favoured != own ? event_group_size(list, favoured) : 0;
+	u32 *ids = NULL;
 
 	for (size_t i = first; i < end; i++) {
 		if (!counters[i].supported)
 			continue;
 		layout->columns[i].times = layout->width;
-		layout->columns[i].count = layout->width + 2 + group.nr_events;
-		layout->event_ids[first + group.nr_events++] = counters[i].id;
+		layout->columns[i].count = layout->width + 2 + count;
+		*APPEND(ids, count) = counters[i].id;
 	}
-	if (group.nr_events) {
-		*APPEND(layout->groups, layout->nr_groups) = group;
-		layout->width += 2 + group.nr_events;
-	}
+	if (!count)
+		return;
+	for (size_t i = favoured; i < favoured + hidden; i++)
+		if (counters[i].supported)
+			*APPEND(ids, count) = counters[i].id;
+	*APPEND(layout->groups, layout->nr_groups) =
+		(struct client_group){ ids, count, list->events[first].pinned };
+	layout->width += 2 + count;
 }
 
 void layout_build(struct layout *layout, const struct event_list *list,
 		  const struct counter *counters, int cpu)
 {
 	layout->columns = xcalloc(list->nr, sizeof(*layout->columns));
-	layout->event_ids = xcalloc(list->nr, sizeof(*layout->event_ids));
 	for (size_t leader = 0, end = 0; leader < list->nr; leader = end) {
 		end = leader + event_group_size(list, leader);
 		if (layout->chosen && !layout->chosen[leader])

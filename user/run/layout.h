@@ -23,12 +23,18 @@ struct column {
 	u32 count;
 };
 
-/* Targets that count the same events share one layout. */
+/*
+ * Targets that count the same events share one layout.
+ *
+ * With @favours_first, each later group of hardware events also holds those of the first, in
+ * no column. Equal events share a counter, so the first counts whichever group has the turn.
+ * Pinning it would do that too, but at the cost of other sessions.
+ */
 struct layout {
 	bool *chosen;		/* NULL for all */
+	bool favours_first;
 	struct column *columns;
 	size_t width;		/* values in a row */
-	u32 *event_ids;
 	struct client_group *groups;
 	size_t nr_groups;
 };
@@ -42,7 +48,7 @@ int counter_add(struct counter *counter, struct client *client, const struct eve
  */
 int layout_ask_in_advance(struct event_list *list);
 
-/* Fills in a layout that has only @chosen so far. @cpu is one of those that will count. */
+/* Fills in a layout that has only its first two fields so far. @cpu is one that will count. */
 void layout_build(struct layout *layout, const struct event_list *list,
 		  const struct counter *counters, int cpu);
 void layout_free(struct layout *layout);

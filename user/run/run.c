@@ -10,8 +10,10 @@
 
 #include "cgroup/mount.h"
 #include "event/remark.h"
+#include "event/sysfs.h"
 #include "run/remarks.h"
 #include "run/run.h"
+#include "run/shortage.h"
 
 struct run *run_new(const struct event_list *events, const struct cpu_list *cpus, enum split split)
 {
@@ -150,6 +152,11 @@ void run_limit_overhead(struct run *run, u32 max_overhead)
 	run->max_overhead = max_overhead < CGPERF_WHOLE_CPU ? max_overhead : 0;
 }
 
+void run_favour_first(struct run *run)
+{
+	run->favours_first = true;
+}
+
 void run_set_real_path(struct run *run, u64 id, const char *path)
 {
 	for (struct node *node = run_find(run, id); node; node = node->same_cgroup) {
@@ -273,9 +280,11 @@ int run_attach(struct run *run)
 	if (run->explains_waits && !run->counters[run->events->nr - 1].supported)
 		run->explains_waits = false;
 	drop_inner_trees(run);
-	for (size_t i = 0; i < run->nr_layouts; i++)
+	for (size_t i = 0; i < run->nr_layouts; i++) {
+		run->layouts[i]->favours_first = run->favours_first;
 		layout_build(run->layouts[i], run->events, run->counters,
 			     run->cpus->count ? (int)run->cpus->cpus[0] : sched_getcpu());
+	}
 	remark_on_events(run->events, run->counters, run->layouts, run->nr_layouts, run->cpus);
 	return attach_all(run);
 }
@@ -374,4 +383,38 @@ void run_warn(struct run *run)
 		  "there were too many cgroups to name", "max_cgroups");
 	warn_once(run->header.memory_full, &run->warned.memory_full,
 		  "the session's memory was full", "session_mb");
+}
+
+struct cpu_survey {
+	const struct cpu_list *cpus;
+	struct shortage shortage;
+};
+
+static int survey_cpu(void *ctx, const struct reply *reply)
+{
+	struct cpu_survey *survey = ctx;
+
+	if (reply->type == CGPERF_A_CPU &&
+	    (!survey->cpus->count || cpu_list_has(survey->cpus, reply->cpu.id)))
+		shortage_add_cpu(&survey->shortage, &reply->cpu);
+	return 0;
+}
+
+static void warn_of_any(char *reason)
+{
+	if (reason)
+		pr_warn("this run %s", reason);
+	free(reason);
+}
+
+void run_explain_shortage(const struct run *run)
+{
+	struct cpu_survey survey = { run->cpus, { .watchdog = watchdog_holds_counter() } };
+
+	if (client_dump(run->client, CGPERF_CMD_GET_CPUS, survey_cpu, &survey))
+		return;
+	warn_of_any(shortage_resting(&survey.shortage, run->max_overhead));
+	warn_of_any(shortage_sharing(&survey.shortage));
+	if (survey.shortage.crowded && survey.shortage.watchdog)
+		pr_warn(WATCHDOG_ADVICE);
 }

@@ -73,6 +73,7 @@ struct run {
 	struct namer *namer;
 	size_t nr_named;		/* the nodes that there were at @names_version */
 	u64 names_version;
+	bool favours_first;
 	bool has_gone;			/* a cgroup or thread, since the last run_ack() */
 	struct layout **layouts;
 	size_t nr_layouts;
@@ -110,6 +111,12 @@ void run_explain_waits(struct run *run, u64 root_id, const char *root_path);
  */
 void run_limit_overhead(struct run *run, u32 max_overhead);
 
+/*
+ * Has the first group of hardware events count whenever any other does; see struct layout.
+ * Call this before run_attach().
+ */
+void run_favour_first(struct run *run);
+
 /* Outside a tree, gives the cgroup's targets the path by which their names are found. */
 void run_set_real_path(struct run *run, u64 id, const char *path);
 
@@ -145,6 +152,9 @@ bool run_targets_gone(const struct run *run);
 
 /* Warns, once for each, of the limits that have sent counts to an overflow row. */
 void run_warn(struct run *run);
+
+/* Warns of what keeps counters from the run on its CPUs, after an event was not counted. */
+void run_explain_shortage(const struct run *run);
 
 /* The rest is for snapshot.c. The last does nothing unless an event needs the times. */
 void run_index_node(struct run *run, struct node *node);

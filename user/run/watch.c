@@ -23,6 +23,12 @@ int watch_add_events(struct watch *watch, const char *text)
 	return 0;
 }
 
+int watch_add_defaults(struct watch *watch, const char *text)
+{
+	watch->favours_first = true;
+	return watch_add_events(watch, text);
+}
+
 int watch_set_tree(struct watch *watch, const char *typed)
 {
 	if (watch->typed)
@@ -70,6 +76,8 @@ struct run *watch_also(const struct watch *watch, u64 id, const char *path, enum
 	bool explains = watch->waits != WAITS_NONE && split != SPLIT_THREAD;
 
 	run_limit_overhead(run, watch->max_overhead);
+	if (watch->favours_first)
+		run_favour_first(run);
 	run_use_names(run, watch->namer);
 	run_add_target(run, &(struct target_spec){ .id = id, .path = path, .tree = true });
 	if (!(explains && explain_waits(watch, run)) && !run_attach(run) &&

@@ -25,6 +25,7 @@ struct watch {
 	struct cpu_list cpus;		/* empty for every CPU */
 	u32 max_overhead;		/* as for run_limit_overhead() */
 	enum watch_waits waits;
+	bool favours_first;		/* see run_favour_first() */
 	bool with_names;
 	struct namer *namer;
 	struct cgroup_mount mount;
@@ -35,6 +36,8 @@ struct watch {
 /* These take the arguments of -e and --tree. */
 int watch_add_events(struct watch *watch, const char *text);
 int watch_set_tree(struct watch *watch, const char *typed);
+/* Adds a command's default events. Their first hardware group, for IPC, is favoured. */
+int watch_add_defaults(struct watch *watch, const char *text);
 /* Adds runqueue-wait, which must stay the last event. Runs then explain waits, but not threads'. */
 int watch_add_waits(struct watch *watch, enum watch_waits waits);
 

@@ -30,6 +30,7 @@ static struct {
 	u32 left_out;
 	u32 nr_events, nr_targets, acks, max_overhead;
 	char attached[1024];	/* "CGROUPS:GROUP,GROUP " for each request, as sizes */
+	struct reply_cpu cpu;	/* the one that GET_CPUS lists */
 	char *out, *err;
 } fake;
 
@@ -123,9 +124,11 @@ static bool is_acked(const struct reply *reply)
 	return false;
 }
 
-/* Each dump is what is new in the next snapshot. */
+/* Any dump but GET_CPUS is what is new in the next snapshot. */
 int client_dump(struct client *client, u8 command, reply_fn *handle, void *ctx)
 {
+	if (command == CGPERF_CMD_GET_CPUS)
+		return handle(ctx, &(struct reply){ .type = CGPERF_A_CPU, .cpu = fake.cpu });
 	assert_int_equal(command, CGPERF_CMD_GET_CHANGES);
 	assert_true(fake.next < fake.nr_replies);
 	fake.last = fake.next;
@@ -282,6 +285,7 @@ static int fake_setup(void **state)
 	shell("mkdir cg; for n in 0 1 2; do d=sys/devices/system/cpu/cpu$n; mkdir -p $d/topology $d/node$((n % 2)); echo $((n % 2)) >$d/topology/physical_package_id; echo 3 >$d/topology/core_id; done");
 	sysfs_root = "sys";
 	fake.nr_replies = 0;
+	fake.cpu = (struct reply_cpu){ .budget = REPLY_ABSENT };
 	return 0;
 }
 

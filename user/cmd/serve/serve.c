@@ -127,7 +127,7 @@ static int parse_options(struct server *server, int argc, char **argv)
 		return ret;
 	if (optind < argc)
 		return pr_err("serve takes only options, but got '%s'", argv[optind]);
-	if (!server->watch.events.nr && watch_add_events(&server->watch, DEFAULT_EVENTS))
+	if (!server->watch.events.nr && watch_add_defaults(&server->watch, DEFAULT_EVENTS))
 		return -1;
 	server->series.keep = server->keep_seconds * NSEC_PER_SEC;
 	server->watch.with_names = choice_needs_names(&server->series.choice);

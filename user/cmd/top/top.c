@@ -125,7 +125,7 @@ static int parse_options(struct top *top, struct top_options *options, int argc,
 		return -1;
 	if (events->nr > 1)
 		return 0;
-	return watch_add_events(&top->watch, TOP_DEFAULT_EVENTS) ?:
+	return watch_add_defaults(&top->watch, TOP_DEFAULT_EVENTS) ?:
 	       watch_add_waits(&top->watch, WAITS_IF_KEPT);
 }
 

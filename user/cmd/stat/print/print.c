@@ -6,7 +6,6 @@
 #include <sys/param.h>
 
 #include "cmd/stat/print/print.h"
-#include "event/sysfs.h"
 #include "metric/derived.h"
 
 /* The cgroup column of text fits the longest name, within these. */
@@ -444,6 +443,6 @@ void print_warnings(struct printer *printer)
 			pr_warn("'%s' was not counted: no counter was free; see 'cgperf status'",
 				events->events[i].label);
 	}
-	if (warned && watchdog_holds_counter())
-		pr_warn(WATCHDOG_ADVICE);
+	if (warned)
+		run_explain_shortage(printer->run);
 }
