@@ -266,8 +266,12 @@ static void print_shortage(const struct shortage *shortage, const struct reply_a
 		return;
 	}
 	if (group->hardware) {
-		explained |= print_any(shortage_resting(shortage, group->max_overhead));
-		explained |= print_any(shortage_sharing(shortage));
+		bool rests = print_any(shortage_resting(shortage, group->max_overhead));
+
+		explained = print_any(shortage_sharing(shortage)) || rests;
+		/* A group that fits may have had all its turns during rests. */
+		if (rests && !group->running && group->hardware <= shortage->room)
+			return;
 	}
 	if (shortage->crowded)
 		print_crowding(shortage, group, explained);

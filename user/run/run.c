@@ -400,11 +400,15 @@ static int survey_cpu(void *ctx, const struct reply *reply)
 	return 0;
 }
 
-static void warn_of_any(char *reason)
+/* Frees @reason, and returns whether there was one. */
+static bool warn_of_any(char *reason)
 {
-	if (reason)
+	bool any = reason;
+
+	if (any)
 		pr_warn("this run %s", reason);
 	free(reason);
+	return any;
 }
 
 void run_explain_shortage(const struct run *run)
@@ -413,8 +417,10 @@ void run_explain_shortage(const struct run *run)
 
 	if (client_dump(run->client, CGPERF_CMD_GET_CPUS, survey_cpu, &survey))
 		return;
-	warn_of_any(shortage_resting(&survey.shortage, run->max_overhead));
+
+	bool rests = warn_of_any(shortage_resting(&survey.shortage, run->max_overhead));
+
 	warn_of_any(shortage_sharing(&survey.shortage));
-	if (survey.shortage.crowded && survey.shortage.watchdog)
+	if (!rests && survey.shortage.crowded && survey.shortage.watchdog)
 		pr_warn(WATCHDOG_ADVICE);
 }
