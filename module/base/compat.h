@@ -85,11 +85,14 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cgperf_core_of(event)		container_of((event)->pmu_ctx, struct cgperf_core, epc)
 #define cgperf_core_cpu_events(core)	(&(core)->epc)
 #define cgperf_core_task_events(core)	((core)->task_epc)
+#define CGPERF_WAITING_STICKS		0
 #else
 #define cgperf_core			perf_cpu_context
 #define cgperf_core_of(event)		container_of((event)->ctx, struct cgperf_core, ctx)
 #define cgperf_core_cpu_events(core)	(&(core)->ctx)
 #define cgperf_core_task_events(core)	((core)->task_ctx)
+/* With no event on, a reschedule does not clear the note that one is waiting. */
+#define CGPERF_WAITING_STICKS		1
 #endif
 
 #ifndef HAVE_TIMER_DELETE

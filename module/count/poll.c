@@ -33,7 +33,7 @@ static void look(struct cgperf_cpu *cpu)
 		cgperf_slice_change(cpu, change_nothing, NULL);
 
 	if (!cpu->place.moving)
-		cpu->place.others = cgperf_others(&cpu->place);
+		cpu->place.others = cgperf_others(cpu->place.core, cpu->place.nr_held);
 	if (cgperf_turn_is_over(cpu)) {
 		cgperf_turn_set_pace(&cpu->turn, CGPERF_STOPPED);
 		cgperf_slice_change(cpu, cgperf_turn_next, NULL);

@@ -76,7 +76,7 @@ static __always_inline void charge(u64 *count, struct cgperf_counter *counter, u
 
 /*
  * Charge the first counters of @slot, and re-point those that @next has no use for to
- * ones that it lacks, so that each is read only once.
+ * ones that it lacks, so that each is read only once. Both plans are in order of class.
  * Returns how many have been charged.
  */
 static __always_inline unsigned long charge_and_repoint(struct cgperf_cpu *cpu,
@@ -91,11 +91,11 @@ static __always_inline unsigned long charge_and_repoint(struct cgperf_cpu *cpu,
 	for (i = 0; i < nr; i++) {
 		struct cgperf_counter *counter = plan->counters[i];
 
-		while (to < end && (*to)->on)
+		while (to < end && ((*to)->on || (*to)->repoint_class < counter->repoint_class))
 			to++;
 		if (to == end)
 			break;
-		if (counter->in_pool && !test_bit(counter->id, next->set)) {
+		if (cgperf_can_repoint(counter, *to) && !test_bit(counter->id, next->set)) {
 			mask = mask ?: cgperf_selector_mask();
 			charge(&slot->counts[i], counter, cgperf_repoint(cpu, counter, *to++, mask));
 		} else {
@@ -319,7 +319,8 @@ void cgperf_slice_change(struct cgperf_cpu *cpu, cgperf_change_fn *change, void 
 	if (cpu->slice.table) {
 		close_slice(cpu, NULL);
 	} else {
-		cgperf_check_held(cpu);
+		if (cgperf_core_has_moved(&cpu->place))
+			cgperf_check_held(cpu);
 		cpu->slice.number++;
 		cpu->slice.began = local_clock();
 	}

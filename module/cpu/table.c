@@ -191,15 +191,23 @@ void cgperf_owner_remember(struct cgperf_table *table, struct kernfs_node *kn)
 		take_owner(table, kn->id, kn, NULL);
 }
 
+static unsigned int order_in_plan(const struct cgperf_counter *counter)
+{
+	return counter->hardware ? counter->repoint_class : UINT_MAX;
+}
+
 static void list_counters(struct cgperf_plan *plan, struct cgperf_counter *const *counters)
 {
 	unsigned int id;
 
 	for_each_set_bit(id, plan->set, CGPERF_MAX_EVENTS) {
-		plan->counters[plan->nr++] = counters[id];
-		if (counters[id]->hardware)
-			swap(plan->counters[plan->nr_hardware], plan->counters[plan->nr - 1]);
-		plan->nr_hardware += counters[id]->hardware;
+		struct cgperf_counter *counter = counters[id];
+		unsigned int at = plan->nr++;
+
+		for (; at && order_in_plan(plan->counters[at - 1]) > order_in_plan(counter); at--)
+			plan->counters[at] = plan->counters[at - 1];
+		plan->counters[at] = counter;
+		plan->nr_hardware += counter->hardware;
 	}
 }
 

@@ -23,7 +23,7 @@ struct cgperf_plan {
 	const struct cgperf_plan_cache *cache;
 	struct cgperf_plan *next;	/* in its bucket */
 	DECLARE_EVENT_SET(set);
-	struct cgperf_counter *counters[];	/* hardware first */
+	struct cgperf_counter *counters[];	/* hardware first, in order of repoint_class */
 };
 
 /* The plan that a CPU last made for a demand. The idle task has a cache to itself. */

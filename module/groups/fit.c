@@ -100,6 +100,8 @@ static unsigned int leader_of(unsigned int turn, unsigned int nr)
 
 static bool is_full(const struct cgperf_fit *fit)
 {
+	if (fit->refusals[false] == MAX_REFUSALS)
+		return true;
 	return fit->has_led && !fit->probe_capacity &&
 	       !within_capacity(fit, fit->nr_picked + 1, U8_MAX);
 }

@@ -9,9 +9,9 @@
 #include "cpu/cpu.h"
 
 /* The counters that other users hold, those of the running task included. */
-static inline unsigned int cgperf_others(const struct cgperf_placement *place)
+static inline unsigned int cgperf_others(const struct cgperf_core *core, unsigned int ours)
 {
-	return max_t(int, place->core->active_oncpu - place->nr_held, 0);
+	return max_t(int, core->active_oncpu - ours, 0);
 }
 
 /* Whether some event of the CPU, ours or another's, had no room when the core last placed them. */

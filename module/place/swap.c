@@ -8,45 +8,38 @@
 
 #include "place/swap.h"
 
-static bool is_spare(const struct cgperf_counter *counter, const unsigned long *set)
+/* Re-point to @counter a register of the pool that @set does not need. */
+static bool take_over(struct cgperf_cpu *cpu, struct cgperf_counter *counter,
+		      const unsigned long *set)
 {
-	return counter->in_pool && !test_bit(counter->id, set);
-}
+	for (unsigned int i = 0; i < cpu->place.nr_held && cgperf_may_join_pool(counter); i++) {
+		struct cgperf_counter *spare = cpu->place.held[i];
 
-/* Have all of @set on, or change nothing. */
-bool cgperf_swap_to(void *arg, const unsigned long *set)
-{
-	struct cgperf_counter *missing[CGPERF_MAX_COUNTERS];
-	unsigned int id, nr_spare = 0, nr_missing = 0;
-	struct cgperf_cpu *cpu = arg;
-
-	lockdep_assert_irqs_disabled();
-
-	for (unsigned int i = 0; i < cpu->place.nr_held; i++)
-		nr_spare += is_spare(cpu->place.held[i], set);
-	for_each_set_bit(id, set, CGPERF_MAX_EVENTS) {
-		if (!test_bit(id, cpu->installed))
-			return false;
-		if (cpu->counters[id]->on)
+		if (!cgperf_can_repoint(spare, counter) || test_bit(spare->id, set))
 			continue;
-		if (nr_missing == nr_spare || !cgperf_may_join_pool(cpu->counters[id]))
-			return false;
-		missing[nr_missing++] = cpu->counters[id];
-	}
-
-	for (unsigned int i = 0; nr_missing; i++) {
-		struct cgperf_counter *counter = missing[nr_missing - 1];
-
-		if (!is_spare(cpu->place.held[i], set))
-			continue;
-		cgperf_repoint(cpu, cpu->place.held[i], counter, cgperf_selector_mask());
+		cgperf_repoint(cpu, spare, counter, cgperf_selector_mask());
 		if (!counter->checked) {
 			cgperf_counter_check(counter);
 			cgperf_counter_resume(counter, cgperf_counter_read(counter),
 					      cpu->slice.number);
 		}
-		nr_missing--;
+		return true;
 	}
+	return false;
+}
+
+/* Have all of @set on. What is re-pointed before a failure was not needed anyway. */
+bool cgperf_swap_to(void *arg, const unsigned long *set)
+{
+	struct cgperf_cpu *cpu = arg;
+	unsigned int id;
+
+	lockdep_assert_irqs_disabled();
+
+	for_each_set_bit(id, set, CGPERF_MAX_EVENTS)
+		if (!test_bit(id, cpu->installed) ||
+		    !(cpu->counters[id]->on || take_over(cpu, cpu->counters[id], set)))
+			return false;
 	return true;
 }
 

@@ -10,8 +10,15 @@ static __always_inline bool cgperf_may_join_pool(const struct cgperf_counter *co
 	return counter->repoint_class && counter->fits_everywhere;
 }
 
+static __always_inline bool cgperf_can_repoint(const struct cgperf_counter *from,
+					       const struct cgperf_counter *to)
+{
+	return from->in_pool && from->repoint_class == to->repoint_class;
+}
+
 /*
- * Give the register of @from, which is in the pool, to @to, which is off, and return
+ * Give the register of @from, which is in the pool, to @to, which is off and of the same
+ * class, and return
  * the last value of @from. @mask is from cgperf_selector_mask().
  *
  * One read ends the old count and begins the new, so on x86 what happens between the read

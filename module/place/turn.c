@@ -60,6 +60,7 @@ static enum pressure pressure_on(const struct cgperf_placement *place)
 bool cgperf_choice_is_due(const struct cgperf_cpu *cpu)
 {
 	const struct cgperf_placement *place = &cpu->place;
+	unsigned int others;
 
 	if (!cgperf_is_crowded(cpu) || !cpu->slice.table || !place->core || place->moving ||
 	    cpu->turn.yielding)
@@ -71,8 +72,9 @@ bool cgperf_choice_is_due(const struct cgperf_cpu *cpu)
 	if (place->stale)
 		return true;
 	/* A newcomer that has cost the pool nothing changes nothing. */
-	return cgperf_is_swapping(cpu) ? cgperf_others(place) < place->chosen_others :
-					 cgperf_others(place) != place->chosen_others;
+	others = cgperf_others(place->core, place->nr_held);
+	return cgperf_is_swapping(cpu) ? others < place->chosen_others :
+					 others != place->chosen_others;
 }
 
 /* Whether another user of the PMU gives cause to end the turn now. */
@@ -128,7 +130,12 @@ void cgperf_turn_next(struct cgperf_cpu *cpu, void *unused)
 	/* Either way, this turn is spoken for, and a waiting cgroup must not cut it short. */
 	if (move || awaits_leader)
 		turn->leader_done_at = cpu->slice.began + turn->left;
-	if (move || cgperf_choice_is_due(cpu))
+	/* The cause may be the running task's events, which the worker will not see. */
+	if (cgperf_choice_is_due(cpu)) {
+		cpu->place.stale = true;
+		move = true;
+	}
+	if (move)
 		kthread_queue_work(&cpu->worker.kthread, &cpu->worker.turn_work);
 }
 

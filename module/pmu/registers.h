@@ -27,6 +27,9 @@
 
 #include <linux/perf_event.h>
 
+/* Every class is below this. */
+#define CGPERF_REPOINT_CLASSES	5
+
 static inline u64 cgperf_driver_read(struct perf_event *event)
 {
 	event->pmu->read(event);

@@ -71,19 +71,22 @@ static inline bool cgperf_takes_a_pair(const struct perf_event *event)
 	return cgperf_is_amd() && (event->hw.config & AMD64_EVENTSEL_EVENT) == 3;
 }
 
-/* Event number 0 stands for those that only a fixed counter has. Older CPUs lack the last four. */
+/* Event number 0 stands for those that only a fixed counter has. Some CPUs lack some of these. */
 static inline u8 cgperf_fixed_counter(const struct perf_event *event)
 {
-	static const u32 codes[] = { 0x00c0, 0x003c, 0x013c, 0, 0x0073, 0x019c, 0x02c2 };
+	static const struct { u16 code, counter; } fixed[] = {
+		{ 0x00c0, 0 }, { 0x01c0, 0 }, { 0x003c, 1 }, { 0x013c, 2 },
+		{ 0x0073, 4 }, { 0x019c, 5 }, { 0x02c2, 6 },
+	};
 	u32 code = event->hw.config & X86_RAW_EVENT_MASK;
 
 	if (cgperf_is_amd())
 		return 0;
 	if (!(code & ARCH_PERFMON_EVENTSEL_EVENT))
 		return BIT(((code >> 8) - 1) % 8);
-	for (unsigned int i = 0; i < ARRAY_SIZE(codes); i++)
-		if (code == codes[i])
-			return BIT(i);
+	for (unsigned int i = 0; i < ARRAY_SIZE(fixed); i++)
+		if (code == fixed[i].code)
+			return BIT(fixed[i].counter);
 	return 0;
 }
 
@@ -133,7 +136,9 @@ static inline u64 cgperf_placeholder(u64 selector)
 /* Intel promises that of instructions and cycles. */
 static inline bool cgperf_fits_everywhere(const struct perf_event *event)
 {
-	return cgperf_is_amd() || cgperf_fixed_counter(event) & (BIT(0) | BIT(1));
+	u32 code = event->hw.config & X86_RAW_EVENT_MASK;
+
+	return cgperf_is_amd() || code == 0xc0 || code == 0x3c;
 }
 
 /* As for the driver, the newer leaf's mask of counters goes before the older's number. */

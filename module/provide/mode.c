@@ -44,15 +44,23 @@ static void start_afresh(struct cgperf_cpu *cpu, void *unused)
 
 static void finish_choice(struct cgperf_cpu *cpu, void *arg)
 {
+	struct cgperf_placement *place = &cpu->place;
 	struct cgperf_move *move = arg;
 
 	cgperf_move_finish(cpu, move);
 	if (cgperf_is_swapping(cpu))
 		cgperf_pool_open(cpu);
-	cpu->place.stale = false;
-	cpu->place.chosen_others = cpu->place.others;
-	cpu->place.chosen_tree = move->view.tree->serial;
-	cpu->place.next_choice = jiffies + (current == cpu->worker.task ? CHOICE_JIFFIES : 0);
+	if (place->mode == CGPERF_WAY_FIXED &&
+	    place->nr_held != bitmap_weight(cpu->hardware, CGPERF_MAX_EVENTS))
+		place->mode = CGPERF_WAY_TIMER;
+
+	/* Choose again if another user came or went meanwhile, or may be off just now. */
+	place->stale = place->mode != move->mode || !place->nr_held ||
+		       (cgperf_is_crowded(cpu) &&
+			(move->began_with_waiter || move->most_others > place->others));
+	place->chosen_others = place->others;
+	place->chosen_tree = move->view.tree->serial;
+	place->next_choice = jiffies + (current == cpu->worker.task ? CHOICE_JIFFIES : 0);
 }
 
 /* Find out, by trying, whether the CPU's hardware counters fit, and how to serve @tree if not. */
@@ -128,7 +136,7 @@ static bool fit_queue(struct job *job)
 	cgperf_fit_flexible(&fit, leader, queue->round);
 	for (unsigned int i = 0; i < queue->nr; i++)
 		cgperf_fit_flexible(&fit, queue->others[i].demand, queue->round);
-	fit.ops->keep_only(fit.pmu, fit.picked);
+	cgperf_move_keep_only(&job->move, fit.picked);
 	return fit.was_short && !fit.nr_picked;
 }
 
@@ -153,8 +161,8 @@ static void take_turn(struct job *job)
 
 	cgperf_move_begin(&job->move);
 	if (job->yield) {
-		cgperf_multiplex_ops.keep_only(&job->move, cgperf_no_events);
-	} else if (fit_queue(job) && cpu->place.others) {
+		cgperf_move_keep_only(&job->move, cgperf_no_events);
+	} else if (fit_queue(job) && (cpu->place.others || job->move.most_others)) {
 		job->move.may_displace = true;
 		fit_queue(job);
 	}

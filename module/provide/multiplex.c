@@ -34,6 +34,8 @@ static void look_here(void *arg)
 		if (counter->may_be_fast && cgperf_on_fixed_counter(counter->event))
 			__set_bit(id, sight->fixed);
 	}
+	sight->others = cgperf_others(cpu->place.core,
+				      bitmap_weight(sight->active, CGPERF_MAX_EVENTS));
 }
 
 /* From another CPU, an event looks off whenever the core is in the middle of placing them. */
@@ -77,7 +79,7 @@ void cgperf_move_take_off(struct cgperf_cpu *cpu, unsigned long *set)
 	disable_all(cpu, set);
 }
 
-static bool keep_only(void *arg, const unsigned long *set)
+bool cgperf_move_keep_only(void *arg, const unsigned long *set)
 {
 	const struct cgperf_move *move = arg;
 	struct cgperf_sight sight;
@@ -106,9 +108,9 @@ static void restore(const struct cgperf_move *move, const unsigned long *ours)
 }
 
 /* The CPU learns of what has come on at the next cgperf_move_sync(). */
-static bool put_on(void *arg, const unsigned long *set)
+bool cgperf_move_put_on(void *arg, const unsigned long *set)
 {
-	const struct cgperf_move *move = arg;
+	struct cgperf_move *move = arg;
 	struct cgperf_cpu *cpu = move->cpu;
 	struct cgperf_sight before, after;
 	DECLARE_EVENT_SET(missing);
@@ -129,6 +131,10 @@ static bool put_on(void *arg, const unsigned long *set)
 		cgperf_move_take_off(cpu, missing);
 	enable_all(move, missing);
 	cgperf_look(cpu, &after);
+	move->most_others = max3(move->most_others, before.others, after.others);
+	/* A first event cannot show then who waits. The next will, or else the next poll. */
+	if (CGPERF_WAITING_STICKS && before.somebody_waits && nr == 1 && !before.others)
+		after.somebody_waits = false;
 	if (bitmap_subset(all, after.active, CGPERF_MAX_EVENTS) &&
 	    (move->may_displace || !after.somebody_waits))
 		return true;
@@ -149,12 +155,12 @@ static bool put_on_in_turn(void *arg, const unsigned long *set)
 	if (bitmap_weight(sight.active, CGPERF_MAX_EVENTS) > move->cpu->place.capacity.most &&
 	    !bitmap_equal(sight.active, set, CGPERF_MAX_EVENTS))
 		return false;
-	return put_on(arg, set);
+	return cgperf_move_put_on(arg, set);
 }
 
 const struct cgperf_pmu_ops cgperf_multiplex_ops = {
 	.put_on = put_on_in_turn,
-	.keep_only = keep_only,
+	.keep_only = cgperf_move_keep_only,
 };
 
 /* Put on as many counters as fit, one by one. Returns whether that is all of them. */
@@ -171,7 +177,7 @@ bool cgperf_move_fill(struct cgperf_move *move, unsigned int max_refusals)
 		    (move->placeholders || !cpu->counters[id]->fixed_counter))
 			continue;
 		__set_bit(id, one);
-		refusals += !put_on(move, one);
+		refusals += !cgperf_move_put_on(move, one);
 	}
 	return !refusals;
 }
@@ -187,6 +193,7 @@ void cgperf_move_begin(struct cgperf_move *move)
 
 	move->began = local_clock();
 	cgperf_look(cpu, &sight);
+	move->began_with_waiter = sight.somebody_waits;
 	if (!sight.somebody_waits &&
 	    bitmap_weight(sight.held, CGPERF_MAX_EVENTS) <= cpu->place.capacity.limit)
 		bitmap_andnot(sight.enabled, sight.enabled, sight.held, CGPERF_MAX_EVENTS);
@@ -226,7 +233,7 @@ void cgperf_move_finish(struct cgperf_cpu *cpu, void *arg)
 	place->mode = move->mode;
 	place->moving = false;
 	place->disturbed = false;
-	place->others = cgperf_others(place);
+	place->others = cgperf_others(place->core, place->nr_held);
 	place->known_rotation = cgperf_next_rotation(place->core);
 	if (current == cpu->worker.task)
 		cgperf_cost_add(cpu, move->began);

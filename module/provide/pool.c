@@ -9,21 +9,15 @@
 #include "place/swap.h"
 #include "provide/pool.h"
 
-/* Whether each counter can take any other's place, but for those that are on @fixed counters. */
-static bool are_alike(const struct cgperf_cpu *cpu, const unsigned long *fixed)
+/* Whether each counter can be re-pointed, or else is on one of the @fixed counters. */
+static bool all_can_move(const struct cgperf_cpu *cpu, const unsigned long *fixed)
 {
-	unsigned int id, class = 0;
+	unsigned int id;
 
-	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS) {
-		const struct cgperf_counter *counter = cpu->counters[id];
-
-		if (test_bit(id, fixed) && !cgperf_may_join_pool(counter))
-			continue;
-		if (!counter->repoint_class || (class && counter->repoint_class != class))
+	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
+		if (!cpu->counters[id]->repoint_class && !test_bit(id, fixed))
 			return false;
-		class = counter->repoint_class;
-	}
-	return class;
+	return true;
 }
 
 /* Whether a re-point has been seen to work on this CPU, and to be worth its cost. */
@@ -108,58 +102,58 @@ static unsigned int most_wanted(const struct cgperf_cpu *cpu, const struct cgper
 	return most;
 }
 
-static unsigned int pool_size(const struct cgperf_sight *sight)
-{
-	return bitmap_weight(sight->active, CGPERF_MAX_EVENTS) -
-	       bitmap_weight(sight->fixed, CGPERF_MAX_EVENTS);
-}
-
 /*
- * An event that has a fixed counter joins the pool as a placeholder, or the driver might take
- * its register there. It keeps that counter only if some cgroup needs more than the pool,
- * since a switch has to read it once more.
+ * Those of the events on fixed counters that stay there. Each costs a switch one more read, so
+ * they do only if they cannot join the pool, or some cgroup needs more than the pool.
  */
-static void replace_by_placeholders(struct cgperf_move *move)
+static void choose_fixed(const struct cgperf_move *move, unsigned long *staying)
 {
-	struct cgperf_cpu *cpu = move->cpu;
-	DECLARE_EVENT_SET(leaving) = {};
 	struct cgperf_sight sight;
-	bool needs_fixed;
 	unsigned int id;
 
-	cgperf_look(cpu, &sight);
-	needs_fixed = most_wanted(cpu, &move->view) > pool_size(&sight);
-	for_each_set_bit(id, sight.active, CGPERF_MAX_EVENTS)
-		if (cpu->counters[id]->fixed_counter && cgperf_may_join_pool(cpu->counters[id]) &&
-		    !(needs_fixed && test_bit(id, sight.fixed)))
-			__set_bit(id, leaving);
-	if (bitmap_empty(leaving, CGPERF_MAX_EVENTS))
+	cgperf_look(move->cpu, &sight);
+	bitmap_copy(staying, sight.fixed, CGPERF_MAX_EVENTS);
+	bitmap_andnot(sight.active, sight.active, sight.fixed, CGPERF_MAX_EVENTS);
+	if (most_wanted(move->cpu, &move->view) > bitmap_weight(sight.active, CGPERF_MAX_EVENTS))
 		return;
-
-	cgperf_move_take_off(cpu, leaving);
-	move->placeholders = true;
-	cgperf_move_fill(move, 1);
+	for_each_set_bit(id, sight.fixed, CGPERF_MAX_EVENTS)
+		if (cgperf_may_join_pool(move->cpu->counters[id]))
+			__clear_bit(id, staying);
 }
 
-static bool serves_every_group(const struct cgperf_move *move)
+/* Raise @most to the registers of each class that the group needs, beside the @fixed counters. */
+static void note_needs(const struct cgperf_cpu *cpu, const struct cgperf_group_attr *attr,
+		       const unsigned long *fixed, unsigned int *most)
 {
+	unsigned int needed[CGPERF_REPOINT_CLASSES] = {};
+
+	for (unsigned int i = 0; i < attr->nr_members; i++) {
+		unsigned int id = attr->members[i].id, class;
+
+		if (!test_bit(id, cpu->hardware) || test_bit(id, fixed))
+			continue;
+		class = cpu->counters[id]->repoint_class;
+		needed[class]++;
+		most[class] = max(most[class], needed[class]);
+	}
+}
+
+/* Add to @set, which has the fixed counters, the least pool that serves each group by itself. */
+static void add_least_pool(const struct cgperf_move *move, unsigned long *set)
+{
+	unsigned int id, lacking[CGPERF_REPOINT_CLASSES] = {};
+	const struct cgperf_cpu *cpu = move->cpu;
 	const struct cgperf_demand *demand;
-	struct cgperf_sight sight;
 
-	cgperf_look(move->cpu, &sight);
 	cgperf_for_each_demand(demand, move->view.tree) {
-		for (unsigned int i = 0; i < demand->nr; i++) {
-			const struct cgperf_group_attr *attr = demand->groups[i];
-			unsigned int needed = attr->nr_hardware;
-
-			for (unsigned int m = 0; m < attr->nr_members; m++)
-				needed -= test_bit(attr->members[m].id, sight.fixed);
-			if (needed > pool_size(&sight) && cgperf_in_view(&move->view, attr))
-				return false;
-		}
+		for (unsigned int i = 0; i < demand->nr; i++)
+			if (cgperf_in_view(&move->view, demand->groups[i]))
+				note_needs(cpu, demand->groups[i], set, lacking);
 		cond_resched();
 	}
-	return true;
+	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
+		if (lacking[cpu->counters[id]->repoint_class] && !__test_and_set_bit(id, set))
+			lacking[cpu->counters[id]->repoint_class]--;
 }
 
 /* The PMU has been filled. Returns whether re-pointing alone can then give each group a turn. */
@@ -167,13 +161,22 @@ bool cgperf_pool_make(struct cgperf_move *move)
 {
 	enum cgperf_swap swap = READ_ONCE(cgperf_params.swap);
 	struct cgperf_sight sight;
+	DECLARE_EVENT_SET(set);
+	bool serves;
 
 	cgperf_look(move->cpu, &sight);
-	if (swap == CGPERF_SWAP_OFF || !are_alike(move->cpu, sight.fixed) ||
+	if (swap == CGPERF_SWAP_OFF || !all_can_move(move->cpu, sight.fixed) ||
 	    !can_repoint(move->cpu, swap) || !all_fit_everywhere(move, sight.fixed))
 		return false;
-	replace_by_placeholders(move);
-	return serves_every_group(move);
+
+	choose_fixed(move, set);
+	cgperf_move_keep_only(move, set);
+	add_least_pool(move, set);
+	/* Or the driver might take a register of the pool to the event's fixed counter. */
+	move->placeholders = true;
+	serves = cgperf_move_put_on(move, set);
+	cgperf_move_fill(move, 1);
+	return serves;
 }
 
 /* Between slices, once the move has finished: say which of the held counters are the pool. */
