@@ -23,6 +23,8 @@ test_a_guest_that_would_hang() {
 		check_error 'hangs in starting a second CPU' vm --arch x86_64 --kernel $kernel --smp 2
 	done
 	check_error 'hangs in starting a second CPU' vm --arch x86_64 --pmu amd --smp 4
+	check_error 'hangs in starting a second CPU' "$TOP/selftests/run-vm" --pmu kvm-guest --smp 2 \
+		--timeout 1 -- true
 	echo 6.12.0 >tree/include/config/kernel.release
 	check_error 'build that kernel' vm --arch x86_64 --kernel tree --smp 2
 }

@@ -14,6 +14,7 @@ declare -A PMU_MODEL=(
 )
 PMU_MODEL[icelake]+=,x-pmu-version=5,x-pmu-counters=8
 PMU_MODEL[intel]=${PMU_MODEL[skylake]}
+PMU_MODEL[kvm-guest]=${PMU_MODEL[skylake]},x-pmu-access-ns=1400,x-pmu-new-event-ns=20000
 
 build_qemu() {
 	apt_open "$HOST_ARCH" bookworm deb-src

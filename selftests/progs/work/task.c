@@ -20,6 +20,9 @@
 #include "work.h"
 
 #define WARM_UP_ROUNDS	3
+/* CPUID leaves of run-vm's x86 PMU: see vm/qemu/pmu_helper.c. */
+#define STAT_LEAF	0x504d5500
+#define STOP_LEAF	0x504d5600
 
 static int pin_task(pid_t pid, int cpu)
 {
@@ -175,17 +178,39 @@ void do_registers(const struct step *step)
 	show_accesses = true;
 }
 
-/* A total that run-vm's x86 PMU keeps for this CPU: see vm/qemu/pmu_helper.c. */
-static long pmu_total(int index)
+static const struct step *each_turn;
+
+void do_each_turn(const struct step *step)
+{
+	each_turn = step->body;
+}
+
+static long ask_pmu(unsigned int leaf)
 {
 #ifdef __x86_64__
-	unsigned int low = 0x504d5500 + index, high;
+	unsigned int low = leaf, high;
 
 	asm volatile("cpuid" : "+a"(low), "=d"(high) : : "rbx", "rcx");
 	return (long)high << 32 | low;
 #else
-	errx(1, "only an x86 guest counts accesses to registers");
+	errx(1, "only an x86 guest has that PMU");
 #endif
+}
+
+void do_stop_cycles(const struct step *step)
+{
+	ask_pmu(STOP_LEAF + 1);
+}
+
+void do_start_cycles(const struct step *step)
+{
+	ask_pmu(STOP_LEAF);
+}
+
+/* A total that the PMU keeps for this CPU. */
+static long pmu_total(int index)
+{
+	return ask_pmu(STAT_LEAF + index);
 }
 
 /* The PMU's MSRs and all others are counted apart. */
@@ -209,6 +234,14 @@ static void yield(long times)
 		sched_yield();
 }
 
+static void work_and_yield(long times)
+{
+	while (times--) {
+		run_steps(each_turn);
+		sched_yield();
+	}
+}
+
 /* The rounds before and after keep everyone's start and exit out of the time. */
 static void play(struct game *game, const char *cgroup, bool keeps_time)
 {
@@ -222,7 +255,10 @@ static void play(struct game *game, const char *cgroup, bool keeps_time)
 
 	long start = now_ns(CLOCK_MONOTONIC);
 
-	yield(game->rounds);
+	if (each_turn)
+		work_and_yield(game->rounds);
+	else
+		yield(game->rounds);
 	if (keeps_time)
 		game->ns = now_ns(CLOCK_MONOTONIC) - start;
 	if (keeps_time && show_accesses)

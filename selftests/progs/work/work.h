@@ -48,6 +48,9 @@ void do_fork(const struct step *step);
 void do_clone_into(const struct step *step);
 void do_wait(const struct step *step);
 void do_registers(const struct step *step);
+void do_each_turn(const struct step *step);
+void do_stop_cycles(const struct step *step);
+void do_start_cycles(const struct step *step);
 void do_pingpong(const struct step *step);
 
 #endif

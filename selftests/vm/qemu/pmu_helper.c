@@ -9,6 +9,10 @@
  * the block that makes it. Every other event is a fixed multiple: see rate().
  *
  * CPUID 0x504d5500 + n gives stat[n] of this CPU in EDX:EAX, in any ring.
+ * CPUID 0x504d5601 stops its cycles, as a host may, and 0x504d5600 starts them.
+ *
+ * Under -icount an access to a register takes x-pmu-access-ns, as if it trapped. One
+ * that changes a selector's event takes x-pmu-new-event-ns instead.
  */
 #include "qemu/osdep.h"
 #include "qemu/main-loop.h"
@@ -17,10 +21,12 @@
 #include "exec/exec-all.h"
 #include "hw/i386/apic.h"
 #include "hw/i386/apic_internal.h"
+#include "sysemu/cpu-timers.h"
 #include "tcg/helper-tcg.h"
 
 #define FIXED	       8 /* the index of the first fixed counter */
 #define STAT_LEAF      0x504d5500
+#define STOP_LEAF      0x504d5600
 #define SEL_USR	       BIT_ULL(16)
 #define SEL_OS	       BIT_ULL(17)
 #define SEL_INT	       BIT_ULL(20)
@@ -105,6 +111,8 @@ static uint64_t rate(X86CPU *cpu, int i, uint64_t sel)
 	unsigned int event = sel & 0xff;
 
 	if (i < FIXED && misplaced(cpu, i, event))
+		return 0;
+	if (cpu->env.pmu.cycles_stopped && (sel & 0xffff) == (amd(cpu) ? 0x76 : 0x3c))
 		return 0;
 	if (!amd(cpu) && (event == 0xb7 || event == 0xbb))
 		return (cpu->env.pmu.offcore[event == 0xbb] & 0xffff) * 1000;
@@ -387,6 +395,34 @@ static void set_edx_eax(CPUX86State *env, uint64_t val)
 	env->regs[R_EDX] = val >> 32;
 }
 
+/*
+ * The clock is the CPU's budget of instructions less what is left of it, and the budget ends
+ * at the next timer. So spend @ns of it, and overdraw if need be: the timer is then late, as
+ * after a real trap. The caller must be the last instruction of its block.
+ */
+static void take_time(X86CPU *cpu, uint32_t ns)
+{
+	CPUState *cs = CPU(cpu);
+	uint16_t *low = &cpu_neg(cs)->icount_decr.u16.low;
+	int64_t left;
+
+	if (!ns || !icount_enabled())
+		return;
+	left = *low + cs->icount_extra - icount_round(ns);
+	if (left < 0) {
+		cs->icount_budget -= left;
+		left = 0;
+	}
+	*low = MIN(*low, left);
+	cs->icount_extra = left - *low;
+}
+
+/* KVM keeps its own event while a counter is only disabled and enabled. */
+static bool changes_event(X86TcgPmu *p, const uint64_t *reg, uint64_t val)
+{
+	return reg >= p->sel && reg < p->sel + ARRAY_SIZE(p->sel) && ((*reg ^ val) & ~SEL_EN);
+}
+
 /* Returns false if the MSR is not the PMU's. */
 bool x86_pmu_msr(CPUX86State *env, bool write)
 {
@@ -401,6 +437,8 @@ bool x86_pmu_msr(CPUX86State *env, bool write)
 		return false;
 	}
 	p->stat[RDMSR + write]++;
+	take_time(cpu, write && changes_event(p, reg, val) ? cpu->pmu_new_event_ns :
+							     cpu->pmu_access_ns);
 	pmu_sync(cpu);
 	if (!write) {
 		set_edx_eax(env, *reg);
@@ -430,6 +468,7 @@ bool x86_pmu_rdpmc(CPUX86State *env)
 		reg = &metrics;
 	if (reg) {
 		env->pmu.stat[RDPMC]++;
+		take_time(cpu, cpu->pmu_access_ns);
 		pmu_sync(cpu);
 		set_edx_eax(env, *reg);
 		pmu_arm(cpu);
@@ -446,6 +485,10 @@ void x86_pmu_cpuid(CPUX86State *env, uint32_t leaf)
 	if (leaf - STAT_LEAF < ARRAY_SIZE(env->pmu.stat)) {
 		pmu_sync(cpu);
 		set_edx_eax(env, env->pmu.stat[leaf - STAT_LEAF]);
+		pmu_arm(cpu);
+	} else if (leaf - STOP_LEAF < 2) {
+		pmu_sync(cpu);
+		env->pmu.cycles_stopped = leaf - STOP_LEAF;
 		pmu_arm(cpu);
 	} else if (!amd(cpu) && leaf == 1) {
 		r[R_ECX] |= CPUID_EXT_PDCM;
