@@ -17,20 +17,23 @@ function box(x, y, wide, high, fill) {
 	       x, y, wide, high, fill
 }
 
-# Set shown[], and the longest bar of all, so that the panels share a scale.
-function survey(    key, part, c, has) {
+# Set shown[], panels[], and the longest bar of all, so that they share a scale.
+function survey(    key, part, c, m, has, has_bars) {
 	longest = 1
 	for (key in median) {
 		split(key, part, SUBSEP)
 		if (part[4] != "added" || part[2] == "idle")
 			continue
-		has[part[2]] = 1
+		has[part[2]] = has_bars[part[1]] = 1
 		if (median[key] > longest)
 			longest = median[key]
 	}
 	for (c = 1; c <= nr_cases; c++)
 		if (cases[c] in has)
 			shown[++nr_shown] = cases[c]
+	for (m = 1; m <= nr_machines; m++)
+		if (machines[m] in has_bars)
+			panels[++nr_panels] = machines[m]
 }
 
 function bar(x, y, machine, name, t,    key, wide) {
@@ -55,7 +58,7 @@ function panel(x, machine,    c, t) {
 END {
 	survey()
 	pitch = (nr_tools - 1) * BAR + GAP
-	width = LABELS + (nr_machines ? nr_machines : 1) * PANEL
+	width = LABELS + (nr_panels ? nr_panels : 1) * PANEL
 	height = TOP + nr_shown * pitch
 	printf "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\"", width, height
 	print " font-family=\"sans-serif\" font-size=\"12\">"
@@ -70,7 +73,7 @@ END {
 	for (c = 1; c <= nr_shown; c++)
 		text(LABELS - 10, TOP + (c - 0.5) * pitch - 2, "text-anchor=\"end\"",
 		     case_title[shown[c]])
-	for (m = 1; m <= nr_machines; m++)
-		panel(LABELS + (m - 1) * PANEL, machines[m])
+	for (m = 1; m <= nr_panels; m++)
+		panel(LABELS + (m - 1) * PANEL, panels[m])
 	print "</svg>"
 }

@@ -12,7 +12,8 @@ BEGIN {
 		tool_title[tools[i]] = list[i]
 	nr_quantities = split("switch added rdpmc rdmsr wrmsr hidden interrupts-off run interval " \
 			      "busy-interval kernel-read kernel-memory tool-memory cpu-memory " \
-			      "move-interrupts profile-cost profile-size", quantities, " ")
+			      "move-interrupts profile-cost profile-size lost slowdown reported " \
+			      "misreported", quantities, " ")
 	added_by_tool["switch"] = "added"
 	added_by_tool["all-rdpmc"] = "rdpmc"
 	added_by_tool["all-rdmsr"] = "rdmsr"
@@ -83,7 +84,7 @@ function summarize(    key, keys, part, base) {
 # @field is a line of the targets. One whose yardstick was not measured is "unchecked".
 function judge(field, tool,    key, of, ratio, limit, plus, n) {
 	key = field[1] SUBSEP field[2] SUBSEP tool SUBSEP field[3]
-	if (unit[field[1]] != "instructions" || !(key in median))
+	if (unit[field[1]] == "nanoseconds" || !(key in median))
 		return
 	limit = split(field[4], ratio, "/") == 2 ? ratio[1] / ratio[2] : ratio[1] + 0
 	plus = field[4] ~ /^\+/
@@ -106,6 +107,8 @@ function judge(field, tool,    key, of, ratio, limit, plus, n) {
 function unit_of(machine, quantity) {
 	if (quantity == "move-interrupts")
 		return "interrupts"
+	if (quantity == "slowdown" || quantity == "misreported")
+		return "parts in 10,000"
 	if (quantity == "hidden")
 		return "instructions in 10,000"
 	return quantity ~ /memory|size/ ? "bytes" : quantity ~ /^(rd|wr)/ ? "accesses" : unit[machine]

@@ -3,6 +3,10 @@
 # The results as text. Exits with 1 if a measurement failed or a target was missed.
 
 function amount(x, quantity) {
+	if (quantity == "slowdown" || quantity == "misreported")
+		return sprintf("%.2f%%", x / 100)
+	if (quantity == "lost" || quantity == "reported")
+		return grouped(x)
 	return quantity ~ /^(switch|added|hidden|kernel-read|cpu-memory|profile-size)$|interrupts/ ? grouped(x) : sprintf("%.1f", x / 1e6)
 }
 
@@ -33,7 +37,7 @@ function row(title, machine, name, quantity, first,    t) {
 
 function switch_table(machine,    c, rows) {
 	for (c = 1; c <= nr_cases; c++) {
-		if (!((machine, cases[c]) in measured) || cases[c] ~ /^(scale|cpus|profile)/)
+		if (!((machine, cases[c]) in measured) || cases[c] ~ /^(scale|cpus|profile|paced)/)
 			continue
 		if (!rows++)
 			heading("A switch, and what each tool adds", 1)
@@ -76,6 +80,16 @@ function scale_table(machine, name,    millions) {
 	row("tool memory, MB", machine, name, "tool-memory", 2)
 }
 
+function paced_table(machine) {
+	heading(case_title["paced"], 2)
+	row("stat: added to a switch", machine, "paced", "lost", 2)
+	row("  slowdown", machine, "paced", "slowdown", 2)
+	row("serve: added to a switch", machine, "paced-serve", "lost", 2)
+	row("  slowdown", machine, "paced-serve", "slowdown", 2)
+	row("  what it reports for a switch", machine, "paced-serve", "reported", 2)
+	row("  the error of that", machine, "paced-serve", "misreported", 2)
+}
+
 function print_machine(machine,    c) {
 	width = unit[machine] == "nanoseconds" ? 16 : 13
 	printf "%s, in %s (%s)\n", machine, unit[machine], description[machine]
@@ -83,6 +97,8 @@ function print_machine(machine,    c) {
 		print "Each figure is the median, then the spread from least to most."
 	switch_table(machine)
 	register_table(machine)
+	if (((machine, "paced") in measured) || ((machine, "paced-serve") in measured))
+		paced_table(machine)
 	for (c = 1; c <= nr_cases; c++)
 		if (((machine, cases[c]) in measured) && cases[c] ~ /^scale/)
 			scale_table(machine, cases[c])
@@ -104,7 +120,7 @@ function print_target(n,    part, limit) {
 	limit = target_rule[n]
 	if (n in target_limit)
 		limit = grouped(int(target_limit[n])) (limit == "" ? "" : " = " limit)
-	printf "%-9s %-6s %-12s %-11s %-15s %11s, at most %s\n",
+	printf "%-9s %-9s %-12s %-11s %-15s %11s, at most %s\n",
 	       target_verdict[n] == "missed" ? "MISSED" : target_verdict[n],
 	       part[1], part[2], part[3], part[4], grouped(median[target_key[n]]), limit
 }
@@ -114,7 +130,7 @@ END {
 		print_machine(machines[m])
 	for (n = 1; n <= nr_gaps; n++) {
 		split(gaps[n], list, SUBSEP)
-		printf "%-9s %-6s %-12s %-11s %s\n", gap[gaps[n]] == "failed" ? "FAILED" : "skipped",
+		printf "%-9s %-9s %-12s %-11s %s\n", gap[gaps[n]] == "failed" ? "FAILED" : "skipped",
 		       list[1], list[2], list[3], gap_reason[gaps[n]]
 	}
 	for (n = 1; n <= nr_targets; n++)

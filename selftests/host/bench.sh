@@ -35,6 +35,15 @@ test_accesses_to_registers_are_those_added() {
 	check_match "$(cat out)" '^MISSED .* wrmsr  *1, '
 }
 
+test_serve_is_judged_where_registers_trap() {
+	echo 'machine kvm-guest emulated-ns made up' >samples
+	printf 'sample kvm-guest paced-serve cgperf %s\n' 'slowdown 200' 'misreported 2501' >>samples
+	check_not render table >out
+	check_match "$(cat out)" '^  slowdown .* 2\.00% '
+	check_match "$(cat out)" '^met .* slowdown  *200, '
+	check_match "$(cat out)" '^MISSED .* misreported  *2,501, '
+}
+
 test_a_failed_measurement_fails_the_run() {
 	samples instructions none=3000 cgperf=3300
 	printf '%s\n' 'failed arm64 cgroups-2 perf did not count: "a\b"' >>samples
