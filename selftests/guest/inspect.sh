@@ -78,8 +78,7 @@ test_each_config_reaches_the_module() {
 }
 
 test_status_says_why_a_group_does_not_count() {
-	# Intel re-points only among events that treat guests alike, and :k takes them in.
-	check_match "$(status_while "$(echo "$THREE_GROUPS" | sed s/:k/:kH/)")" \
+	check_match "$(status_while "$THREE_GROUPS")" \
 		'takes turns: 12 events share [4-6] counters'
 	check_match "$(cat report)" '^0 +switch +12 '
 	check_contains "$(status_while '{r21,r22,r23,r24}:D,{r25,r26,r27,r28}')" 'has had no turn'
