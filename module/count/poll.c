@@ -24,6 +24,8 @@ static void change_nothing(struct cgperf_cpu *cpu, void *unused)
 /* On the CPU, with interrupts off. */
 static void look(struct cgperf_cpu *cpu)
 {
+	bool was_resting = cpu->cost.resting;
+
 	if (!cpu->slice.table || !cpu->place.core)
 		return;
 
@@ -31,6 +33,9 @@ static void look(struct cgperf_cpu *cpu)
 	if (cgperf_cost_settle(cpu) || cgperf_core_has_moved(&cpu->place) ||
 	    cpu->cost.settled_at - cpu->slice.began > LONGEST_SLICE_NS)
 		cgperf_slice_change(cpu, change_nothing, NULL);
+	/* A switch costs less than half as much during a rest. */
+	if (cpu->cost.resting != was_resting)
+		cgperf_slice_time_switch(cpu);
 
 	if (!cpu->place.moving)
 		cpu->place.others = cgperf_others(cpu->place.core, cpu->place.nr_held);

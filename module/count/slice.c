@@ -408,12 +408,14 @@ static void change_table(struct cgperf_cpu *cpu, void *arg)
 }
 
 /* Time a switch, as one from the running task to itself. The first try warms the caches. */
-static void time_switch(struct cgperf_cpu *cpu)
+void cgperf_slice_time_switch(struct cgperf_cpu *cpu)
 {
 	struct cgroup *cgrp = task_dfl_cgroup(current);
 	u64 key = owner_key(current, cgroup_id(cgrp));
 	s64 least = U32_MAX;
 
+	if (cpu->slice.slot == cpu->slice.table->spare_slot)
+		return;
 	for (unsigned int try = 0; try < 2; try++) {
 		u64 reads = cpu->slice.slot->plan->nr_hardware * cpu->cost.read_ns;
 		u64 began = local_clock();
@@ -428,6 +430,6 @@ static void time_switch(struct cgperf_cpu *cpu)
 void cgperf_slice_flip(struct cgperf_cpu *cpu, struct cgperf_table *table)
 {
 	cgperf_slice_change(cpu, change_table, table);
-	if (table && cpu->slice.slot != table->spare_slot)
-		time_switch(cpu);
+	if (table)
+		cgperf_slice_time_switch(cpu);
 }

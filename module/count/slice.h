@@ -8,6 +8,7 @@ void cgperf_slice_switch(void *cpus, bool preempt, struct task_struct *prev,
 			 struct task_struct *next, unsigned int prev_state);
 void cgperf_slice_recheck(void *cpu);
 enum hrtimer_restart cgperf_end_turn(struct hrtimer *timer);
+void cgperf_slice_time_switch(struct cgperf_cpu *cpu);
 void cgperf_slice_flip(struct cgperf_cpu *cpu, struct cgperf_table *table);
 
 typedef void cgperf_change_fn(struct cgperf_cpu *cpu, void *arg);
