@@ -17,6 +17,7 @@
 WORK=300000000
 WATCHDOG=/proc/sys/kernel/nmi_watchdog
 
+# shellcheck disable=SC2119 # it has its defaults
 exporter() { serve; }
 
 # The second cgroup runs only once the other user has been gone for a second.
@@ -90,7 +91,7 @@ beside() {
 	"$1"
 	[ "$4" = before ] || start_theirs "$2"
 	echo 1<>go
-	check wait $theirs
+	check wait "$theirs"
 	work spin 1000 join later loop 20000000 join /
 	"$1_count" >count
 	share=$(share_of "$2")

@@ -13,6 +13,7 @@
 #include <sys/param.h>
 #include <sys/syscall.h>
 
+#include "cmd/selftest/checks.h"
 #include "cmd/selftest/trial.h"
 
 #define ROUND_FAULTS		500

@@ -6,7 +6,7 @@
 #ifndef CGPERF_SELFTEST_TRIAL_H
 #define CGPERF_SELFTEST_TRIAL_H
 
-#include "cmd/selftest/checks.h"
+#include "cmd/selftest/state.h"
 #include "run/run.h"
 
 /* A trial has at least this many rounds, in each of which both workers run once. */
