@@ -237,12 +237,12 @@ int run_read(struct run *run)
 	return 0;
 }
 
-static void forget_subtree(struct run *run, struct node *node, struct node *ancestor)
+static void forget_subtree(struct run *run, struct node *gone, struct node *dest)
 {
-	for (size_t i = 0; i < node->nr_children; i++)
-		forget_subtree(run, node->children[i], ancestor);
-	node_fold(node, ancestor, run->split);
-	run_free_node(run, node);
+	for (size_t i = 0; i < gone->nr_children; i++)
+		forget_subtree(run, gone->children[i], dest);
+	node_fold(gone, dest, run->split);
+	run_free_node(run, gone);
 }
 
 static void forget_below(struct run *run, struct node *node)

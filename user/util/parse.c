@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -90,7 +91,7 @@ int option_share(const char *option, const char *text, u32 *millionths)
 	if (*end || text[strspn(text, "0123456789.")] || percent < 0.0001 || percent > 100)
 		return pr_err("%s takes a percentage from 0.0001 to 100, such as 1 or 0.5, not '%s'",
 			      option, text);
-	*millionths = percent * 10000 + 0.5;
+	*millionths = lround(percent * 10000);
 	return 0;
 }
 

@@ -45,7 +45,7 @@ const char *rights_explain(int error)
 {
 	static char text[256];
 	char *line = read_line("/proc/sys/kernel/perf_event_paranoid");
-	int level = line ? atoi(line) : 0;
+	int level = line ? strtol(line, NULL, 10) : 0;
 	bool filtered = prctl(PR_GET_SECCOMP) > 0;
 
 	free(line);
