@@ -158,11 +158,6 @@ void cgperf_demand_events(const struct cgperf_demand *demand, const struct cgper
 			  unsigned long *events)
 {
 	bitmap_zero(events, CGPERF_MAX_EVENTS);
-	for (unsigned int i = 0; i < demand->nr; i++) {
-		const struct cgperf_group_attr *attr = demand->groups[i];
-
-		if (cgperf_in_view(view, attr))
-			for (unsigned int m = 0; m < attr->nr_members; m++)
-				__set_bit(attr->members[m].id, events);
-	}
+	for (unsigned int i = 0; i < demand->nr; i++)
+		cgperf_group_events(demand->groups[i], view, events);
 }

@@ -98,6 +98,16 @@ static inline bool cgperf_in_view(const struct cgperf_view *view,
 	return test_bit(view->cpu, attr->cpus) && !(view->resting && attr->rationed);
 }
 
+/* Add the group's events to @events, if it is in @view. */
+static inline void cgperf_group_events(const struct cgperf_group_attr *attr,
+				       const struct cgperf_view *view, unsigned long *events)
+{
+	if (!cgperf_in_view(view, attr))
+		return;
+	for (unsigned int i = 0; i < attr->nr_members; i++)
+		__set_bit(attr->members[i].id, events);
+}
+
 #define cgperf_list_of(rb)	rb_entry_safe(rb, struct cgperf_group_list, node)
 
 #define cgperf_for_each_list(list, tree) \

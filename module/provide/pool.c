@@ -121,39 +121,70 @@ static void choose_fixed(const struct cgperf_move *move, unsigned long *staying)
 			__clear_bit(id, staying);
 }
 
-/* Raise @most to the registers of each class that the group needs, beside the @fixed counters. */
-static void note_needs(const struct cgperf_cpu *cpu, const struct cgperf_group_attr *attr,
+/* Raise @most to the registers of each class that @events need, beside the @fixed counters. */
+static void note_needs(const struct cgperf_cpu *cpu, const unsigned long *events,
 		       const unsigned long *fixed, unsigned int *most)
 {
-	unsigned int needed[CGPERF_REPOINT_CLASSES] = {};
+	unsigned int id, needed[CGPERF_REPOINT_CLASSES] = {};
 
-	for (unsigned int i = 0; i < attr->nr_members; i++) {
-		unsigned int id = attr->members[i].id, class;
-
-		if (!test_bit(id, cpu->hardware) || test_bit(id, fixed))
-			continue;
-		class = cpu->counters[id]->repoint_class;
-		needed[class]++;
+	for_each_set_bit(id, events, CGPERF_MAX_EVENTS)
+		if (test_bit(id, cpu->hardware) && !test_bit(id, fixed))
+			needed[cpu->counters[id]->repoint_class]++;
+	for (unsigned int class = 0; class < CGPERF_REPOINT_CLASSES; class++)
 		most[class] = max(most[class], needed[class]);
+}
+
+static void note_group_needs(const struct cgperf_move *move, const struct cgperf_demand *demand,
+			     const unsigned long *fixed, unsigned int *most)
+{
+	for (unsigned int i = 0; i < demand->nr; i++) {
+		DECLARE_EVENT_SET(events) = {};
+
+		cgperf_group_events(demand->groups[i], &move->view, events);
+		note_needs(move->cpu, events, fixed, most);
 	}
 }
 
-/* Add to @set, which has the fixed counters, the least pool that serves each group by itself. */
-static void add_least_pool(const struct cgperf_move *move, unsigned long *set)
+/* Put on as many registers of each class as are @lacking, beside the @fixed counters. */
+static bool put_pool_on(struct cgperf_move *move, const unsigned long *fixed, unsigned int *lacking)
 {
-	unsigned int id, lacking[CGPERF_REPOINT_CLASSES] = {};
 	const struct cgperf_cpu *cpu = move->cpu;
-	const struct cgperf_demand *demand;
+	DECLARE_EVENT_SET(set);
+	unsigned int id;
 
-	cgperf_for_each_demand(demand, move->view.tree) {
-		for (unsigned int i = 0; i < demand->nr; i++)
-			if (cgperf_in_view(&move->view, demand->groups[i]))
-				note_needs(cpu, demand->groups[i], set, lacking);
-		cond_resched();
-	}
+	bitmap_copy(set, fixed, CGPERF_MAX_EVENTS);
 	for_each_set_bit(id, cpu->hardware, CGPERF_MAX_EVENTS)
 		if (lacking[cpu->counters[id]->repoint_class] && !__test_and_set_bit(id, set))
 			lacking[cpu->counters[id]->repoint_class]--;
+	return bitmap_weight(set, CGPERF_MAX_EVENTS) <= cpu->place.capacity.most &&
+	       cgperf_move_put_on(move, set);
+}
+
+/*
+ * If a pool can serve each cgroup in full, make it no larger: a register that was left out of
+ * the last slice has to be read once more. Else it must serve each group, and take all there is.
+ */
+static bool fill_pool(struct cgperf_move *move, const unsigned long *fixed)
+{
+	unsigned int for_cgroups[CGPERF_REPOINT_CLASSES] = {};
+	unsigned int for_groups[CGPERF_REPOINT_CLASSES] = {};
+	const struct cgperf_demand *demand;
+	DECLARE_EVENT_SET(events);
+	bool serves;
+
+	cgperf_for_each_demand(demand, move->view.tree) {
+		cgperf_demand_events(demand, &move->view, events);
+		note_needs(move->cpu, events, fixed, for_cgroups);
+		note_group_needs(move, demand, fixed, for_groups);
+		cond_resched();
+	}
+	/* Or the driver might take a register of the pool to the event's fixed counter. */
+	move->placeholders = true;
+	if (put_pool_on(move, fixed, for_cgroups))
+		return true;
+	serves = put_pool_on(move, fixed, for_groups);
+	cgperf_move_fill(move, 1);
+	return serves;
 }
 
 /* The PMU has been filled. Returns whether re-pointing alone can then give each group a turn. */
@@ -161,22 +192,16 @@ bool cgperf_pool_make(struct cgperf_move *move)
 {
 	enum cgperf_swap swap = READ_ONCE(cgperf_params.swap);
 	struct cgperf_sight sight;
-	DECLARE_EVENT_SET(set);
-	bool serves;
+	DECLARE_EVENT_SET(fixed);
 
 	cgperf_look(move->cpu, &sight);
 	if (swap == CGPERF_SWAP_OFF || !all_can_move(move->cpu, sight.fixed) ||
 	    !can_repoint(move->cpu, swap) || !all_fit_everywhere(move, sight.fixed))
 		return false;
 
-	choose_fixed(move, set);
-	cgperf_move_keep_only(move, set);
-	add_least_pool(move, set);
-	/* Or the driver might take a register of the pool to the event's fixed counter. */
-	move->placeholders = true;
-	serves = cgperf_move_put_on(move, set);
-	cgperf_move_fill(move, 1);
-	return serves;
+	choose_fixed(move, fixed);
+	cgperf_move_keep_only(move, fixed);
+	return fill_pool(move, fixed);
 }
 
 /* Between slices, once the move has finished: say which of the held counters are the pool. */

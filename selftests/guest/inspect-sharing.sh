@@ -37,7 +37,7 @@ test_status_and_serve_agree_on_the_costs() {
 	work cpu 0 join job repeat 1000 [ sleep 1 ] join /
 	get_page
 	read_ns=$(on_cpu READ)
-	check_near "$(sample cgperf_counter_read_seconds | awk '{ print $1 * 1e9 }')" "${read_ns%ns}" 0.1
+	check_near "$(sample cgperf_pmu_read_seconds | awk '{ print $1 * 1e9 }')" "${read_ns%ns}" 0.1
 	check_range "$(on_cpu OVERHEAD | tr -d %)" 0.001 1
 	spent=$(sample cgperf_overhead_seconds_total)
 	check_range "$spent" 0.00001 0.01

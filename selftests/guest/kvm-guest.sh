@@ -167,7 +167,7 @@ test_cycles_that_stand_still_are_not_counted() {
 test_the_cost_of_a_read_is_reported() {
 	serve
 	get_page
-	check_near "$(calculate "$(sample cgperf_counter_read_seconds) * 1e9")" $ACCESS_NS 5
+	check_near "$(calculate "$(sample cgperf_pmu_read_seconds) * 1e9")" $ACCESS_NS 5
 	check_near "$(on_cpu READ | tr -cd 0-9)" $ACCESS_NS 5 "status's READ"
 	stop_serving
 }

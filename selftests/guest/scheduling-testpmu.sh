@@ -63,7 +63,7 @@ test_only_counters_that_differ_move() {
 	cg_make a
 	shared=testpmu/event=1/,testpmu/event=2/,testpmu/event=3/
 	cgperf stat -x, -o rows -a --for-each-cgroup a \
-		-e "{$shared,testpmu/event=4,name=x/},{$shared,testpmu/event=5/},testpmu/event=1,name=y/" -- \
+		-e "{$shared,testpmu/event=4,name=x/},{$shared,testpmu/event=5/},testpmu/event=1,name=y/D" -- \
 		work join a spin 200 join /
 	check_range "$(percent rows x a)" 40 60
 	check_ge "$(percent rows y a)" 99

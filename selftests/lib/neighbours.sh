@@ -4,8 +4,8 @@
 # cgperf beside another user of the PMU, while both count the same known work.
 #
 # One of ours is a function, with another of the same name and "_count" that prints its scaled
-# count of the work. One of theirs runs the command that it is given, and share_of() prints
-# how much of the work it saw, in percent.
+# count of the work. One of theirs runs the command that it is given, and work_seen() prints
+# how much of the work it saw.
 
 # shellcheck source=selftests/lib/module.sh
 . /selftests/lib/module.sh
@@ -59,21 +59,24 @@ stat_on_cpu() { perf stat -x, -o other --no-scale -a -e "$FOUR" -- "$@"; }
 group_on_cpu() { perf stat -x, -o other --no-scale -a -e "{$FOUR}" -- "$@"; }
 stat_on_task() { perf stat -x, -o other --no-scale -e "$FOUR" -- "$@"; }
 
-# A sample for each million instructions. The emulated Arm overflows on time only with cycles.
-SAMPLES="-c $((1000000 * CPI)) -e cycles:u"
+# The emulated Arm sees a general counter overflow only at a tick, so samples are further apart.
+PERIOD=10000000
+SAMPLES="-c $((PERIOD * CPI)) -e cycles:u"
 
 # shellcheck disable=SC2086 # a list of words
 perf_record() { perf record -q -B -N --synth=no --no-bpf-event -o other -a $SAMPLES -- "$@"; }
 # shellcheck disable=SC2086
 cgperf_record() { cgperf record -o other --tree a $SAMPLES -- "$@" 2>/dev/null; }
 
-# share_of THEIRS
-share_of() {
+# work_seen THEIRS: in instructions, by the event that saw least.
+work_seen() {
 	case $1 in
-	perf_record) perf report -i other --stats | awk '/SAMPLE/ { n = $3 } END { print n "000000" }' ;;
-	cgperf_record) cgperf report -i other --folded | awk '{ n += $NF } END { print n "000000" }' ;;
+	perf_record)
+		perf report -i other --stats | awk -v period=$PERIOD '/SAMPLE/ { n = $3 } END { print n * period }' ;;
+	cgperf_record)
+		cgperf report -i other --folded | awk -v period=$PERIOD '{ n += $NF } END { print n * period }' ;;
 	*) awk -F, 'NF > 3 { print $1 + 0 }' other | sort -n | head -n 1 ;;
-	esac | awk -v work=$WORK '{ printf "%.1f", 100 * $1 / work }'
+	esac
 }
 
 start_theirs() {
@@ -94,7 +97,7 @@ beside() {
 	check wait "$theirs"
 	work spin 1000 join later loop 20000000 join /
 	"$1_count" >count
-	share=$(share_of "$2")
+	share=$(work_seen "$2" | awk -v work=$WORK '{ printf "%.1f", 100 * $1 / work }')
 	note "$2, started $4 $1, saw $share%; our count is $(cat count)"
 	check_ge "$share" "$3" "the share of $2"
 	check_near "$(cat count)" $WORK 5 "our count"

@@ -156,14 +156,14 @@ void run_max_nesting(const long *args)
 	}
 }
 
-/* With session_mb=1. */
+/* With session_mb=1. A row takes 12 KiB. */
 void run_max_memory(const long *args)
 {
-	uint64_t *cgroups = make_cgroups("c", 64);
+	uint64_t *cgroups = make_cgroups("c", 100);
 	uint32_t event;
 	struct nl_sock *sock = open_with_faults(&event);
 
-	refused(attach_groups(sock, cgroups, 64, CGPERF_MAX_EVENTS, 1), ENOMEM, "session_mb");
+	refused(attach_groups(sock, cgroups, 100, CGPERF_MAX_EVENTS, 1), ENOMEM, "session_mb");
 	check(!count_attached());
 	succeed(attach_groups(sock, cgroups, 64, 1, 1));
 	succeed(ask_plainly(sock, CGPERF_CMD_START));

@@ -267,7 +267,7 @@ static void write_health(const struct page *page, const struct health *health)
 		     "Snapshots taken.");
 	write_time(out, "cgperf_snapshot_duration_seconds", "gauge", health->snapshot_ns,
 		   "The time that the last snapshot took.");
-	write_time(out, "cgperf_counter_read_seconds", "gauge", page->run->header.read_ns,
+	write_time(out, "cgperf_pmu_read_seconds", "gauge", page->run->header.read_ns,
 		   "The time that one read of a hardware counter takes, on the slowest CPU.");
 	write_time(out, "cgperf_overhead_seconds_total", "counter", totals.spent,
 		   "CPU time that the module has taken to count, summed over the CPUs.");
