@@ -63,11 +63,7 @@ bool cgperf_choice_is_due(const struct cgperf_cpu *cpu)
 	unsigned int others;
 
 	if (!cgperf_is_crowded(cpu) || !cpu->slice.table || !place->core || place->moving ||
-	    cpu->turn.yielding)
-		return false;
-	if (place->chosen_tree < cpu->slice.table->view.tree->serial)
-		return true;
-	if (time_before(jiffies, place->next_choice))
+	    cpu->turn.yielding || time_before(jiffies, place->next_choice))
 		return false;
 	if (place->stale)
 		return true;

@@ -223,25 +223,25 @@ void cgperf_cpu_drop(struct cgperf_cpu *cpu, const struct cgperf_tree *tree,
 {
 	DECLARE_EVENT_SET(unwanted);
 	unsigned int id;
+	bool frees_pmu;
 
 	lockdep_assert_held(&cgperf_count_lock);
 
 	lock_pmu(cpu);
-	if (bitmap_andnot(unwanted, cpu->installed, kept, CGPERF_MAX_EVENTS)) {
-		bool frees_pmu = bitmap_intersects(unwanted, cpu->hardware, CGPERF_MAX_EVENTS);
-
+	frees_pmu = !bitmap_subset(cpu->hardware, kept, CGPERF_MAX_EVENTS);
+	if (bitmap_andnot(unwanted, cpu->installed, kept, CGPERF_MAX_EVENTS))
 		cgperf_slice_call(cpu, uninstall, unwanted);
-		for_each_set_bit(id, unwanted, CGPERF_MAX_EVENTS) {
-			struct cgperf_counter *counter = cpu->counters[id];
+	for_each_set_bit(id, unwanted, CGPERF_MAX_EVENTS) {
+		struct cgperf_counter *counter = cpu->counters[id];
 
-			if (counter->hardware)
-				perf_event_disable(counter->event);
-			list_add_tail(&counter->link, &dropped);
-			cpu->counters[id] = NULL;
-		}
-		if (frees_pmu)
-			cgperf_mode_choose(cpu, tree);
+		if (counter->hardware)
+			perf_event_disable(counter->event);
+		list_add_tail(&counter->link, &dropped);
+		cpu->counters[id] = NULL;
 	}
+	/* With the same counters, other groups may still need another pool. */
+	if (frees_pmu || (cgperf_is_crowded(cpu) && cpu->place.chosen_tree != tree->serial))
+		cgperf_mode_choose(cpu, tree);
 	mutex_unlock(&cpu->pmu_lock);
 }
 

@@ -7,9 +7,10 @@
 . /selftests/lib/driver.sh
 
 RATE=1000000
+# An event with :k counts guests too, and so needs a register of its own class.
 X=instructions GROUP_X='{instructions,instructions:u,instructions:k,r23}'
-Y=$INSN GROUP_Y="{$INSN,$INSN:u,r24,r25}"
-Z=$INSN:uk GROUP_Z="{$INSN:uk,r23:u,r24:u,r25:u}"
+Y=$INSN GROUP_Y="{$INSN,$INSN:u,r24,r25:k}"
+Z=$INSN:uk GROUP_Z="{$INSN:uk,r23:u,r24:u,r26:k}"
 
 # shellcheck source=selftests/lib/scheduling.sh
 . /selftests/lib/scheduling.sh
@@ -25,6 +26,9 @@ test_two_cgroups_each_fill_the_pmu() {
 
 test_turns_at_the_switch() {
 	use_pmu swap=on
+	stat_start other -a -e "$GROUP_X,$GROUP_Y,$GROUP_Z"
+	check_eq "$(on_cpu WAY)" switch
+	stop other
 	three_groups spin 500
 }
 
@@ -148,8 +152,9 @@ test_counters_that_others_hold_are_not_shown_as_live() {
 	for_each_way perf_holds_all
 }
 
+# Not scaled: perf may wait for its counter, but only until the command starts.
 perf_counts_a_loop() {
-	perf stat -x, -o other -a -e cycles:u -- work join a loop 100000000 join /
+	perf stat -x, -o other --no-scale -a -e cycles:u -- work join a loop 100000000 join /
 	check_near "$(csv other cycles:u)" $((100000000 * CPI)) 1 "perf's count"
 }
 
