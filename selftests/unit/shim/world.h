@@ -135,7 +135,7 @@ static inline void make_world(unsigned int seed, unsigned int max_groups)
 	expect(!cgperf_demands_make(&world.tree, 0));
 	if (!below(4))
 		__set_bit(EVENT_ID(below(NR_HARDWARE)), world.unsupported);
-	world.view = (struct cgperf_view){ &world.tree, below(2), world.unsupported };
+	world.view = (struct cgperf_view){ &world.tree, below(2), world.unsupported, false };
 }
 
 /* The model of the merge: whether the group counts for @kn on the view's CPU. */
