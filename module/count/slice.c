@@ -86,7 +86,7 @@ static __always_inline unsigned long charge_and_repoint(struct cgperf_cpu *cpu,
 	struct cgperf_counter *const *to = next->counters, *const *end = to + next->nr_hardware;
 	const struct cgperf_plan *plan = slot->plan;
 	unsigned long i, nr = plan->nr_hardware;
-	u64 mask = 0;
+	u64 mask = 0, repoints = 0;
 
 	for (i = 0; i < nr; i++) {
 		struct cgperf_counter *counter = plan->counters[i];
@@ -98,11 +98,13 @@ static __always_inline unsigned long charge_and_repoint(struct cgperf_cpu *cpu,
 		if (cgperf_can_repoint(counter, *to) && !test_bit(counter->id, next->set)) {
 			mask = mask ?: cgperf_selector_mask();
 			charge(&slot->counts[i], counter, cgperf_repoint(cpu, counter, *to++, mask));
+			repoints++;
 		} else {
 			charge(&slot->counts[i], counter, cgperf_counter_read(counter));
 			counter->read_in = cpu->slice.number;
 		}
 	}
+	cpu->cost.repoints += repoints;
 	return i;
 }
 

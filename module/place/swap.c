@@ -18,6 +18,7 @@ static bool take_over(struct cgperf_cpu *cpu, struct cgperf_counter *counter,
 		if (!cgperf_can_repoint(spare, counter) || test_bit(spare->id, set))
 			continue;
 		cgperf_repoint(cpu, spare, counter, cgperf_selector_mask());
+		cpu->cost.repoints++;
 		if (!counter->checked) {
 			cgperf_counter_check(counter);
 			cgperf_counter_resume(counter, cgperf_counter_read(counter),

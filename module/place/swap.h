@@ -46,7 +46,6 @@ static __always_inline u64 cgperf_repoint(struct cgperf_cpu *cpu, struct cgperf_
 	to->in_pool = true;
 	to->place = from->place;
 	cpu->place.held[to->place] = to;
-	cpu->cost.repoints++;
 	cgperf_counter_pause(from);
 	cgperf_counter_resume(to, value, cpu->slice.number);
 	return value;

@@ -124,16 +124,22 @@ test_a_pinned_event_sees_all_of_a_pingpong() {
 	check_near "$(csv other instructions:D)" "$(csv other cpu-clock '' runtime)" 1
 }
 
-# switches_of_a_spinner EVENTS
-switches_of_a_spinner() {
-	cgperf stat -x, -o rows -a -e "cs,$1" --for-each-cgroup a -- work join a spin 300 join /
-	csv rows cs a
+# worker_wakeups: how often the thread that moves counters by timer runs, during 300 ms of work.
+worker_wakeups() {
+	stat_start rows -x, -a -e "$(raw_events 12)" --for-each-cgroup a
+	status=$(grep -lsx cgperf/0 /proc/[0-9]*/comm | sed s/comm$/status/)
+	before=$(awk '/^voluntary/ { print $2 }' "$status")
+	work join a spin 300 join /
+	echo $(($(awk '/^voluntary/ { print $2 }' "$status") - before))
+	stop rows
 }
 
-# A real-time thread is what makes the switches by timer, and the manual says so.
+# Each of those preempts the task, and the manual says so.
 test_turns_at_the_switch_add_no_switches() {
 	cg_make a
-	check_le "$(switches_of_a_spinner "$(raw_events 12)")" $(($(switches_of_a_spinner r21) + 3))
+	check_eq "$(worker_wakeups)" 0
+	use_pmu swap=off
+	check_ge "$(worker_wakeups)" 50
 }
 
 pingpong_cost() {

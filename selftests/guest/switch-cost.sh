@@ -33,4 +33,4 @@ check_cost() {
 }
 
 test_two_cgroups() { check_cost cgroups-2 260 249 258 0; }
-test_groups_that_do_not_fit_together() { check_cost no-fit 641 698 712 4; }
+test_groups_that_do_not_fit_together() { check_cost no-fit 641 637 652 4; }
