@@ -16,7 +16,7 @@ Z=$INSN:uk GROUP_Z="{$INSN:uk,r23:u,r24:u,r26:k}"
 . /selftests/lib/scheduling.sh
 
 test_two_cgroups_each_fill_the_pmu() {
-	use_pmu swap=on
+	use_pmu swap=on fast_read=1
 	two_cgroups
 	check_ge "$(percent rows "$X" c0)" 99.5
 	check_ge "$(percent rows "$Y" c1)" 99.5
@@ -25,7 +25,7 @@ test_two_cgroups_each_fill_the_pmu() {
 }
 
 test_turns_at_the_switch() {
-	use_pmu swap=on
+	use_pmu swap=on fast_read=1
 	stat_start other -a -e "$GROUP_X,$GROUP_Y,$GROUP_Z"
 	check_eq "$(on_cpu WAY)" switch
 	stop other
@@ -33,6 +33,7 @@ test_turns_at_the_switch() {
 }
 
 test_idle_siblings_cause_no_turns_at_the_switch() {
+	use_pmu fast_read=1
 	idle_siblings 100
 }
 
@@ -44,6 +45,7 @@ test_only_the_driver_touches_registers_if_asked() {
 }
 
 test_auto_swaps_on_this_driver() {
+	use_pmu fast_read=1
 	cg_make c0 c1
 	stat_start rows -x, -a -e "$GROUP_X,{cycles:u,cycles:k,r24,r25}" -G c0,c0,c0,c0,c1,c1,c1,c1
 	check_eq "$(on_cpu WAY)" switch
@@ -66,7 +68,7 @@ test_equal_events_share_a_counter() {
 
 # Half of each period is in the kernel. With a fixed period, one group would see one half.
 test_a_load_in_step_with_the_turns() {
-	use_pmu rotate_us=500
+	use_pmu rotate_us=500 fast_read=1
 	cg_make a
 	stat_start rows -x, -a -e "{$INSN:u,$(raw_events $((GENERAL - 2)))}" \
 		-e "{$INSN:uh,$(raw_events $((GENERAL - 2)) 11)}" --for-each-cgroup a

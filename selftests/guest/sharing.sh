@@ -115,6 +115,7 @@ test_the_nmi_watchdog_survives_a_restart() {
 
 # The spinner keeps the CPU from idling, so there is an instruction in each nanosecond.
 test_a_pinned_event_sees_all_of_a_pingpong() {
+	use_pmu fast_read=1
 	cg_make a b
 	work spin forever &
 	stat_start rows -x, -a -e "{$(raw_events 4 11)},{$(raw_events 4 21)}" -G a,a,a,a,b,b,b,b
@@ -136,6 +137,7 @@ worker_wakeups() {
 
 # Each of those preempts the task, and the manual says so.
 test_turns_at_the_switch_add_no_switches() {
+	use_pmu fast_read=1
 	cg_make a
 	check_eq "$(worker_wakeups)" 0
 	use_pmu swap=off
