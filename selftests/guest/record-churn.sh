@@ -23,6 +23,8 @@ test_500_containers_and_50_files() {
 	mkdir -p $files
 	cp /lib/*/libc.so.6 .
 	cg_make pods
+	# jansson takes a seed at its first parse, and a new guest needs a second to have any.
+	head -c 1 /dev/urandom >/dev/null
 	start rec cgperf record -e page-faults:u -c 1 --call-graph dwarf,4096 --tree pods \
 		--switch-output 1s -o p
 	for i in $(seq 520); do
