@@ -107,6 +107,28 @@ static void restore(const struct cgperf_move *move, const unsigned long *ours)
 	perf_event_enable(move->cpu->counters[id]->event);
 }
 
+/*
+ * If the @refused events had pushed off all of @ours, an older kernel still has it that one is
+ * waiting. It forgets that only in a reschedule that begins with some event on.
+ */
+static void clear_waiting(const struct cgperf_move *move, const unsigned long *ours,
+			  const unsigned long *refused)
+{
+	DECLARE_EVENT_SET(one) = {};
+	struct cgperf_sight sight;
+
+	cgperf_look(move->cpu, &sight);
+	if (!sight.somebody_waits || sight.others)
+		return;
+	if (bitmap_weight(ours, CGPERF_MAX_EVENTS) != 1) {
+		restore(move, ours);
+		return;
+	}
+	__set_bit(find_first_bit(refused, CGPERF_MAX_EVENTS), one);
+	enable_all(move, one);
+	disable_all(move->cpu, one);
+}
+
 /* The CPU learns of what has come on at the next cgperf_move_sync(). */
 bool cgperf_move_put_on(void *arg, const unsigned long *set)
 {
@@ -141,6 +163,8 @@ bool cgperf_move_put_on(void *arg, const unsigned long *set)
 
 	disable_all(cpu, missing);
 	restore(move, before.active);
+	if (CGPERF_WAITING_STICKS)
+		clear_waiting(move, before.active, missing);
 	return false;
 }
 
