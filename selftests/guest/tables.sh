@@ -27,6 +27,8 @@ test_tables_stop_at_their_limit() {
 	work mkdir p mkdirs p/c 700
 	stat_start rows -x, --tree p -e $YIELDS
 	work pingpong "$(players p/c 700)" 5 >/dev/null
+	# A reader of vmallocinfo misses entries while the players' stacks are being freed.
+	sleep 1
 	check_range "$(table_kib)" 200 280
 	stop rows
 	check_eq "$(csv rows $YIELDS p)" $((700 * 11))

@@ -40,8 +40,8 @@ test_two_cgroups_each_fill_the_pmu() {
 		-G "$(repeated $size a),$(repeated $size b)" -- \
 		work cpu 0 fork [ join a loop 100000000 ] fork [ join b loop 50000000 ] wait
 	check_eq "$(percent rows r11:u a) $(percent rows r91:u b)" '100.00 100.00'
-	check_near "$(csv rows r12:u a)" $((0x12 * 100000000)) 0.1
-	check_near "$(csv rows r92:u b)" $((0x92 * 50000000)) 0.1
+	check_near "$(csv rows "r1$size:u" a)" $((0x1$size * 100000000)) 0.1
+	check_near "$(csv rows "r9$size:u" b)" $((0x9$size * 50000000)) 0.1
 }
 
 # rfe passes 2^48 every 281 million instructions. Without full-width writes, Intel's
