@@ -10,8 +10,8 @@ cgperf-y := $(addprefix module/, \
 	$(addprefix cpu/, cpu.o table.o) \
 	$(addprefix place/, held.o swap.o turn.o plan.o) \
 	$(addprefix wait/, blame.o waiters.o look.o wait.o supply.o) \
-	$(addprefix count/, credit.o spill.o resize.o cost.o slice.o poll.o probes.o \
-		tracepoints.o) \
+	$(addprefix count/, credit.o spill.o resize.o cost.o meters.o slice.o poll.o \
+		probes.o tracepoints.o) \
 	$(addprefix waiting/, pids.o watch.o gauge.o) \
 	$(addprefix provide/, multiplex.o pool.o mode.o provide.o) \
 	$(addprefix session/, session.o nesting.o attach.o drain.o control.o \

@@ -57,8 +57,8 @@ void cgperf_cost_begin(struct cgperf_cpu *cpu)
 {
 	struct cgperf_cost *cost = &cpu->cost;
 
+	cpu->slice.free_switches = cpu->slice.switches;
 	*cost = (struct cgperf_cost){
-		.free_switches = cpu->slice.switches,
 		.read_ns = cost->read_ns,
 		.repoint_ns = cost->repoint_ns,
 		.began = cpu->slice.began,

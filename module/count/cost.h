@@ -18,7 +18,7 @@ static __always_inline void cgperf_cost_count_reads(struct cgperf_cpu *cpu,
 						    const struct cgperf_plan *plan)
 {
 	struct cgperf_cost *cost = &cpu->cost;
-	u64 switches = cpu->slice.switches - cost->free_switches;
+	u64 switches = cpu->slice.switches - cpu->slice.free_switches;
 
 	cost->reads += (switches - cost->switches_read) * plan->nr_hardware;
 	cost->switches_read = switches;

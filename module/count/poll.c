@@ -30,7 +30,7 @@ static void look(struct cgperf_cpu *cpu)
 		return;
 
 	cgperf_cost_count_reads(cpu, cpu->slice.slot->plan);
-	if (cgperf_cost_settle(cpu) || cgperf_core_has_moved(&cpu->place) ||
+	if (cgperf_cost_settle(cpu) || cgperf_core_has_moved(cpu) ||
 	    cpu->cost.settled_at - cpu->slice.began > LONGEST_SLICE_NS)
 		cgperf_slice_change(cpu, change_nothing, NULL);
 	/* A switch costs less than half as much during a rest. */

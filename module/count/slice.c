@@ -10,6 +10,7 @@
 #include <linux/sched/clock.h>
 
 #include "count/cost.h"
+#include "count/meters.h"
 #include "count/slice.h"
 #include "count/spill.h"
 #include "place/plan.h"
@@ -49,12 +50,14 @@ static __always_inline bool needs_long_way(const struct cgperf_cpu *cpu)
 	       (unlikely(cpu->cost.rationed) && slot->plan->nr_hardware);
 }
 
-static __always_inline void charge_time(struct cgperf_cpu *cpu, struct cgperf_slot *slot)
+/* Returns the slice's length. */
+static __always_inline u64 charge_time(struct cgperf_cpu *cpu, struct cgperf_slot *slot)
 {
-	u64 now = local_clock();
+	u64 now = local_clock(), length = now - cpu->slice.began;
 
-	slot->time += now - cpu->slice.began;
+	slot->time += length;
 	cpu->slice.began = now;
+	return length;
 }
 
 /*
@@ -63,17 +66,9 @@ static __always_inline void charge_time(struct cgperf_cpu *cpu, struct cgperf_sl
  */
 static noinline void charge_time_but_reads(struct cgperf_cpu *cpu, struct cgperf_slot *slot)
 {
-	u64 before = slot->time;
+	u64 length = charge_time(cpu, slot);
 
-	charge_time(cpu, slot);
-	slot->time -= min_t(u64, slot->plan->nr_hardware * cpu->cost.read_ns,
-			    (slot->time - before) * 7 / 8);
-}
-
-static __always_inline void charge(u64 *count, struct cgperf_counter *counter, u64 value)
-{
-	*count += value - counter->last;
-	counter->last = value;
+	slot->time -= min_t(u64, slot->plan->nr_hardware * cpu->cost.read_ns, length * 7 / 8);
 }
 
 /*
@@ -99,10 +94,11 @@ static __always_inline unsigned long charge_and_repoint(struct cgperf_cpu *cpu,
 			break;
 		if (cgperf_can_repoint(counter, *to) && !test_bit(counter->id, next->set)) {
 			mask = mask ?: cgperf_selector_mask();
-			charge(&slot->counts[i], counter, cgperf_repoint(cpu, counter, *to++, mask));
+			cgperf_counter_charge(counter, cgperf_repoint(cpu, counter, *to++, mask),
+					      &slot->counts[i]);
 			repoints++;
 		} else {
-			charge(&slot->counts[i], counter, cgperf_counter_read(counter));
+			cgperf_counter_charge(counter, cgperf_counter_read(counter), &slot->counts[i]);
 			counter->read_in = cpu->slice.number;
 		}
 	}
@@ -125,7 +121,8 @@ static __always_inline void close_slice(struct cgperf_cpu *cpu, const struct cgp
 	struct cgperf_slot *slot;
 	unsigned long i = 0;
 
-	if (unlikely(cgperf_core_has_moved(&cpu->place))) {
+	cgperf_meters_stop(&cpu->meters, cpu->slice.slot->plan);
+	if (unlikely(cgperf_core_has_moved(cpu))) {
 		leave_out_stopped(cpu);
 		next = NULL;
 	}
@@ -142,7 +139,7 @@ static __always_inline void close_slice(struct cgperf_cpu *cpu, const struct cgp
 	for (unsigned long nr = slot->plan->nr; i < nr; i++) {
 		struct cgperf_counter *counter = slot->plan->counters[i];
 
-		charge(&slot->counts[i], counter, cgperf_counter_read(counter));
+		cgperf_counter_charge(counter, cgperf_counter_read(counter), &slot->counts[i]);
 		counter->read_in = cpu->slice.number;
 	}
 
@@ -174,7 +171,7 @@ static __always_inline void open_slice(struct cgperf_cpu *cpu, struct cgperf_own
 	cpu->slice.owner = owner;
 	cpu->slice.slot = slot;
 
-	/* A thread's key is no cgroup's id, so each switch ends its slice. */
+	/* A thread's key is no cgroup's, so each switch ends its slice. */
 	cpu->slice.same_owner = owner->key;
 	cpu->slice.same_plan = cache->by_thread || needs_long_way(cpu) ? NULL : plan;
 	if (unlikely(pace != cpu->turn.pace))
@@ -213,18 +210,11 @@ static noinline void change_plan(struct cgperf_cpu *cpu, struct task_struct *tas
 static noinline void keep_plan(struct cgperf_cpu *cpu, struct cgperf_owner *owner)
 {
 	struct cgperf_slot *slot = cpu->slice.slot;
-	const struct cgperf_plan *plan = slot->plan;
 
 	cpu->slice.same_owner = owner->key;
 	cpu->slice.owner = owner;
 	cpu->slice.slot = owner->slot;
-
-	charge_time(cpu, slot);
-	for (unsigned long i = plan->nr; i--;) {
-		struct cgperf_counter *counter = plan->counters[i];
-
-		charge(&slot->counts[i], counter, cgperf_counter_read(counter));
-	}
+	cgperf_meters_charge(&cpu->meters, slot, charge_time(cpu, slot));
 }
 
 /* From one thread to another, the short way serves too. */
@@ -235,7 +225,7 @@ static noinline void enter_thread(struct cgperf_cpu *cpu, struct task_struct *ta
 	struct cgperf_thread_id *outgoing = cpu->slice.owner->thread;
 
 	if (unlikely(!owner || !outgoing || owner->slot->plan != cpu->slice.slot->plan ||
-		     needs_long_way(cpu) || cgperf_core_has_moved(&cpu->place))) {
+		     needs_long_way(cpu) || cgperf_core_has_moved(cpu))) {
 		change_plan(cpu, task, cgrp, owner);
 		return;
 	}
@@ -249,7 +239,7 @@ static __always_inline void hand_over(struct cgperf_cpu *cpu, struct task_struct
 	struct cgperf_owner *owner = cgperf_owner_find(cpu->slice.table, key);
 
 	if (likely(owner && owner->slot->plan == cpu->slice.same_plan &&
-		   !cgperf_core_has_moved(&cpu->place)))
+		   !cgperf_core_has_moved(cpu)))
 		keep_plan(cpu, owner);
 	else if (owner && owner->cache->by_thread)
 		enter_thread(cpu, next, cgrp);
@@ -257,25 +247,25 @@ static __always_inline void hand_over(struct cgperf_cpu *cpu, struct task_struct
 		change_plan(cpu, next, cgrp, owner);
 }
 
-static __always_inline u64 owner_key(const struct task_struct *task, u64 cgroup_id)
+static __always_inline u64 owner_key(const struct task_struct *task, u64 cgroup)
 {
-	return is_idle_task(task) ? CGPERF_IDLE : cgroup_id;
+	return is_idle_task(task) ? CGPERF_IDLE : cgroup;
 }
 
 /* As in perf, a switch counts for the outgoing cgroup. */
 static __always_inline void switch_slices(struct cgperf_cpu *cpu, struct task_struct *next)
 {
 	struct cgroup *cgrp = task_dfl_cgroup(next);
-	u64 id = cgroup_id(cgrp), key = owner_key(next, id);
+	u64 cgroup = cgperf_cgroup_key(cgrp->kn), key = owner_key(next, cgroup);
 
 	cpu->slice.switches++;
 	if (key == cpu->slice.same_owner || !cpu->slice.table) {
-		cpu->cost.free_switches++;
+		cpu->slice.free_switches++;
 		return;
 	}
 
-	cpu->slice.cgroup_switches += id != cpu->slice.cgroup_id;
-	cpu->slice.cgroup_id = id;
+	cpu->slice.cgroup_switches += cgroup != cpu->slice.cgroup;
+	cpu->slice.cgroup = cgroup;
 	hand_over(cpu, next, cgrp, key);
 }
 
@@ -309,11 +299,11 @@ void cgperf_slice_recheck(void *arg)
 
 	lockdep_assert_irqs_disabled();
 
-	if (!cpu->slice.table || cgroup_id(cgrp) == cpu->slice.cgroup_id)
+	if (!cpu->slice.table || cgperf_cgroup_key(cgrp->kn) == cpu->slice.cgroup)
 		return;
 	cgperf_wait_end_run(cpu);
-	cpu->slice.cgroup_id = cgroup_id(cgrp);
-	hand_over(cpu, current, cgrp, owner_key(current, cpu->slice.cgroup_id));
+	cpu->slice.cgroup = cgperf_cgroup_key(cgrp->kn);
+	hand_over(cpu, current, cgrp, owner_key(current, cpu->slice.cgroup));
 	cgperf_wait_begin_run(cpu);
 }
 
@@ -327,14 +317,14 @@ void cgperf_slice_change(struct cgperf_cpu *cpu, cgperf_change_fn *change, void 
 	if (cpu->slice.table) {
 		close_slice(cpu, NULL);
 	} else {
-		if (cgperf_core_has_moved(&cpu->place))
+		if (cgperf_core_has_moved(cpu))
 			cgperf_check_held(cpu);
 		cpu->slice.number++;
 		cpu->slice.began = local_clock();
 	}
 	change(cpu, arg);
 
-	cpu->slice.cgroup_id = cgroup_id(cgrp);
+	cpu->slice.cgroup = cgperf_cgroup_key(cgrp->kn);
 	if (cpu->slice.table)
 		open_for(cpu, current, cgrp);
 	/* A move is timed as a whole. */
@@ -395,17 +385,17 @@ static void change_table(struct cgperf_cpu *cpu, void *arg)
 		counter->advance = counter->last - counter->skipped;
 	}
 
-	/* The queue points into the tree. */
-	if (!old || !table || old->view.tree != table->view.tree)
+	if (!old || !table || old->view.tree != table->view.tree) {
+		/* The queue points into the tree. */
 		memset(&cpu->turn.queue, 0, sizeof(cpu->turn.queue));
+		cgperf_turn_shorten(&cpu->turn, cpu->slice.began);
+	}
 
 	cpu->tables.retired = old;
 	cpu->slice.table = table;
 	cpu->slice.same_owner = CGPERF_NOBODY;
-	if (!table) {
-		cgperf_turn_set_pace(&cpu->turn, CGPERF_STOPPED);
+	if (!table)
 		return;
-	}
 	table->began = cpu->slice.began;
 	if (!old) {
 		cgperf_cost_begin(cpu);
@@ -419,7 +409,7 @@ static void change_table(struct cgperf_cpu *cpu, void *arg)
 void cgperf_slice_time_switch(struct cgperf_cpu *cpu)
 {
 	struct cgroup *cgrp = task_dfl_cgroup(current);
-	u64 key = owner_key(current, cgroup_id(cgrp));
+	u64 key = owner_key(current, cgperf_cgroup_key(cgrp->kn));
 	s64 least = U32_MAX;
 
 	if (cpu->slice.slot == cpu->slice.table->spare_slot)

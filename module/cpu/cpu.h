@@ -23,28 +23,51 @@
 /* More than any PMU has. It bounds what moves at a switch. */
 #define CGPERF_MAX_COUNTERS	64
 
-/* No cgroup has this id. */
+/* No owner has this key. */
 #define CGPERF_NOBODY	U64_MAX
 
-/* count/slice.c: the open slice. A switch that keeps the plan writes nothing else of the CPU. */
+/* place/held.c: these differ once the perf core has moved our events. */
+struct cgperf_stamp {
+	const u64 *now;
+	u64 known;
+};
+
+/* wait/: waits for this CPU. They are followed only while that is wanted. */
+struct cgperf_wait {
+	u64 total;			/* that slices have been charged; the event's count */
+	struct cgperf_waiters __rcu *waiters;	/* written under both global locks */
+};
+
+/* count/slice.c: the open slice. */
 struct cgperf_slice {
 	u64 switches;
-	u64 same_owner;			/* a switch to this key ends no slice */
+	u64 free_switches;		/* those that ended no slice */
+	u64 same_owner;			/* a switch to this key is one of those */
 	struct cgperf_table *table;	/* NULL while the CPU does not count */
 	const struct cgperf_plan *same_plan;	/* a switch to this plan needs no more work */
 	struct cgperf_owner *owner;
 	struct cgperf_slot *slot;
 	u64 began;
-	u64 cgroup_id;
+	u64 cgroup;			/* the key of the running task's */
 	u64 cgroup_switches;
 	u64 number;			/* grows whenever the plan may change */
 };
 
+/* count/meters.h: one for each counter of the plan in force, in its order. */
+struct cgperf_meters {
+	u32 longest;			/* ns of a slice that they can measure; 0 while out of use */
+	u16 nr, nr_registers;
+	struct cgperf_meter {
+		u64 last;
+		union {
+			struct cgperf_register reg;	/* for the first @nr_registers */
+			const u64 *source;
+		};
+	} all[CGPERF_MAX_EVENTS];
+};
+
 /* place/ and provide/: which hardware counters are on, and how they move. */
 struct cgperf_placement {
-	/* These differ once the perf core has moved our events: see cgperf_watch_held(). */
-	const u64 *stamp;
-	u64 known_stamp;
 	u64 generation;			/* plans that were made in an earlier one are void */
 	enum cgperf_way mode;
 	unsigned int nr_held;
@@ -95,8 +118,7 @@ struct cgperf_cost {
 	u64 reads, repoints;
 	u64 timed;			/* in timers, drains and the worker */
 
-	u64 free_switches;		/* that ended no slice */
-	u64 switches_read;		/* the others, as far as they are in @reads */
+	u64 switches_read;		/* that ended a slice, as far as they are in @reads */
 	bool rationed;			/* reads trap, and some session has a limit */
 	bool resting;			/* such sessions' counters are not read for now */
 	u32 read_ns, repoint_ns;	/* 0 until they have been timed */
@@ -119,12 +141,6 @@ struct cgperf_worker {
 	unsigned int boot;		/* the CPU's, when @task began; under cgperf_config_lock */
 };
 
-/* wait/: waits for this CPU. They are followed only while that is wanted. */
-struct cgperf_wait {
-	u64 total;			/* that slices have been charged; the event's count */
-	struct cgperf_waiters __rcu *waiters;	/* written under both global locks */
-};
-
 /* count/resize.c and the drain, under cgperf_count_lock. */
 struct cgperf_tables {
 	struct cgperf_table *sides[2];
@@ -136,9 +152,13 @@ struct cgperf_tables {
 };
 
 struct cgperf_cpu {
-	struct cgperf_slice slice;
-	struct cgperf_placement place;
+	/* A switch that keeps the plan touches only these. With four events, they fill 3 lines. */
+	struct cgperf_stamp stamp;
 	struct cgperf_wait wait;
+	struct cgperf_slice slice;
+	struct cgperf_meters meters;
+
+	struct cgperf_placement place;
 	struct cgperf_turn turn;
 	struct cgperf_cost cost;
 	struct cgperf_worker worker;

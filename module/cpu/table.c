@@ -48,6 +48,14 @@ static void *take_high(struct cgperf_table *table, size_t size)
 	return table->high;
 }
 
+/* Like take_high(), but across as few cache lines as can be. That takes up to one more of room. */
+static void *take_high_lines(struct cgperf_table *table, size_t size)
+{
+	size_t offset = (unsigned long)(table->high - size) % L1_CACHE_BYTES;
+
+	return take_high(table, offset + size > L1_CACHE_ALIGN(size) ? offset + size : size);
+}
+
 /* It has @arena bytes to hand out. Free it with vfree(), once drained. */
 struct cgperf_table *cgperf_table_alloc(unsigned int cpu, unsigned int side, size_t arena,
 					const unsigned long *unsupported)
@@ -144,7 +152,7 @@ static struct cgperf_owner *take_owner(struct cgperf_table *table, u64 key, stru
 static struct cgperf_owner *take_thread(struct cgperf_table *table, struct task_struct *task,
 					const struct cgperf_owner *cgroup)
 {
-	struct cgperf_owner *owner = take_owner(table, (unsigned long)task, cgroup->kn,
+	struct cgperf_owner *owner = take_owner(table, cgperf_thread_key(task), cgroup->kn,
 						cgroup->cache);
 
 	owner->thread = take_high(table, sizeof(*owner->thread));
@@ -161,7 +169,7 @@ struct cgperf_owner *cgperf_owner_get(struct cgperf_table *table, struct task_st
 				      struct cgroup *cgrp)
 {
 	const struct cgperf_tree *tree = table->view.tree;
-	u64 key = is_idle_task(task) ? CGPERF_IDLE : cgroup_id(cgrp);
+	u64 key = is_idle_task(task) ? CGPERF_IDLE : cgperf_cgroup_key(cgrp->kn);
 	struct cgperf_owner *owner = cgperf_owner_find(table, key), *thread;
 	const struct cgperf_group_list *nearest;
 	struct cgperf_plan_cache *cache;
@@ -193,7 +201,7 @@ struct cgperf_owner *cgperf_owner_get(struct cgperf_table *table, struct task_st
 void cgperf_owner_remember(struct cgperf_table *table, struct kernfs_node *kn)
 {
 	if (has_room(table, sizeof(struct cgperf_owner)))
-		take_owner(table, kn->id, kn, NULL);
+		take_owner(table, cgperf_cgroup_key(kn), kn, NULL);
 }
 
 static unsigned int order_in_plan(const struct cgperf_counter *counter)
@@ -267,8 +275,8 @@ struct cgperf_slot *cgperf_slot_get(struct cgperf_table *table, struct cgperf_ow
 		slot = slot->next;
 	if (!slot) {
 		spare = owner == &table->spare_owner || plan == table->spare_plan ||
-			!has_room(table, size);
-		slot = memset(spare ? table->spare_slot : take_high(table, size), 0, size);
+			!has_room(table, size + L1_CACHE_BYTES);
+		slot = memset(spare ? table->spare_slot : take_high_lines(table, size), 0, size);
 		slot->plan = plan;
 		if (spare)
 			return slot;

@@ -14,6 +14,18 @@ struct irq_work;
 /* The idle task is in the root cgroup, but is charged apart from it. */
 #define CGPERF_IDLE	0
 
+/* An owner holds @kn, so the address is not reused. The id would cost a switch a cache line. */
+static __always_inline u64 cgperf_cgroup_key(const struct kernfs_node *kn)
+{
+	return (unsigned long)kn;
+}
+
+/* It is odd, since a cgroup's node can get the address of a task that has gone. */
+static __always_inline u64 cgperf_thread_key(const struct task_struct *task)
+{
+	return (unsigned long)task | 1;
+}
+
 /* The counters that are read and charged while something runs. */
 struct cgperf_plan {
 	unsigned int nr;
@@ -56,7 +68,7 @@ static inline bool cgperf_stood_still(const struct cgperf_slot *slot, unsigned i
 
 /* Whoever is charged: the idle task, a cgroup, or one thread in a cgroup. */
 struct cgperf_owner {
-	u64 key;			/* CGPERF_IDLE, the cgroup's id, or the task's address */
+	u64 key;			/* CGPERF_IDLE, a cgroup's or a thread's */
 	struct cgperf_slot *slot;	/* that it used last */
 	struct cgperf_owner *next;	/* in its bucket */
 	struct cgperf_plan_cache *cache;
@@ -71,12 +83,12 @@ struct cgperf_owner {
 struct cgperf_table {
 	struct cgperf_owner **buckets;
 	unsigned int shift;
+	struct cgperf_mix *mixes;	/* newest first */
 	struct cgperf_view view;
 	unsigned int side;		/* which of the CPU's two it is */
 	bool spilled;
 	bool lost_waits;		/* for want of room, some are only in the total */
 	u64 unsliced_waits;		/* the owners' together */
-	struct cgperf_mix *mixes;	/* newest first */
 	u64 half_full_at;		/* by local_clock(); 0 if it has not been */
 	u64 began;			/* and when the CPU began to fill it */
 	struct irq_work *half_full;	/* asks for a drain; NULL once one has come */
@@ -93,7 +105,7 @@ struct cgperf_table {
 	struct cgperf_plan_cache *spare_plan_user;	/* keeps it until another is made */
 	struct cgperf_slot *spare_slot;
 	u16 spare_index[CGPERF_MAX_EVENTS];	/* of each event in @spare_slot, during a spill */
-};
+} ____cacheline_aligned;	/* and so is each of the owners that follow it */
 
 static inline size_t cgperf_table_size(const struct cgperf_table *table)
 {
@@ -128,9 +140,10 @@ static __always_inline struct cgperf_owner *
 cgperf_thread_find(const struct cgperf_table *table, const struct task_struct *task,
 		   const struct kernfs_node *kn)
 {
-	struct cgperf_owner *owner = *cgperf_bucket(table, (unsigned long)task);
+	u64 key = cgperf_thread_key(task);
+	struct cgperf_owner *owner = *cgperf_bucket(table, key);
 
-	while (likely(owner) && unlikely(owner->key != (unsigned long)task || owner->kn != kn ||
+	while (likely(owner) && unlikely(owner->key != key || owner->kn != kn ||
 					 owner->thread->start_time != task->start_time))
 		owner = owner->next;
 	return owner;

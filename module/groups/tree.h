@@ -64,6 +64,7 @@ struct cgperf_tree {
 	int depth;			/* no cgroup below this level has groups */
 	u32 breakdowns;			/* those that any target asks for */
 	u32 max_overhead;		/* the highest that any session has set */
+	u32 turn_factor;		/* the lowest of those that count hardware events */
 	u64 serial;			/* from 1, never reused */
 	size_t nr_spills;		/* for each side */
 	atomic64_t *spills;		/* the one thing that CPUs write: see count/spill.c */

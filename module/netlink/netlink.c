@@ -34,6 +34,7 @@ static const struct nla_policy open_policy[] = {
 	[CGPERF_A_CPUS]			= NLA_POLICY_MIN_LEN(sizeof(u32)),
 	[CGPERF_A_MAX_OVERHEAD]		= { .type = NLA_U32 },
 	[CGPERF_A_PERF_FD]		= { .type = NLA_U32 },
+	[CGPERF_A_TURN_FACTOR]		= NLA_POLICY_RANGE(NLA_U32, 1, CGPERF_MAX_TURN_FACTOR),
 };
 
 static const struct nla_policy add_event_policy[] = {
@@ -111,6 +112,7 @@ static struct cgperf_session *session_of(const struct sk_buff *request,
 static int open_doit(struct sk_buff *request, struct genl_info *info)
 {
 	const struct nlattr *overhead = info->attrs[CGPERF_A_MAX_OVERHEAD];
+	const struct nlattr *factor = info->attrs[CGPERF_A_TURN_FACTOR];
 	int err = check_request(request, info->nlhdr, info->extack);
 
 	if (err)
@@ -123,7 +125,7 @@ static int open_doit(struct sk_buff *request, struct genl_info *info)
 		return CGPERF_KILLED;
 	err = cgperf_session_open(NETLINK_CB(request).sk, info->snd_portid,
 				  info->attrs[CGPERF_A_CPUS], overhead ? nla_get_u32(overhead) : 0,
-				  info->extack);
+				  factor ? nla_get_u32(factor) : 1, info->extack);
 	mutex_unlock(&cgperf_config_lock);
 	return err;
 }

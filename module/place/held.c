@@ -6,18 +6,16 @@
  * The perf core takes a PMU's flexible events off all together, and stamps each with the
  * time. So a switch need watch only one of ours, unless they are on several PMUs.
  */
-void cgperf_watch_held(struct cgperf_placement *place)
+void cgperf_watch_held(struct cgperf_cpu *cpu)
 {
+	const struct cgperf_placement *place = &cpu->place;
 	static const u64 no_stamp;
 
-	place->stamp = place->nr_held ? &place->held[0]->event->tstamp : &no_stamp;
-	place->known_stamp = *place->stamp;
-	for (unsigned int i = 1; i < place->nr_held; i++) {
-		if (place->held[i]->event->pmu != place->held[0]->event->pmu) {
-			place->stamp = &no_stamp;
-			place->known_stamp = !no_stamp;
-		}
-	}
+	cpu->stamp.now = place->nr_held ? &place->held[0]->event->tstamp : &no_stamp;
+	cpu->stamp.known = *cpu->stamp.now;
+	for (unsigned int i = 1; i < place->nr_held; i++)
+		if (place->held[i]->event->pmu != place->held[0]->event->pmu)
+			cpu->stamp = (struct cgperf_stamp){ &no_stamp, !no_stamp };
 }
 
 /* How long the core has kept @event waiting for a counter. It stands still while that is on. */
@@ -34,7 +32,7 @@ void cgperf_hold(struct cgperf_cpu *cpu, struct cgperf_counter *counter)
 	counter->place = place->nr_held++;
 	place->held[counter->place] = counter;
 	place->time_off[counter->place] = time_off(counter->event);
-	cgperf_watch_held(place);
+	cgperf_watch_held(cpu);
 	cgperf_counter_check(counter);
 	cgperf_counter_resume(counter, cgperf_counter_read(counter), cpu->slice.number);
 }
@@ -57,7 +55,7 @@ void cgperf_let_go_of(struct cgperf_cpu *cpu, void *set)
 	for (unsigned int i = place->nr_held; i--;)
 		if (test_bit(place->held[i]->id, set))
 			let_go(place, place->held[i]);
-	cgperf_watch_held(place);
+	cgperf_watch_held(cpu);
 }
 
 /*
@@ -88,7 +86,7 @@ void cgperf_check_held(struct cgperf_cpu *cpu)
 		place->disturbed = true;
 		place->generation++;
 	}
-	cgperf_watch_held(place);
+	cgperf_watch_held(cpu);
 }
 
 /* Raise the capacity to what is held. */

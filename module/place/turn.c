@@ -12,12 +12,13 @@
  * The timer is stopped. A fixed period would beat against periodic work, so a turn lasts from
  * half to one and a half of the mean.
  */
-void cgperf_turn_begin(struct cgperf_turn *turn)
+void cgperf_turn_begin(struct cgperf_turn *turn, u32 factor)
 {
 	u32 mean = READ_ONCE(cgperf_params.rotate_us) * NSEC_PER_USEC;
 
 	turn->number++;
 	turn->left = mean / 2 + reciprocal_scale(prandom_u32_state(&turn->random), mean);
+	turn->left *= factor;
 }
 
 void cgperf_turn_set_pace(struct cgperf_turn *turn, enum cgperf_pace pace)
@@ -31,6 +32,16 @@ void cgperf_turn_set_pace(struct cgperf_turn *turn, enum cgperf_pace pace)
 		hrtimer_start(&turn->timer, turn->left * pace, HRTIMER_MODE_REL_PINNED_HARD);
 	else
 		hrtimer_try_to_cancel(&turn->timer);
+}
+
+/* Between slices, when the sessions have changed: the new ones may not allow a long turn. */
+void cgperf_turn_shorten(struct cgperf_turn *turn, u64 now)
+{
+	u64 longest = READ_ONCE(cgperf_params.rotate_us) * NSEC_PER_USEC * 3 / 2;
+
+	cgperf_turn_set_pace(turn, CGPERF_STOPPED);
+	turn->left = min(turn->left, longest);
+	turn->leader_done_at = min(turn->leader_done_at, now + longest);
 }
 
 enum pressure {
@@ -108,7 +119,8 @@ void cgperf_turn_next(struct cgperf_cpu *cpu, void *unused)
 	enum pressure pressure = pressure_on(&cpu->place);
 	struct cgperf_turn *turn = &cpu->turn;
 	bool awaits_leader = cgperf_queue_awaits_leader(&turn->queue, turn->number);
-	bool move = pressure || turn->yielding || turn->displacing;
+	bool shared = pressure || turn->yielding || turn->displacing, move = shared;
+	const struct cgperf_table *table = cpu->slice.table;
 
 	if (pressure)
 		begin_sharing(&cpu->place);
@@ -117,7 +129,8 @@ void cgperf_turn_next(struct cgperf_cpu *cpu, void *unused)
 		move |= cgperf_queue_advance(&turn->queue, satisfied_demand(&cpu->slice),
 					     turn->number);
 
-	cgperf_turn_begin(turn);
+	/* Turns are also how other users get their share, so they stay short beside those. */
+	cgperf_turn_begin(turn, shared || !table ? 1 : table->view.tree->turn_factor);
 	/* An event of the CPU gets the counters that we give up only at the next rotation. */
 	if (turn->displacing)
 		turn->left += cpu->place.core->hrtimer_interval;

@@ -28,11 +28,27 @@ static inline u64 cgperf_register_mask(const struct perf_event *event)
 	return 0;
 }
 
+/* The driver gives an event another counter only when the perf core places it anew. */
+struct cgperf_register {
+	unsigned long number;
+};
+
+static __always_inline struct cgperf_register cgperf_register_of(const struct perf_event *event)
+{
+	return (struct cgperf_register){ cgperf_pmuv3_number(event->hw.idx) };
+}
+
+/* The fixed instruction counter is not in the table below. */
+static __always_inline bool cgperf_register_suffices(const struct perf_event *event)
+{
+	return cgperf_register_of(event).number <= 31;
+}
+
 /*
  * The register is part of the opcode, so branch into a table of 16-byte entries,
  * each with a BTI landing pad. PMXEVCNTR_EL0 would need a barrier instead.
  */
-static __always_inline u32 cgperf_pmuv3_register(unsigned long number)
+static __always_inline u32 cgperf_register_raw(struct cgperf_register reg)
 {
 	u64 value;
 
@@ -49,31 +65,29 @@ static __always_inline u32 cgperf_pmuv3_register(unsigned long number)
 		     "	hint	#36\n"
 		     "	mrs	%0, pmccntr_el0\n"
 		     "2:\n"
-		     : "=&r" (value) : "r" (number) : "memory");
+		     : "=&r" (value) : "r" (reg.number) : "memory");
 	return value;
 }
 
-/* The perf core may move the event, so never keep its index. @mask is always 32 bits. */
-static __always_inline u64 cgperf_register_read(struct perf_event *event, u64 mask)
+/* @mask is always 32 bits. */
+static __always_inline u64 cgperf_register_read(struct perf_event *event, u64 mask, u64 *raw)
 {
-	unsigned int number = cgperf_pmuv3_number(event->hw.idx);
+	struct cgperf_register reg = cgperf_register_of(event);
 	u64 count, start;
-	u32 now;
 
-	/* The fixed instruction counter is not in the table. */
-	if (unlikely(number > 31))
-		return cgperf_driver_read(event);
+	if (unlikely(!cgperf_register_suffices(event)))
+		return *raw = cgperf_driver_read(event);
 
 	/* An overflow that comes as a pseudo-NMI moves both. */
 	do {
 		count = local64_read(&event->count);
 		start = local64_read(&event->hw.prev_count);
-		now = cgperf_pmuv3_register(number);
+		*raw = cgperf_register_raw(reg);
 	} while (IS_ENABLED(CONFIG_ARM64_PSEUDO_NMI) &&
 		 unlikely(count != local64_read(&event->count) ||
 			  start != local64_read(&event->hw.prev_count)));
 
-	return count + (u32)(now - start);
+	return count + (u32)(*raw - start);
 }
 
 #define CGPERF_PMUV3_EVENT		0xffffUL

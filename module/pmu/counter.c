@@ -83,9 +83,9 @@ struct cgperf_counter *cgperf_counter_create(const struct cgperf_event *event, u
 /* Whether the driver's value lies between two of ours, and those are close together. */
 static bool register_agrees(struct perf_event *event, u64 mask)
 {
-	u64 before = cgperf_register_read(event, mask);
+	u64 raw, before = cgperf_register_read(event, mask, &raw);
 	u64 driver = cgperf_driver_read(event);
-	u64 after = cgperf_register_read(event, mask);
+	u64 after = cgperf_register_read(event, mask, &raw);
 
 	return before <= driver && driver <= after && after - before < BIT(28);
 }

@@ -7,13 +7,14 @@
 
 /* One event on one CPU. Only that CPU changes its values, with interrupts off. */
 struct cgperf_counter {
-	u64 last;			/* its value when last read */
+	u64 last;			/* its value when last read; but see count/meters.h */
 	/* NULL if the switch keeps the count. Re-pointing trades it for another counter's. */
 	struct perf_event *event;
 	u64 fast_mask;			/* its register's bits; 0 unless it is read from there */
 	const u64 *source;		/* where the count is, if it needs no reading */
 	u64 read_in;			/* the slice at whose start @last was read; 0 if off */
 	u64 skipped;			/* what it counted while not known to be on */
+	u64 above_meter;		/* its value less its meter's, while it has one */
 	u16 id;
 	bool on;
 
@@ -39,8 +40,10 @@ struct cgperf_counter {
 /* The counter must be on: a driver would read whoever has its register now. */
 static __always_inline u64 cgperf_counter_read(const struct cgperf_counter *counter)
 {
+	u64 raw;
+
 	if (likely(counter->fast_mask))
-		return cgperf_register_read(counter->event, counter->fast_mask);
+		return cgperf_register_read(counter->event, counter->fast_mask, &raw);
 	if (counter->source)
 		return READ_ONCE(*counter->source);
 	return cgperf_driver_read(counter->event);
@@ -60,6 +63,13 @@ static __always_inline void cgperf_counter_resume(struct cgperf_counter *counter
 	counter->last = value;
 	counter->read_in = slice;
 	counter->on = true;
+}
+
+/* The counter stands at @value. Add what it has gained to @count. */
+static __always_inline void cgperf_counter_charge(struct cgperf_counter *counter, u64 value, u64 *count)
+{
+	*count += value - counter->last;
+	counter->last = value;
 }
 
 static __always_inline void cgperf_counter_pause(struct cgperf_counter *counter)

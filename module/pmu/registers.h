@@ -4,11 +4,17 @@
  * interrupts off, and the event on this CPU's PMU.
  *
  * Reading a register changes nothing in the event, so it can be mixed with the driver's
- * own reads.
+ * own reads. Each architecture supplies:
+ *
+ *   cgperf_register_mask()	the bits of an event's register; 0 if it is not to be read
+ *   cgperf_register_of()	what finds that register, until the perf core moves our events
+ *   cgperf_register_raw()	what is in it
+ *   cgperf_register_read()	the event's count, and what was in the register just then
+ *   cgperf_register_suffices()	whether, between overflows, it gains just what the count does
  *
  * Re-pointing makes a running counter count something else, by writing its *selector*.
  * The driver writes that register too, whenever it likes, from its copy in the event; so
- * the copy is changed first. Each architecture supplies:
+ * the copy is changed first. For that there are:
  *
  *   cgperf_fixed_counter()	which counter the PMU keeps for this event alone, as a bit
  *   cgperf_on_fixed_counter()	whether the driver has put the event there

@@ -45,24 +45,47 @@ static inline u64 cgperf_register_mask(const struct perf_event *event)
 }
 
 /*
- * Any user of the PMU can make the driver move the event, so never keep its index.
+ * Any user of the PMU can make the driver move the event, so never keep its index. The new
+ * register goes on from the old one's value.
+ */
+struct cgperf_register {
+	const struct hw_perf_event *hw;
+};
+
+static __always_inline struct cgperf_register cgperf_register_of(const struct perf_event *event)
+{
+	return (struct cgperf_register){ &event->hw };
+}
+
+/* For an erratum of Broadwell's, the driver rounds this event's register up when it moves it. */
+static __always_inline bool cgperf_register_suffices(const struct perf_event *event)
+{
+	return (event->hw.config & INTEL_ARCH_EVENT_MASK) != 0x01c0;
+}
+
+static __always_inline u64 cgperf_register_raw(struct cgperf_register reg)
+{
+	return native_read_pmc(reg.hw->event_base_rdpmc);
+}
+
+/*
  * The driver stops an event that is on only to move it, with interrupts off, or to
  * throttle its samples, and ours take none.
  */
-static __always_inline u64 cgperf_register_read(struct perf_event *event, u64 mask)
+static __always_inline u64 cgperf_register_read(struct perf_event *event, u64 mask, u64 *raw)
 {
-	u64 count, start, now;
+	u64 count, start;
 
 	/* An overflow comes as an NMI, and may move either. */
 	do {
 		count = local64_read(&event->count);
 		start = local64_read(&event->hw.prev_count);
-		now = native_read_pmc(event->hw.event_base_rdpmc);
+		*raw = cgperf_register_raw(cgperf_register_of(event));
 	} while (unlikely(count != local64_read(&event->count) ||
 			  start != local64_read(&event->hw.prev_count)));
 
 	/* The driver keeps @start sign-extended. */
-	return count + ((now - start) & mask);
+	return count + ((*raw - start) & mask);
 }
 
 /* AMD's event 3 takes two counters. */

@@ -37,8 +37,8 @@ int __init cgperf_cpus_init(void)
 		hrtimer_setup(&cpu->turn.timer, cgperf_end_turn, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);
 		prandom_seed_state(&cpu->turn.random, get_random_u64());
-		cgperf_turn_begin(&cpu->turn);
-		cgperf_watch_held(&cpu->place);
+		cgperf_turn_begin(&cpu->turn, 1);
+		cgperf_watch_held(cpu);
 		cgperf_poll_init(cpu);
 	}
 	return 0;

@@ -56,6 +56,14 @@ static int add_groups(struct cgperf_tree *tree, struct cgperf_target *target, gf
 	return 0;
 }
 
+static bool uses_source(const struct cgperf_session *session, enum cgperf_source source)
+{
+	for (unsigned int i = 0; i < session->nr_events; i++)
+		if (session->events[i].event->source == source)
+			return true;
+	return false;
+}
+
 static struct cgperf_tree *build_tree(gfp_t gfp)
 {
 	static u64 last_serial;		/* under cgperf_config_lock */
@@ -67,10 +75,13 @@ static struct cgperf_tree *build_tree(gfp_t gfp)
 	if (!tree)
 		return NULL;
 	tree->serial = ++last_serial;
+	tree->turn_factor = CGPERF_MAX_TURN_FACTOR;
 	list_for_each_entry(session, &cgperf_sessions, link) {
 		if (!session->started)
 			continue;
 		tree->max_overhead = max(tree->max_overhead, session->max_overhead);
+		if (uses_source(session, CGPERF_SOURCE_HARDWARE))
+			tree->turn_factor = min(tree->turn_factor, session->turn_factor);
 		cgperf_for_each_target(target, &session->ledger)
 			err = err ?: add_groups(tree, target, gfp);
 	}
@@ -99,13 +110,10 @@ static enum cgperf_level wanted_level(void)
 	list_for_each_entry(session, &cgperf_sessions, link) {
 		if (!session->started)
 			continue;
-		if (session->ledger.breakdowns & CGPERF_BREAKDOWN_WAITS)
+		if (session->ledger.breakdowns & CGPERF_BREAKDOWN_WAITS ||
+		    uses_source(session, CGPERF_SOURCE_WAITS))
 			return CGPERF_LEVEL_WAITS;
-		if (level == CGPERF_LEVEL_NOTHING)
-			level = CGPERF_LEVEL_COUNTS;
-		for (unsigned int i = 0; i < session->nr_events; i++)
-			if (session->events[i].event->source == CGPERF_SOURCE_WAITS)
-				level = CGPERF_LEVEL_WAITS;
+		level = CGPERF_LEVEL_COUNTS;
 	}
 	return level;
 }

@@ -94,7 +94,7 @@ static int admit(const struct sock *sk, struct netlink_ext_ack *extack)
 }
 
 int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus, u32 max_overhead,
-			struct netlink_ext_ack *extack)
+			u32 turn_factor, struct netlink_ext_ack *extack)
 {
 	struct cgperf_session *session = kvzalloc(sizeof(*session), GFP_KERNEL);
 	int err;
@@ -113,6 +113,7 @@ int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus, 
 	session->sk = sk;
 	session->portid = portid;
 	session->max_overhead = max_overhead;
+	session->turn_factor = turn_factor;
 	session->serial = ++last_serial;
 	session->opener = get_task_pid(current, PIDTYPE_TGID);
 	INIT_LIST_HEAD(&session->counting);

@@ -26,6 +26,7 @@ struct cgperf_session {
 	struct pid *opener;
 	struct cpumask cpus;
 	u32 max_overhead;		/* in millionths of a CPU; 0 for no limit */
+	u32 turn_factor;		/* see CGPERF_A_TURN_FACTOR */
 
 	/* Under cgperf_config_lock, and fixed once the session has started. */
 	bool started;
@@ -46,7 +47,7 @@ struct cgperf_session {
 extern struct list_head cgperf_sessions;
 
 int cgperf_session_open(struct sock *sk, u32 portid, const struct nlattr *cpus, u32 max_overhead,
-			struct netlink_ext_ack *extack);
+			u32 turn_factor, struct netlink_ext_ack *extack);
 struct cgperf_session *cgperf_session_find(const struct sock *sk);
 void cgperf_session_dump_freed(const struct sock *sk);
 int cgperf_session_add_event(struct cgperf_session *session, const struct cgperf_event_key *key,

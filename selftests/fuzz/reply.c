@@ -25,7 +25,7 @@ void client_close(struct client *client)
 {
 }
 
-int client_open(struct client *client, const struct cpu_list *cpus, u32 max_overhead)
+int client_open(struct client *client, const struct cpu_list *cpus, u32 max_overhead, u32 turn_factor)
 {
 	return 0;
 }

@@ -20,11 +20,12 @@ static void make_pmu(unsigned int groups, unsigned int room)
 	pmu = (typeof(pmu)){ .groups = groups, .room = room };
 }
 
-static void make_any_pmu(void)
+static void make_any_pmu(u64 interval_ns)
 {
 	unsigned int groups = between(2, 5);
 
 	make_pmu(groups, between(1, groups));
+	run_expect_reads(world.run, interval_ns);
 }
 
 /* With no @cgroup, the time is somebody else's. */
@@ -32,7 +33,7 @@ static void pass(struct cgroup *cgroup, double ns, double rate)
 {
 	while (ns > 0) {
 		if (pmu.left <= 0) {
-			pmu.left = between(2 * MS, 6 * MS);
+			pmu.left = between(2 * MS, 6 * MS) * world.run->turn_factor;
 			if (!(++pmu.turn % pmu.groups))
 				pmu.start = between(0, pmu.groups);
 		}
@@ -129,7 +130,7 @@ static void totals_of_bursts_have_no_bias_and_close_in(void **state)
 		struct shape shapes[] = { make_shape(0.2 * MS, 200 * MS), make_shape(0.2 * MS, 200 * MS) };
 		double first = between(0.5, 1), scraped = between(0.5, 1.5);
 
-		make_any_pmu();
+		make_any_pmu(*(u64 *)*state);
 		for (int i = 1; i <= 3000; i++) {
 			burst(cgroup, &shapes[between(0, 1) > first]);
 			if (between(0, 1) < scraped || i == 200 || i == 3000)
@@ -161,7 +162,7 @@ static void brief_jobs_add_up_and_none_has_done_nothing(void **state)
 		struct shape shape = make_shape(0.2 * MS, 60 * MS);
 		double scraped = pow(10, between(-2, 0)), sum = 0;
 
-		make_any_pmu();
+		make_any_pmu(*(u64 *)*state);
 		pass(service, 100 * MS, 3);
 		for (int i = 0; i < 150; i++) {
 			burst(make_cgroup(make_cgroup(root)), &shape);
@@ -283,9 +284,13 @@ static void a_total_stops_at_the_largest_number(void **state)
 
 int main(void)
 {
+	/* A run that is seldom read has longer turns. */
+	u64 often = NSEC_PER_SEC, seldom = 10 * NSEC_PER_SEC;
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(totals_of_bursts_have_no_bias_and_close_in),
-		cmocka_unit_test(brief_jobs_add_up_and_none_has_done_nothing),
+		cmocka_unit_test_prestate(totals_of_bursts_have_no_bias_and_close_in, &often),
+		cmocka_unit_test_prestate(totals_of_bursts_have_no_bias_and_close_in, &seldom),
+		cmocka_unit_test_prestate(brief_jobs_add_up_and_none_has_done_nothing, &often),
+		cmocka_unit_test_prestate(brief_jobs_add_up_and_none_has_done_nothing, &seldom),
 		cmocka_unit_test(a_sliver_does_not_stand_for_a_burst),
 		cmocka_unit_test(a_change_of_rate_shows_at_once_where_it_was_measured),
 		cmocka_unit_test(without_counters_a_total_goes_on_at_its_last_rate),

@@ -161,7 +161,7 @@ static int exchange_for_answer(struct client *client, struct answer *answer)
 	return exchange(client, take_answer, answer) ?: answer->number == REPLY_ABSENT ? EBADMSG : 0;
 }
 
-int client_open(struct client *client, const struct cpu_list *cpus, u32 max_overhead)
+int client_open(struct client *client, const struct cpu_list *cpus, u32 max_overhead, u32 turn_factor)
 {
 	struct nlmsghdr *request = begin(client, CGPERF_CMD_OPEN, NLM_F_ACK);
 
@@ -169,6 +169,8 @@ int client_open(struct client *client, const struct cpu_list *cpus, u32 max_over
 		mnl_attr_put(request, CGPERF_A_CPUS, cpus->count * sizeof(u32), cpus->cpus);
 	if (max_overhead)
 		mnl_attr_put_u32(request, CGPERF_A_MAX_OVERHEAD, max_overhead);
+	if (turn_factor > 1)
+		mnl_attr_put_u32(request, CGPERF_A_TURN_FACTOR, turn_factor);
 	return conclude(client, exchange(client, NULL, NULL), "open a session");
 }
 

@@ -42,7 +42,7 @@ struct client *client_connect(void);
 void client_close(struct client *client);
 
 /* An empty list means every CPU, now and later. A @max_overhead of 0 means no limit. */
-int client_open(struct client *client, const struct cpu_list *cpus, u32 max_overhead);
+int client_open(struct client *client, const struct cpu_list *cpus, u32 max_overhead, u32 turn_factor);
 /*
  * Sets a bit in @cpus for each online CPU of the session that has the event. May return
  * CLIENT_UNSUPPORTED. @label is for messages.

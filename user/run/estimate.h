@@ -17,4 +17,7 @@ void run_estimate(const struct run *run);
 struct estimate node_estimate(const struct node *node, const struct part *part, size_t event,
 			      enum scope scope);
 
+/* The idle task's part of the count that node_estimate() gives for the whole of @node. */
+double node_estimate_idle(const struct run *run, const struct node *node, size_t event);
+
 #endif

@@ -3,12 +3,12 @@
 
 #include "run/estimator.h"
 
-/* With this many turns of coverage, an interval is scaled alone, as perf would. */
-#define ENOUGH_NS	(8 * SLIVER_NS)
+/* With this much coverage, an interval is scaled alone, as perf would. */
+#define ENOUGH		(8 * SLIVER)
 /* Turns cause no gap this long. Later coverage says nothing of it, so it stands alone too. */
-#define OUTAGE_NS	(1.0 * NSEC_PER_SEC)
+#define OUTAGE		(250 * SLIVER)
 /* The sum of thin intervals fades beyond this much time, since coverage can change. */
-#define MEMORY_NS	(2.0 * NSEC_PER_SEC)
+#define MEMORY		(500 * SLIVER)
 
 void measure_add(struct measure *sum, struct measure measure)
 {
@@ -23,41 +23,41 @@ static struct measure part_of(struct measure measure, double share)
 				 measure.missed * share };
 }
 
-/* Returns at most @ns of the coverage of @measure. */
-static struct measure at_most(struct measure measure, double ns)
+/* Returns at most @time of the coverage of @measure. */
+static struct measure at_most(struct measure measure, double time)
 {
 	measure.missed = 0;
-	ns = fmax(ns, 0);
-	return measure.running > ns ? part_of(measure, ns / measure.running) : measure;
+	time = fmax(time, 0);
+	return measure.running > time ? part_of(measure, time / measure.running) : measure;
 }
 
 double measure_coverage_needed(struct measure interval)
 {
-	return fmin(interval.running + interval.missed, SLIVER_NS);
+	return fmin(interval.running + interval.missed, SLIVER);
 }
 
 void estimator_seed(struct estimator *estimator, struct measure history)
 {
 	if (!estimator->recent.running)
-		estimator->recent = at_most(history, SLIVER_NS);
+		estimator->recent = at_most(history, SLIVER);
 }
 
 static bool is_thin(struct measure interval)
 {
-	return interval.running < ENOUGH_NS && interval.missed < OUTAGE_NS;
+	return interval.running < ENOUGH && interval.missed < OUTAGE;
 }
 
 static void observe(struct estimator *estimator, struct measure interval)
 {
-	struct measure latest = at_most(interval, SLIVER_NS);
+	struct measure latest = at_most(interval, SLIVER);
 
-	estimator->recent = at_most(estimator->recent, SLIVER_NS - latest.running);
+	estimator->recent = at_most(estimator->recent, SLIVER - latest.running);
 	measure_add(&estimator->recent, latest);
 	estimator->blind = interval.running ? 0 : estimator->blind + interval.missed;
 	if (!is_thin(interval))
 		return;
 
-	double share = fmin(MEMORY_NS / (estimator->thin.running + estimator->thin.missed + 1), 1);
+	double share = MEMORY / fmax(estimator->thin.running + estimator->thin.missed, MEMORY);
 
 	estimator->thin = part_of(estimator->thin, share);
 	estimator->given *= share;
@@ -71,13 +71,13 @@ static void observe(struct estimator *estimator, struct measure interval)
 static double correct(const struct estimator *estimator, struct measure interval, double rate)
 {
 	const struct measure *thin = &estimator->thin;
-	double due = thin->missed * (thin->running < SLIVER_NS ? rate : measure_rate(*thin));
+	double due = thin->missed * (thin->running < SLIVER ? rate : measure_rate(*thin));
 	double owed = due - estimator->given, guess = interval.missed * rate;
 
 	if (!interval.running)
 		return fmax(owed, guess / 2);
 
-	double play = pow(fmin(interval.missed, SLIVER_NS) / interval.running, 2);
+	double play = pow(fmin(interval.missed, SLIVER) / interval.running, 2);
 
 	return fmin(fmax(owed, guess * fmax(1 - play, 0.5)), guess * (1 + play));
 }

@@ -88,7 +88,7 @@ int layout_ask_in_advance(struct event_list *list)
 		/* Only the module can say which of the events will be left out. */
 		if (!client) {
 			client = client_connect();
-			ret = client ? client_open(client, &(struct cpu_list){}, 0) : -1;
+			ret = client ? client_open(client, &(struct cpu_list){}, 0, 1) : -1;
 		}
 		for (size_t i = leader; !ret && i < end; i++)
 			ret = counter_add(&counters[i], client, &list->events[i]);

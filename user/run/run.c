@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "cgroup/mount.h"
@@ -22,6 +23,7 @@ struct run *run_new(const struct event_list *events, const struct cpu_list *cpus
 	run->events = events;
 	run->cpus = cpus;
 	run->split = split;
+	run->turn_factor = 1;
 	run->topology.split = split;
 	run->counters = xcalloc(events->nr, sizeof(*run->counters));
 	return run;
@@ -159,6 +161,12 @@ void run_limit_overhead(struct run *run, u32 max_overhead)
 	run->max_overhead = max_overhead < CGPERF_WHOLE_CPU ? max_overhead : 0;
 }
 
+/* An interval keeps 250 turns. Beyond 20 ms there is little left to save, and brief jobs suffer. */
+void run_expect_reads(struct run *run, u64 interval_ns)
+{
+	run->turn_factor = MIN(MAX(interval_ns / NSEC_PER_SEC, 1), 5);
+}
+
 void run_favour_first(struct run *run)
 {
 	run->favours_first = true;
@@ -287,7 +295,7 @@ static int attach_all(struct run *run)
 int run_attach(struct run *run)
 {
 	run->client = client_connect();
-	if (!run->client || client_open(run->client, run->cpus, run->max_overhead) ||
+	if (!run->client || client_open(run->client, run->cpus, run->max_overhead, run->turn_factor) ||
 	    add_events(run) || topology_load(&run->topology, run->cpus))
 		return -1;
 	if (run->explains_waits && !run->counters[run->events->nr - 1].supported)

@@ -42,6 +42,7 @@ struct target_spec {
  * @split: what a node's parts are
  * @explains_waits: see run_explain_waits()
  * @max_overhead: see run_limit_overhead(); 0 if there is no limit
+ * @turn_factor: how many times longer than usual a turn may be; see run_expect_reads()
  * @topology: the keys and labels of those parts, if they are sets of CPUs
  * @targets: in the order given, without trees that lie within another
  * @nr_targets: their number
@@ -59,6 +60,7 @@ struct run {
 	enum split split;
 	bool explains_waits;
 	u32 max_overhead;
+	u32 turn_factor;
 	struct topology topology;
 	struct target **targets;
 	size_t nr_targets;
@@ -114,6 +116,12 @@ void run_explain_waits(struct run *run, u64 root_id, const char *root_path);
  * whole CPU mean no limit. Call this before run_attach().
  */
 void run_limit_overhead(struct run *run, u32 max_overhead);
+
+/*
+ * The run will be read about this often. If that is seldom, events that take turns may take longer
+ * ones, and so fewer timer interrupts. Call this before run_attach().
+ */
+void run_expect_reads(struct run *run, u64 interval_ns);
 
 /*
  * Has the first group of hardware events count whenever any other does; see struct layout.

@@ -76,6 +76,7 @@ struct run *watch_also(const struct watch *watch, u64 id, const char *path, enum
 	bool explains = watch->waits != WAITS_NONE && split != SPLIT_THREAD;
 
 	run_limit_overhead(run, watch->max_overhead);
+	run_expect_reads(run, watch->interval_ns);
 	if (watch->favours_first)
 		run_favour_first(run);
 	run_use_names(run, watch->namer);

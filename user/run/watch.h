@@ -24,6 +24,7 @@ struct watch {
 	const char *typed;		/* after --tree, or NULL for the root */
 	struct cpu_list cpus;		/* empty for every CPU */
 	u32 max_overhead;		/* as for run_limit_overhead() */
+	u64 interval_ns;		/* as for run_expect_reads(); or 0 */
 	enum watch_waits waits;
 	bool favours_first;		/* see run_favour_first() */
 	bool with_names;

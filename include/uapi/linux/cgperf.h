@@ -27,6 +27,8 @@
 /* The unit of an overhead is a millionth of a CPU. */
 #define CGPERF_WHOLE_CPU		1000000
 
+#define CGPERF_MAX_TURN_FACTOR		16
+
 /* The type of the one event that perf lacks: ns of waiting for a CPU. Its configs are 0. */
 #define CGPERF_TYPE_RUNQUEUE_WAIT	0x80000000
 
@@ -46,7 +48,7 @@
 /**
  * enum cgperf_cmd - operations; each needs CAP_PERFMON
  * @CGPERF_CMD_OPEN: begin this socket's session, which ends with the socket.
- *	Takes PERF_FD, CPUS and MAX_OVERHEAD.
+ *	Takes PERF_FD, CPUS, MAX_OVERHEAD and TURN_FACTOR.
  * @CGPERF_CMD_ADD_EVENT: takes EVENT and replies with EVENT_ID. An equal event
  *	gets the same id. The reply's CPU_MASK is the session's online CPUs that
  *	have the event. EOPNOTSUPP means that there is none.
@@ -152,6 +154,7 @@ enum {
 	CGPERF_A_CPU_MASK,		/* array of u64; CPU n is bit n % 64 of word n / 64 */
 	CGPERF_A_MAX_OVERHEAD,		/* u32, millionths of a CPU whose reads trap */
 	CGPERF_A_PERF_FD,		/* u32, a descriptor of the sender */
+	CGPERF_A_TURN_FACTOR,		/* u32, by which turns may be longer than rotate_us */
 
 	__CGPERF_A_MAX,
 	CGPERF_A_MAX = __CGPERF_A_MAX - 1

@@ -139,7 +139,7 @@ static bool takes(uint8_t cmd, int type)
 	switch (cmd) {
 	case CGPERF_CMD_OPEN:
 		return type == CGPERF_A_CPUS || type == CGPERF_A_MAX_OVERHEAD ||
-		       type == CGPERF_A_PERF_FD;
+		       type == CGPERF_A_PERF_FD || type == CGPERF_A_TURN_FACTOR;
 	case CGPERF_CMD_GET_CPUS:
 	case CGPERF_CMD_GET_GROUPS:
 		return type == CGPERF_A_PERF_FD;

@@ -28,7 +28,7 @@ static struct {
 	size_t nr_replies, next;
 	size_t last, acked, acked_end;	/* where those snapshots are among the replies */
 	u32 left_out;
-	u32 nr_events, nr_targets, acks, max_overhead;
+	u32 nr_events, nr_targets, acks, max_overhead, turn_factor;
 	char attached[1024];	/* "CGROUPS:GROUP,GROUP " for each request, as sizes */
 	struct reply_cpu cpu;	/* the one that GET_CPUS lists */
 	char *out, *err;
@@ -50,9 +50,10 @@ void client_close(struct client *client)
 {
 }
 
-int client_open(struct client *client, const struct cpu_list *cpus, u32 max_overhead)
+int client_open(struct client *client, const struct cpu_list *cpus, u32 max_overhead, u32 turn_factor)
 {
 	fake.max_overhead = max_overhead;
+	fake.turn_factor = turn_factor;
 	return 0;
 }
 

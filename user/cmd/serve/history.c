@@ -44,6 +44,7 @@ int history_start(struct history *history, const struct watch *exported)
 	if (check_path(history->path))
 		return -1;
 	history->gatherer.watch.max_overhead = exported->max_overhead;
+	history->gatherer.watch.interval_ns = PERIOD_MS * NSEC_PER_MSEC;
 	if (gather_start(&history->gatherer, &exported->events)) {
 		pr_warn("no history is kept");
 		watch_free(&history->gatherer.watch);

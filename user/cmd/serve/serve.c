@@ -234,6 +234,7 @@ int cmd_serve(int argc, char **argv)
 		.address = DEFAULT_ADDRESS,
 		.keep_seconds = DEFAULT_KEEP,
 		.watch.max_overhead = WATCH_MAX_OVERHEAD,
+		.watch.interval_ns = UNASKED_NS,
 		.history.max_mb = HISTORY_DEFAULT_MB,
 		.series.choice.depth = ~0ULL,
 	};

@@ -205,6 +205,7 @@ static int count(struct stat_run *stat)
 		return -1;
 	stat->run = run_new(&options->events, &options->cpus, options->split);
 	run_limit_overhead(stat->run, options->max_overhead);
+	run_expect_reads(stat->run, options->interval_ms * NSEC_PER_MSEC);
 	if (targets_add(&stat->targets, options, stat->run))
 		return -1;
 	if (options->print.names || stat->run->nr_pods)

@@ -122,6 +122,7 @@ static int parse_options(struct top *top, struct top_options *options, int argc,
 		return pr_err("top takes only options, but got '%s'; for a cgroup, give --tree",
 			      argv[optind]);
 	top->period = options->interval_ms * NSEC_PER_MSEC;
+	top->watch.interval_ns = top->period;
 	options->nr_named = events->nr - 1;
 	if (add_metrics(events, options))
 		return -1;
