@@ -4,6 +4,7 @@
 
 #include "history/gather.h"
 #include "run/delays.h"
+#include "run/estimate.h"
 #include "run/stalls.h"
 
 static const struct view own_interval = { SCOPE_OWN, SPAN_INTERVAL };
@@ -88,20 +89,37 @@ static struct sample *sample_of(struct gathering *gathering, const struct node *
 	return period_sample(gathering->period, cgroup_of(gathering, node));
 }
 
-/* In thousands, which for a clock is microseconds. The idle task's part is left out. */
-static double read_count(const struct run *run, const struct node *node, int event)
+/* The idle task's part is left out. */
+static struct reading read_tasks(const struct node *node, int event)
 {
-	if (event < 0 || !run->counters[event].supported)
-		return NAN;
-
 	struct reading all = node_read(node, &node->whole, event, own_interval);
-	struct reading tasks = {
+
+	return (struct reading){
 		.count = all.count - all.idle_count,
 		.enabled = all.enabled - all.idle_enabled,
 		.running = all.running - all.idle_running,
 	};
+}
 
-	return reading_counted(tasks) ? reading_scaled(tasks) / 1e3 : NAN;
+/*
+ * In thousands, which for a clock is microseconds. An event is scaled as the @first of its pair is,
+ * so that their ratio is the one that was measured.
+ */
+static double read_count(const struct run *run, const struct node *node, int event, int first)
+{
+	if (event < 0 || !run->counters[event].supported)
+		return NAN;
+
+	struct reading own = read_tasks(node, event), basis = read_tasks(node, first);
+
+	if (!reading_counted(own))
+		return NAN;
+	if (!basis.count)
+		return reading_scaled(own) / 1e3;
+
+	double estimate = node_estimate(node, &node->whole, first, SCOPE_OWN).count;
+
+	return (estimate - node_estimate_idle(run, node, first)) / basis.count * own.count / 1e3;
 }
 
 /* The module puts many small neighbours down to their parent, which has then not run itself. */
@@ -156,9 +174,12 @@ static void add_node(struct gathering *gathering, const struct node *node)
 	const struct gatherer *gatherer = gathering->gatherer;
 	struct sample *sample = sample_of(gathering, node);
 
-	for (enum figure i = 0; i < FIGURE_IO; i++)
-		figure_add(&sample->figures[i],
-			   read_count(gatherer->watch.run, node, gatherer->events[i]));
+	for (enum figure i = 0; i < FIGURE_IO; i++) {
+		enum figure first = i < FIGURE_CYCLES ? i : i - (i - FIGURE_CYCLES) % 2;
+
+		figure_add(&sample->figures[i], read_count(gatherer->watch.run, node, gatherer->events[i],
+							   gatherer->events[first]));
+	}
 	add_waits(gathering, node, sample);
 }
 
@@ -181,6 +202,7 @@ int gather_period(struct gatherer *gatherer, struct period *period)
 	period->extent.length_ms = (run_elapsed(run, SPAN_INTERVAL) + NSEC_PER_MSEC / 2) /
 				   NSEC_PER_MSEC ?: 1;
 	period->extent.start_ms = now - period->extent.length_ms;
+	run_estimate(run);
 	stalls_read(&gatherer->watch, STALLS);
 	for (size_t i = 0; i < run->nr_nodes; i++)
 		if (has_news(run->nodes[i]) || !strcmp(run->nodes[i]->path, gatherer->always ?: ""))
