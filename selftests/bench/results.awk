@@ -3,7 +3,7 @@
 # Reads what measure printed, and judges it by the targets. table.awk, json.awk
 # and chart.awk are each run after it. A figure's key is machine, case, tool and
 # quantity. "added" is "switch" less that of no tool; "rdpmc" is "all-rdpmc" less that
-# of no tool, and so are the other accesses to registers.
+# of no tool, and likewise for any other quantity.
 
 BEGIN {
 	nr_tools = split("none perf perf-bpf cgperf cgperf-tree", tools, " ")
@@ -13,11 +13,11 @@ BEGIN {
 	nr_quantities = split("switch added rdpmc rdmsr wrmsr hidden interrupts-off run interval " \
 			      "busy-interval kernel-read kernel-memory tool-memory cpu-memory " \
 			      "move-interrupts profile-cost profile-size lost slowdown reported " \
-			      "misreported", quantities, " ")
+			      "misreported lines code-lines data-lines shared-lines " \
+			      "timer-interrupts work history-cost history-size", quantities, " ")
 	added_by_tool["switch"] = "added"
-	added_by_tool["all-rdpmc"] = "rdpmc"
-	added_by_tool["all-rdmsr"] = "rdmsr"
-	added_by_tool["all-wrmsr"] = "wrmsr"
+	for (i = 1; i <= nr_quantities; i++)
+		added_by_tool["all-" quantities[i]] = quantities[i]
 	while ((getline line < (here "/cases")) > 0)
 		if (line !~ /^#/ && split(line, list, /\t+/) == 2)
 			case_title[cases[++nr_cases] = list[1]] = list[2]
@@ -105,8 +105,10 @@ function judge(field, tool,    key, of, ratio, limit, plus, n) {
 }
 
 function unit_of(machine, quantity) {
-	if (quantity == "move-interrupts")
+	if (quantity ~ /-interrupts$/)
 		return "interrupts"
+	if (quantity ~ /lines$/)
+		return "cache lines"
 	if (quantity == "slowdown" || quantity == "misreported")
 		return "parts in 10,000"
 	if (quantity == "hidden")

@@ -7,7 +7,9 @@ function amount(x, quantity) {
 		return sprintf("%.2f%%", x / 100)
 	if (quantity == "lost" || quantity == "reported")
 		return grouped(x)
-	return quantity ~ /^(switch|added|hidden|kernel-read|cpu-memory|profile-size)$|interrupts/ ? grouped(x) : sprintf("%.1f", x / 1e6)
+	if (quantity ~ /^(switch|added|hidden|kernel-read|cpu-memory)$|interrupts|lines|size/)
+		return grouped(x)
+	return sprintf("%.1f", x / 1e6)
 }
 
 function cell(machine, name, tool, quantity,    key, text) {
@@ -28,16 +30,20 @@ function heading(title, first,    t) {
 	printf "\n"
 }
 
-function row(title, machine, name, quantity, first,    t) {
+# With no tool, the figure is the whole of what the tools add to.
+function row(title, machine, name, quantity, first,    t, whole) {
+	whole = quantity == "added" ? "switch" : "all-" quantity
+	if (!((machine, name, "none", whole) in median))
+		whole = quantity
 	printf "%-36s", title
 	for (t = first; t <= nr_tools; t++)
-		printf " %" width "s", cell(machine, name, tools[t], t == 1 && quantity == "added" ? "switch" : quantity)
+		printf " %" width "s", cell(machine, name, tools[t], t == 1 ? whole : quantity)
 	printf "\n"
 }
 
 function switch_table(machine,    c, rows) {
 	for (c = 1; c <= nr_cases; c++) {
-		if (!((machine, cases[c]) in measured) || cases[c] ~ /^(scale|cpus|profile|paced)/)
+		if (!((machine, cases[c], "none", "switch") in median))
 			continue
 		if (!rows++)
 			heading("A switch, and what each tool adds", 1)
@@ -46,6 +52,8 @@ function switch_table(machine,    c, rows) {
 			row("  hidden from it, of 10,000", machine, cases[c], "hidden", 1)
 		if (cases[c] == "many-runs" || cases[c] == "full-table")
 			row("  longest with interrupts off", machine, cases[c], "interrupts-off", 1)
+		if (cases[c] == "deployed")
+			row("  timer interrupts a second", machine, cases[c], "timer-interrupts", 1)
 	}
 }
 
@@ -90,6 +98,24 @@ function paced_table(machine) {
 	row("  the error of that", machine, "paced-serve", "misreported", 2)
 }
 
+function lines_table(machine, name) {
+	heading("Lines: " case_title[name], 1)
+	row("in a round of two switches", machine, name, "lines", 1)
+	row("  of code", machine, name, "code-lines", 1)
+	row("  of data", machine, name, "data-lines", 1)
+	row("  written, and used by another CPU", machine, name, "shared-lines", 1)
+}
+
+function workload_table(machine,    c, rows) {
+	for (c = 1; c <= nr_cases; c++) {
+		if (!((machine, cases[c], "none", "all-work") in median))
+			continue
+		if (!rows++)
+			heading("Whole workloads, millions", 1)
+		row(case_title[cases[c]], machine, cases[c], "work", 1)
+	}
+}
+
 function print_machine(machine,    c) {
 	width = unit[machine] == "nanoseconds" ? 16 : 13
 	printf "%s, in %s (%s)\n", machine, unit[machine], description[machine]
@@ -97,6 +123,15 @@ function print_machine(machine,    c) {
 		print "Each figure is the median, then the spread from least to most."
 	switch_table(machine)
 	register_table(machine)
+	for (c = 1; c <= nr_cases; c++)
+		if (((machine, cases[c]) in measured) && cases[c] ~ /^lines/)
+			lines_table(machine, cases[c])
+	workload_table(machine)
+	if ((machine, "history") in measured) {
+		heading(case_title["history"], 2)
+		row("for ten seconds, millions", machine, "history", "history-cost", 2)
+		row("for ten seconds, bytes", machine, "history", "history-size", 2)
+	}
 	if (((machine, "paced") in measured) || ((machine, "paced-serve") in measured))
 		paced_table(machine)
 	for (c = 1; c <= nr_cases; c++)

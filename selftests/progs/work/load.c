@@ -113,6 +113,17 @@ void do_sleep(const struct step *step)
 	nanosleep(&time, NULL);
 }
 
+void do_align(const struct step *step)
+{
+	if (!step->n[0])
+		errx(2, "align needs a period");
+
+	long ms = (now_ns(CLOCK_MONOTONIC) / NS_PER_MS / step->n[0] + 1) * step->n[0];
+	struct timespec time = { ms / 1000, ms % 1000 * NS_PER_MS };
+
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL);
+}
+
 void do_alternate(const struct step *step)
 {
 	long half = step->n[0] * NS_PER_MS / 2;
@@ -130,4 +141,20 @@ void do_alternate(const struct step *step)
 			err(1, "/dev/zero");
 	}
 	close(zero);
+}
+
+#ifdef __aarch64__
+#define hint(number)	asm volatile("hint #" #number)
+#else
+#define hint(number)	errx(1, "only arm64 has marks")
+#endif
+
+void do_mark(const struct step *step)
+{
+	hint(0x7d);
+}
+
+void do_mark_end(const struct step *step)
+{
+	hint(0x7f);
 }

@@ -34,7 +34,10 @@ void do_faults(const struct step *step);
 void do_loop(const struct step *step);
 void do_spin(const struct step *step);
 void do_sleep(const struct step *step);
+void do_align(const struct step *step);
 void do_alternate(const struct step *step);
+void do_mark(const struct step *step);
+void do_mark_end(const struct step *step);
 
 /* task.c */
 void do_cpu(const struct step *step);
