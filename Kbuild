@@ -12,7 +12,7 @@ cgperf-y := $(addprefix module/, \
 	$(addprefix wait/, blame.o waiters.o look.o wait.o supply.o) \
 	$(addprefix count/, credit.o spill.o resize.o cost.o meters.o slice.o poll.o \
 		probes.o tracepoints.o) \
-	$(addprefix waiting/, pids.o watch.o gauge.o) \
+	$(addprefix gauge/, pids.o watch.o gauge.o) \
 	$(addprefix provide/, multiplex.o pool.o mode.o provide.o) \
 	$(addprefix session/, session.o nesting.o attach.o drain.o control.o \
 		hotplug.o close.o) \

@@ -9,7 +9,7 @@
 #include "provide/provide.h"
 #include "session/drain.h"
 #include "session/hotplug.h"
-#include "waiting/gauge.h"
+#include "gauge/gauge.h"
 
 static int __init cgperf_init(void)
 {

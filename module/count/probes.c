@@ -12,6 +12,7 @@
 #include "count/probes.h"
 #include "count/slice.h"
 #include "count/tracepoints.h"
+#include "place/turn.h"
 #include "wait/wait.h"
 
 /*
@@ -79,6 +80,12 @@ static void count_cgroup_event(void *cpus, struct cgroup *cgrp, const char *path
 	smp_store_release(&nr_cgroup_events, nr_cgroup_events + 1);
 }
 
+static void cgroup_made(void *cpus, struct cgroup *cgrp, const char *path)
+{
+	count_cgroup_event(cpus, cgrp, path);
+	cgperf_turns_note_new_cgroup();
+}
+
 /* A cgroup that comes and goes between two reads gets its row, even if it never ran. */
 static void cgroup_removed(void *cpus, struct cgroup *cgrp, const char *path)
 {
@@ -96,30 +103,30 @@ static void cgroup_removed(void *cpus, struct cgroup *cgrp, const char *path)
 	local_irq_restore(flags);
 }
 
-static struct probe {
-	const char *name;
-	void *function;
-	enum cgperf_level level;
-	struct tracepoint *tracepoint;
-	bool registered;		/* under cgperf_config_lock */
-} probes[] = {
-	{ "cgroup_attach_task", task_moved, CGPERF_LEVEL_COUNTS },
-	{ "cgroup_mkdir", count_cgroup_event, CGPERF_LEVEL_COUNTS },
+/* Both lists are under cgperf_config_lock. */
+static struct cgperf_probe for_counts[] = {
+	{ "cgroup_attach_task", task_moved },
+	{ "cgroup_mkdir", cgroup_made },
 	/* A mkdir that fails half way fires only this. */
-	{ "cgroup_release", count_cgroup_event, CGPERF_LEVEL_COUNTS },
-	{ "cgroup_rmdir", cgroup_removed, CGPERF_LEVEL_COUNTS },
-	{ "sched_switch", cgperf_slice_switch, CGPERF_LEVEL_COUNTS },
-	{ "sched_process_exec", cgperf_poll_exec, CGPERF_LEVEL_COUNTS },
-	{ "sched_migrate_task", cgperf_wait_migrate, CGPERF_LEVEL_WAITS },
-	{ "sched_wakeup", cgperf_wait_woken, CGPERF_LEVEL_WAITS },
-	{ "sched_wakeup_new", cgperf_wait_woken, CGPERF_LEVEL_WAITS },
+	{ "cgroup_release", count_cgroup_event },
+	{ "cgroup_rmdir", cgroup_removed },
+	{ "sched_switch", cgperf_slice_switch },
+	{ "sched_process_exec", cgperf_poll_exec },
+	{ }
+};
+
+static struct cgperf_probe for_waits[] = {
+	{ "sched_migrate_task", cgperf_wait_migrate },
+	{ "sched_wakeup", cgperf_wait_woken },
+	{ "sched_wakeup_new", cgperf_wait_woken },
+	{ }
 };
 
 int __init cgperf_probes_init(void)
 {
 	/* The tracepoints are not exported, so registering cannot check the types. */
 	check_trace_callback_type_cgroup_attach_task(task_moved);
-	check_trace_callback_type_cgroup_mkdir(count_cgroup_event);
+	check_trace_callback_type_cgroup_mkdir(cgroup_made);
 	check_trace_callback_type_cgroup_release(count_cgroup_event);
 	check_trace_callback_type_cgroup_rmdir(cgroup_removed);
 	check_trace_callback_type_sched_switch(cgperf_slice_switch);
@@ -128,30 +135,21 @@ int __init cgperf_probes_init(void)
 	check_trace_callback_type_sched_wakeup_new(cgperf_wait_woken);
 	check_trace_callback_type_sched_migrate_task(cgperf_wait_migrate);
 
-	for (unsigned int i = 0; i < ARRAY_SIZE(probes); i++) {
-		probes[i].tracepoint = cgperf_tracepoint_find(probes[i].name);
-		if (!probes[i].tracepoint)
-			return -ENODEV;
-	}
-	return 0;
+	return cgperf_tracepoints_find(for_counts) ?: cgperf_tracepoints_find(for_waits);
 }
 
 /* After a failure, those that were registered still are. */
 int cgperf_probes_register(enum cgperf_level level)
 {
+	int err = 0;
+
 	cgperf_assert_may_open_events();
 
-	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
-		int err;
-
-		if (probe->registered || probe->level > level)
-			continue;
-		err = cgperf_tracepoint_attach(probe->tracepoint, probe->function);
-		if (err)
-			return err;
-		probe->registered = true;
-	}
-	return 0;
+	if (level >= CGPERF_LEVEL_COUNTS)
+		err = cgperf_tracepoints_attach(for_counts);
+	if (!err && level >= CGPERF_LEVEL_WAITS)
+		err = cgperf_tracepoints_attach(for_waits);
+	return err;
 }
 
 /*
@@ -162,12 +160,10 @@ void cgperf_probes_trim(enum cgperf_level level)
 {
 	cgperf_assert_may_open_events();
 
-	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
-		if (!probe->registered || probe->level <= level)
-			continue;
-		cgperf_tracepoint_detach(probe->tracepoint, probe->function);
-		probe->registered = false;
-	}
+	if (level < CGPERF_LEVEL_COUNTS)
+		cgperf_tracepoints_detach(for_counts);
+	if (level < CGPERF_LEVEL_WAITS)
+		cgperf_tracepoints_detach(for_waits);
 }
 
 void cgperf_probes_exit(void)

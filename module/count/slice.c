@@ -385,17 +385,17 @@ static void change_table(struct cgperf_cpu *cpu, void *arg)
 		counter->advance = counter->last - counter->skipped;
 	}
 
-	if (!old || !table || old->view.tree != table->view.tree) {
-		/* The queue points into the tree. */
+	/* The queue points into the tree. */
+	if (!old || !table || old->view.tree != table->view.tree)
 		memset(&cpu->turn.queue, 0, sizeof(cpu->turn.queue));
-		cgperf_turn_shorten(&cpu->turn, cpu->slice.began);
-	}
 
 	cpu->tables.retired = old;
 	cpu->slice.table = table;
 	cpu->slice.same_owner = CGPERF_NOBODY;
-	if (!table)
+	if (!table) {
+		cgperf_turn_set_pace(&cpu->turn, CGPERF_STOPPED);
 		return;
+	}
 	table->began = cpu->slice.began;
 	if (!old) {
 		cgperf_cost_begin(cpu);

@@ -16,26 +16,21 @@ static struct {
 	unsigned long rcu, srcu;
 } grace;
 
-struct search {
-	const char *name;
-	struct tracepoint *found;
-};
-
-static void __init match(struct tracepoint *tracepoint, void *data)
+static void __init match(struct tracepoint *tracepoint, void *probes)
 {
-	struct search *search = data;
-
-	if (!strcmp(tracepoint->name, search->name))
-		search->found = tracepoint;
+	for (struct cgperf_probe *probe = probes; probe->name; probe++)
+		if (!strcmp(tracepoint->name, probe->name))
+			probe->tracepoint = tracepoint;
 }
 
-/* Tracepoints are not exported, so the caller must check the type of its probe. */
-struct tracepoint * __init cgperf_tracepoint_find(const char *name)
+/* Tracepoints are not exported, so the caller must check the type of each probe. */
+int __init cgperf_tracepoints_find(struct cgperf_probe *probes)
 {
-	struct search search = { .name = name };
-
-	for_each_kernel_tracepoint(match, &search);
-	return search.found;
+	for_each_kernel_tracepoint(match, probes);
+	for (const struct cgperf_probe *probe = probes; probe->name; probe++)
+		if (!probe->tracepoint)
+			return -ENODEV;
+	return 0;
 }
 
 /*
@@ -45,7 +40,7 @@ struct tracepoint * __init cgperf_tracepoint_find(const char *name)
  */
 static int await_grace(void)
 {
-	/* Pairs with cgperf_tracepoint_detach(). */
+	/* Pairs with cgperf_tracepoints_detach(). */
 	if (!smp_load_acquire(&grace.begun))
 		return 0;
 	/*
@@ -68,20 +63,39 @@ static int await_grace(void)
  * Our probes come after other tracers', so sched:sched_switch counts for the outgoing cgroup.
  * They all get cgperf_cpus as their data. So removing one waits for no grace period, as
  * removing the first of several would if their data differed.
+ *
+ * After a failure, those that were attached still are.
  */
-int cgperf_tracepoint_attach(struct tracepoint *tracepoint, void *probe)
+int cgperf_tracepoints_attach(struct cgperf_probe *probes)
 {
-	return await_grace() ?:
-	       tracepoint_probe_register_prio(tracepoint, probe, (void __force *)cgperf_cpus,
-					      TRACEPOINT_DEFAULT_PRIO - 1);
+	for (struct cgperf_probe *probe = probes; probe->name; probe++) {
+		int err;
+
+		if (probe->attached)
+			continue;
+		err = await_grace() ?:
+		      tracepoint_probe_register_prio(probe->tracepoint, probe->function,
+						     (void __force *)cgperf_cpus,
+						     TRACEPOINT_DEFAULT_PRIO - 1);
+		if (err)
+			return err;
+		probe->attached = true;
+	}
+	return 0;
 }
 
-/* The probe may still be running when this returns. */
-void cgperf_tracepoint_detach(struct tracepoint *tracepoint, void *probe)
+/* They may still be running when this returns. */
+void cgperf_tracepoints_detach(struct cgperf_probe *probes)
 {
-	tracepoint_probe_unregister(tracepoint, probe, (void __force *)cgperf_cpus);
-	WRITE_ONCE(grace.rcu, start_poll_synchronize_rcu());
-	WRITE_ONCE(grace.srcu, cgperf_tracepoint_grace_begin());
-	/* Whoever sees this sees real cookies. */
-	smp_store_release(&grace.begun, true);
+	for (struct cgperf_probe *probe = probes; probe->name; probe++) {
+		if (!probe->attached)
+			continue;
+		tracepoint_probe_unregister(probe->tracepoint, probe->function,
+					    (void __force *)cgperf_cpus);
+		probe->attached = false;
+		WRITE_ONCE(grace.rcu, start_poll_synchronize_rcu());
+		WRITE_ONCE(grace.srcu, cgperf_tracepoint_grace_begin());
+		/* Whoever sees this sees real cookies. */
+		smp_store_release(&grace.begun, true);
+	}
 }

@@ -4,8 +4,16 @@
 
 #include <linux/tracepoint.h>
 
-struct tracepoint *cgperf_tracepoint_find(const char *name);
-int cgperf_tracepoint_attach(struct tracepoint *tracepoint, void *probe);
-void cgperf_tracepoint_detach(struct tracepoint *tracepoint, void *probe);
+/* A list of these ends with an empty one. Whoever owns the list serializes the calls. */
+struct cgperf_probe {
+	const char *name;		/* of the tracepoint */
+	void *function;
+	struct tracepoint *tracepoint;
+	bool attached;
+};
+
+int cgperf_tracepoints_find(struct cgperf_probe *probes);
+int cgperf_tracepoints_attach(struct cgperf_probe *probes);
+void cgperf_tracepoints_detach(struct cgperf_probe *probes);
 
 #endif /* CGPERF_TRACEPOINTS_H */

@@ -102,6 +102,7 @@ enum cgperf_pace {
 /* place/turn.c: the present turn, and the timer that ends it. */
 struct cgperf_turn {
 	u32 number;
+	u32 factor;			/* by which it is longer than usual */
 	enum cgperf_pace pace;
 	bool yielding;			/* the whole PMU is left to others */
 	bool displacing;		/* we have tried to take counters from others */

@@ -8,6 +8,24 @@
 #include "place/neighbours.h"
 #include "place/turn.h"
 
+/* A new cgroup may be a brief job, which must meet every group before it ends. */
+#define YOUTH	(2 * HZ)
+
+/* In jiffies. It is written under cgroup_mutex. */
+static unsigned long short_turns_until;
+
+void cgperf_turns_note_new_cgroup(void)
+{
+	WRITE_ONCE(short_turns_until, jiffies + YOUTH);
+}
+
+static u32 allowed_factor(const struct cgperf_cpu *cpu)
+{
+	if (!cpu->slice.table || time_before(jiffies, READ_ONCE(short_turns_until)))
+		return 1;
+	return cpu->slice.table->view.tree->turn_factor;
+}
+
 /*
  * The timer is stopped. A fixed period would beat against periodic work, so a turn lasts from
  * half to one and a half of the mean.
@@ -19,6 +37,7 @@ void cgperf_turn_begin(struct cgperf_turn *turn, u32 factor)
 	turn->number++;
 	turn->left = mean / 2 + reciprocal_scale(prandom_u32_state(&turn->random), mean);
 	turn->left *= factor;
+	turn->factor = factor;
 }
 
 void cgperf_turn_set_pace(struct cgperf_turn *turn, enum cgperf_pace pace)
@@ -32,16 +51,6 @@ void cgperf_turn_set_pace(struct cgperf_turn *turn, enum cgperf_pace pace)
 		hrtimer_start(&turn->timer, turn->left * pace, HRTIMER_MODE_REL_PINNED_HARD);
 	else
 		hrtimer_try_to_cancel(&turn->timer);
-}
-
-/* Between slices, when the sessions have changed: the new ones may not allow a long turn. */
-void cgperf_turn_shorten(struct cgperf_turn *turn, u64 now)
-{
-	u64 longest = READ_ONCE(cgperf_params.rotate_us) * NSEC_PER_USEC * 3 / 2;
-
-	cgperf_turn_set_pace(turn, CGPERF_STOPPED);
-	turn->left = min(turn->left, longest);
-	turn->leader_done_at = min(turn->leader_done_at, now + longest);
 }
 
 enum pressure {
@@ -84,9 +93,11 @@ bool cgperf_choice_is_due(const struct cgperf_cpu *cpu)
 					 others != place->chosen_others;
 }
 
-/* Whether another user of the PMU gives cause to end the turn now. */
+/* Whether a new session or cgroup, or another user of the PMU, gives cause to end the turn now. */
 bool cgperf_turn_is_over(const struct cgperf_cpu *cpu)
 {
+	if (cpu->turn.factor > 1 && (cpu->turn.factor > allowed_factor(cpu) || pressure_on(&cpu->place)))
+		return true;
 	/* Once we are sharing, each turn runs its course, or ours would all be cut short. */
 	if (cpu->turn.pace && cpu->place.stale)
 		return false;
@@ -120,7 +131,6 @@ void cgperf_turn_next(struct cgperf_cpu *cpu, void *unused)
 	struct cgperf_turn *turn = &cpu->turn;
 	bool awaits_leader = cgperf_queue_awaits_leader(&turn->queue, turn->number);
 	bool shared = pressure || turn->yielding || turn->displacing, move = shared;
-	const struct cgperf_table *table = cpu->slice.table;
 
 	if (pressure)
 		begin_sharing(&cpu->place);
@@ -130,7 +140,7 @@ void cgperf_turn_next(struct cgperf_cpu *cpu, void *unused)
 					     turn->number);
 
 	/* Turns are also how other users get their share, so they stay short beside those. */
-	cgperf_turn_begin(turn, shared || !table ? 1 : table->view.tree->turn_factor);
+	cgperf_turn_begin(turn, shared ? 1 : allowed_factor(cpu));
 	/* An event of the CPU gets the counters that we give up only at the next rotation. */
 	if (turn->displacing)
 		turn->left += cpu->place.core->hrtimer_interval;

@@ -4,8 +4,8 @@
 
 #include "cpu/cpu.h"
 
+void cgperf_turns_note_new_cgroup(void);
 void cgperf_turn_begin(struct cgperf_turn *turn, u32 factor);
-void cgperf_turn_shorten(struct cgperf_turn *turn, u64 now);
 void cgperf_turn_set_pace(struct cgperf_turn *turn, enum cgperf_pace pace);
 bool cgperf_choice_is_due(const struct cgperf_cpu *cpu);
 bool cgperf_turn_is_over(const struct cgperf_cpu *cpu);

@@ -58,8 +58,9 @@ cgperf_throttled_entity(const struct task_struct *task)
 		return entity;
 	for (; (group = cgperf_entity_parent(entity)); entity = group)
 		if (unlikely(!group->on_rq && (entity->on_rq || cgperf_entity_tasks(group))))
-			return entity;
-	return NULL;
+			break;
+	/* A task that is runnable, yet on no such queue, belongs to sched_ext. */
+	return unlikely(group) && (task->se.on_rq || !task_is_running(task)) ? entity : NULL;
 }
 
 /* Whether the queue of @entity, which is @task's or an ancestor's, has other tasks below it. */

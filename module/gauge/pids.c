@@ -3,7 +3,7 @@
 #include <linux/hash.h>
 #include <linux/log2.h>
 
-#include "waiting/pids.h"
+#include "gauge/pids.h"
 
 /* Slow samples would make the kernel lower its limit on everybody's sample rate. */
 #define MAX_JUDGED	64

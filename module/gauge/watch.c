@@ -9,10 +9,7 @@
  */
 #include <linux/cgroup.h>
 #include <linux/mm.h>
-#include <linux/pid_namespace.h>
 #include <linux/rculist.h>
-#include <linux/sched/deadline.h>
-#include <linux/sched/rt.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <trace/events/cgroup.h>
@@ -20,8 +17,10 @@
 
 #include "base/compat.h"
 #include "count/tracepoints.h"
-#include "waiting/pids.h"
-#include "waiting/watch.h"
+#include "gauge/pids.h"
+#include "gauge/watch.h"
+#include "wait/throttle.h"
+#include "wait/waiters.h"
 
 struct cgperf_watch {
 	struct hlist_node node;		/* in its CPU's list */
@@ -108,16 +107,14 @@ static void task_moved(void *unused, struct cgroup *cgrp, const char *path,
 	rcu_read_unlock();
 }
 
-static struct probe {
-	const char *name;
-	void *function;
-	struct tracepoint *tracepoint;
-} probes[] = {
+/* One that is still running when it is detached is waited for as the module is unloaded. */
+static struct cgperf_probe probes[] = {
 	{ "sched_switch", task_switched },
 	{ "sched_migrate_task", task_migrating },
 	{ "sched_wakeup", task_woken },
 	{ "sched_wakeup_new", task_woken },
 	{ "cgroup_attach_task", task_moved },
+	{ }
 };
 
 int __init cgperf_watches_init(void)
@@ -128,32 +125,7 @@ int __init cgperf_watches_init(void)
 	check_trace_callback_type_sched_wakeup_new(task_woken);
 	check_trace_callback_type_cgroup_attach_task(task_moved);
 
-	for (unsigned int i = 0; i < ARRAY_SIZE(probes); i++) {
-		probes[i].tracepoint = cgperf_tracepoint_find(probes[i].name);
-		if (!probes[i].tracepoint)
-			return -ENODEV;
-	}
-	return 0;
-}
-
-/* A probe that is still running is waited for when the module is unloaded. */
-static void unregister_probes(unsigned int count)
-{
-	while (count--)
-		cgperf_tracepoint_detach(probes[count].tracepoint, probes[count].function);
-}
-
-static int register_probes(void)
-{
-	for (unsigned int i = 0; i < ARRAY_SIZE(probes); i++) {
-		int err = cgperf_tracepoint_attach(probes[i].tracepoint, probes[i].function);
-
-		if (err) {
-			unregister_probes(i);
-			return err;
-		}
-	}
-	return 0;
+	return cgperf_tracepoints_find(probes);
 }
 
 static int publish(struct cgperf_watch *watch)
@@ -162,8 +134,11 @@ static int publish(struct cgperf_watch *watch)
 
 	if (err)
 		return err;
-	err = nr_watches ? 0 : register_probes();
-	if (!err) {
+	/* This can fail only for the first watch. */
+	err = cgperf_tracepoints_attach(probes);
+	if (err) {
+		cgperf_tracepoints_detach(probes);
+	} else {
 		nr_watches++;
 		hlist_add_head_rcu(&watch->node, per_cpu_ptr(&watches, watch->cpu));
 	}
@@ -215,7 +190,7 @@ void cgperf_watch_destroy(struct cgperf_watch *watch)
 	mutex_lock(&watches_lock);
 	hlist_del_rcu(&watch->node);
 	if (!--nr_watches)
-		unregister_probes(ARRAY_SIZE(probes));
+		cgperf_tracepoints_detach(probes);
 	mutex_unlock(&watches_lock);
 	kvfree_rcu(watch, rcu);
 }
@@ -223,28 +198,18 @@ void cgperf_watch_destroy(struct cgperf_watch *watch)
 /* Whether @task, which is queued on this CPU, could not run even if the CPU were free. */
 static bool is_throttled(const struct task_struct *task)
 {
-	const struct sched_entity *group = &task->se;
-
-	if (dl_prio(task->prio))
-		return task->dl.dl_throttled;
+	if (cgperf_is_deadline(task))
+		return cgperf_deadline_is_throttled(task);
 	/* Only a throttle lets a lesser task keep the CPU, and not be asked to give it up. */
-	if (rt_prio(task->prio))
+	if (cgperf_is_real_time(task))
 		return task->prio < current->prio && !need_resched();
-	if (cgperf_task_is_throttled(task) || cgperf_task_will_throttle(task))
-		return true;
-	/* Under sched_ext no entity is queued. */
-	if (!READ_ONCE(task->se.on_rq))
-		return false;
-	/* cpu.max takes the cgroup's entity off its queue. Entities are freed by RCU. */
-	while ((group = cgperf_entity_parent(group)))
-		if (!READ_ONCE(group->on_rq))
-			return true;
-	return false;
+	/* Entities are freed by RCU. */
+	return cgperf_task_will_throttle(task) || cgperf_throttled_entity(task);
 }
 
 static bool is_waiting(void *data, pid_t pid)
 {
-	struct task_struct *task = pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID);
+	struct task_struct *task = cgperf_task_with_pid(pid);
 	struct cgperf_watch *watch = data;
 
 	/* No probe would remove these. */

@@ -4,8 +4,8 @@
 #include <linux/perf_event.h>
 
 #include "cgperf-waiting.h"
-#include "waiting/gauge.h"
-#include "waiting/watch.h"
+#include "gauge/gauge.h"
+#include "gauge/watch.h"
 
 static void gauge_destroy(struct perf_event *event)
 {
