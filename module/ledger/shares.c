@@ -4,7 +4,8 @@
 
 /* A share is small if it has no more than this part of the whole. So there are always some. */
 #define SMALL_PART	32
-#define ROOM_TO_MAKE	8
+/* This is more than there can be of large shares and labels together. */
+#define NR_KEPT		36
 
 /* A share that may be given up. */
 struct small {
@@ -44,12 +45,14 @@ static unsigned int first_to_go(const struct cgperf_shares *shares, const struct
 }
 
 /* Hand small shares to their parents. The root's would accuse its own tasks, so it gets none. */
-static void make_room(const struct cgperf_ledger *ledger, struct cgperf_shares *shares)
+void cgperf_shares_make_room(const struct cgperf_ledger *ledger, struct cgperf_shares *shares)
 {
 	struct small small[ARRAY_SIZE(shares->all)] = {};
 	struct cgperf_share *all = shares->all;
 	u64 most = 0;
 
+	if (shares->nr <= NR_KEPT)
+		return;
 	for (unsigned int i = 0; i < shares->nr; i++)
 		most += all[i].time;
 	most /= SMALL_PART;
@@ -57,7 +60,7 @@ static void make_room(const struct cgperf_ledger *ledger, struct cgperf_shares *
 		if (all[i].behind > 0 && all[i].time <= most)
 			small[i] = as_small(ledger, all[i].behind);
 
-	while (shares->nr > ARRAY_SIZE(shares->all) - ROOM_TO_MAKE) {
+	while (shares->nr > NR_KEPT) {
 		unsigned int i = first_to_go(shares, small);
 
 		if (small[i].depth > 2) {
@@ -87,7 +90,7 @@ void cgperf_shares_add(const struct cgperf_ledger *ledger, struct cgperf_shares 
 		return;
 	i = place_of(shares, share.behind);
 	if (i == ARRAY_SIZE(shares->all)) {
-		make_room(ledger, shares);
+		cgperf_shares_make_room(ledger, shares);
 		i = place_of(shares, share.behind);
 	}
 	if (i == shares->nr)
@@ -113,6 +116,9 @@ void cgperf_shares_divide(const struct cgperf_ledger *ledger, struct cgperf_shar
 		cgperf_shares_add(ledger, shares, (struct cgperf_share){ own.behind, time });
 		waited -= time;
 	}
+	/* Its own runs cannot be left out once they have gone to its parent. */
+	if (place_of(runs, own.behind) == runs->nr)
+		others_ran = all_ran;
 	for (unsigned int i = 0; i < runs->nr && others_ran; i++) {
 		struct cgperf_share share = runs->all[i];
 

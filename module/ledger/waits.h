@@ -47,6 +47,7 @@ static inline u64 cgperf_fraction(u64 value, u64 part, u64 whole)
 }
 
 /* shares.c */
+void cgperf_shares_make_room(const struct cgperf_ledger *ledger, struct cgperf_shares *shares);
 void cgperf_shares_add(const struct cgperf_ledger *ledger, struct cgperf_shares *shares,
 		       struct cgperf_share share);
 void cgperf_shares_divide(const struct cgperf_ledger *ledger, struct cgperf_shares *shares,

@@ -104,13 +104,18 @@ void cgperf_waits_credit(const struct cgperf_ledger *ledger, struct cgperf_wait_
 u64 cgperf_mix_runs(const struct cgperf_ledger *ledger, const struct cgperf_mix *mix,
 		    struct cgperf_shares *runs)
 {
+	unsigned int nr_owners = 0;
 	u64 all_ran = 0;
 
 	runs->nr = 0;
 	for (const struct cgperf_mixed *mixed = mix->owners; mixed; mixed = mixed->next) {
 		cgperf_shares_add(ledger, runs, mixed->ran);
 		all_ran += mixed->ran.time;
+		nr_owners++;
 		cond_resched();
 	}
+	/* With so many, room is made once here, or else again in the report of each who has waited. */
+	if (nr_owners > ARRAY_SIZE(runs->all))
+		cgperf_shares_make_room(ledger, runs);
 	return all_ran;
 }

@@ -8,6 +8,7 @@
 static struct {
 	unsigned int groups, room, turn, start;
 	double left;
+	bool long_turns;
 } pmu;
 
 /* A burst of work has a head, a middle and a tail. */
@@ -20,12 +21,11 @@ static void make_pmu(unsigned int groups, unsigned int room)
 	pmu = (typeof(pmu)){ .groups = groups, .room = room };
 }
 
-static void make_any_pmu(u64 interval_ns)
+static void make_any_pmu(void)
 {
 	unsigned int groups = between(2, 5);
 
 	make_pmu(groups, between(1, groups));
-	run_expect_reads(world.run, interval_ns);
 }
 
 /* With no @cgroup, the time is somebody else's. */
@@ -33,7 +33,7 @@ static void pass(struct cgroup *cgroup, double ns, double rate)
 {
 	while (ns > 0) {
 		if (pmu.left <= 0) {
-			pmu.left = between(2 * MS, 6 * MS) * world.run->turn_factor;
+			pmu.left = between(2 * MS, 6 * MS) * (pmu.long_turns ? world.run->turn_factor : 1);
 			if (!(++pmu.turn % pmu.groups))
 				pmu.start = between(0, pmu.groups);
 		}
@@ -130,7 +130,9 @@ static void totals_of_bursts_have_no_bias_and_close_in(void **state)
 		struct shape shapes[] = { make_shape(0.2 * MS, 200 * MS), make_shape(0.2 * MS, 200 * MS) };
 		double first = between(0.5, 1), scraped = between(0.5, 1.5);
 
-		make_any_pmu(*(u64 *)*state);
+		run_expect_reads(world.run, *(u64 *)*state);
+		make_any_pmu();
+		pmu.long_turns = true;
 		for (int i = 1; i <= 3000; i++) {
 			burst(cgroup, &shapes[between(0, 1) > first]);
 			if (between(0, 1) < scraped || i == 200 || i == 3000)
@@ -162,7 +164,8 @@ static void brief_jobs_add_up_and_none_has_done_nothing(void **state)
 		struct shape shape = make_shape(0.2 * MS, 60 * MS);
 		double scraped = pow(10, between(-2, 0)), sum = 0;
 
-		make_any_pmu(*(u64 *)*state);
+		run_expect_reads(world.run, *(u64 *)*state);
+		make_any_pmu();
 		pass(service, 100 * MS, 3);
 		for (int i = 0; i < 150; i++) {
 			burst(make_cgroup(make_cgroup(root)), &shape);
@@ -284,7 +287,7 @@ static void a_total_stops_at_the_largest_number(void **state)
 
 int main(void)
 {
-	/* A run that is seldom read has longer turns. */
+	/* A run that is seldom read has longer turns, unless cgroups are being made. */
 	u64 often = NSEC_PER_SEC, seldom = 10 * NSEC_PER_SEC;
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_prestate(totals_of_bursts_have_no_bias_and_close_in, &often),

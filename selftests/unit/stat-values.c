@@ -155,6 +155,16 @@ static void the_module_gets_a_limit_only_if_there_is_one(void **state)
 	assert_int_equal(fake.max_overhead, 0);
 }
 
+static void only_a_run_that_is_seldom_read_allows_long_turns(void **state)
+{
+	snapshot(SECOND);
+	row("", 1, 1, 9);
+	run_stat("--timeout 10 -e cycles");
+	assert_int_equal(fake.turn_factor, 1);
+	run_stat("-a -e cycles -I 60000 -- true");
+	assert_int_equal(fake.turn_factor, 5);
+}
+
 static void only_a_run_with_a_limit_is_said_to_rest(void **state)
 {
 	snapshot(SECOND);
@@ -320,6 +330,7 @@ int main(void)
 		FAKE_TEST(threads_have_their_own_ratios_in_each_cgroup),
 		FAKE_TEST(idle_is_zero_and_no_counter_is_not_counted),
 		FAKE_TEST(the_module_gets_a_limit_only_if_there_is_one),
+		FAKE_TEST(only_a_run_that_is_seldom_read_allows_long_turns),
 		FAKE_TEST(only_a_run_with_a_limit_is_said_to_rest),
 		FAKE_TEST(a_group_counts_without_its_unsupported_leader),
 		FAKE_TEST(each_event_is_scaled_by_its_own_coverage),

@@ -55,6 +55,11 @@ int gather_start(struct gatherer *gatherer, const struct event_list *beside)
 	       watch_start(watch, SPLIT_NONE) ?: stalls_start(watch, STALLS);
 }
 
+struct known_neighbour {
+	struct sample *sample;		/* NULL if the run does not know the cgroup */
+	bool grouped;
+};
+
 /* The state of one gather_period(). */
 struct gathering {
 	const struct gatherer *gatherer;
@@ -62,6 +67,9 @@ struct gathering {
 	struct intern nodes;		/* their addresses, numbered as @cgroups */
 	struct known_cgroup **cgroups;
 	size_t nr_cgroups;
+	struct intern ids;		/* of cgroups, numbered as @neighbours */
+	struct known_neighbour *neighbours;
+	size_t nr_neighbours;
 };
 
 /* What a made-up node holds is given to its parent. */
@@ -119,23 +127,38 @@ static double read_count(const struct run *run, const struct node *node, int eve
 
 	double estimate = node_estimate(node, &node->whole, first, SCOPE_OWN).count;
 
-	return (estimate - node_estimate_idle(run, node, first)) / basis.count * own.count / 1e3;
+	return (estimate - node_estimate_idle(node, first)) / basis.count * own.count / 1e3;
 }
 
-/* The module puts many small neighbours down to their parent, which has then not run itself. */
-static void add_neighbour(struct gathering *gathering, struct sample *sample, const struct node *node,
-			  double time)
+/* A busy cgroup is the neighbour of most others, so each is looked up only once. */
+static struct known_neighbour neighbour_of(struct gathering *gathering, u64 id)
 {
-	struct sample *other = sample_of(gathering, node);
-	bool grouped = node_has_cgroups(node) && !node_active(node, &node->whole, own_interval);
+	u32 index = intern_add(&gathering->ids, &id, sizeof(id));
 
-	if (other == sample) {
-		sample->figures[FIGURE_SELF] += time;
+	if (index < gathering->nr_neighbours)
+		return gathering->neighbours[index];
+
+	const struct node *node = run_find(gathering->gatherer->watch.run, id);
+	struct known_neighbour neighbour = { .sample = node ? sample_of(gathering, node) : NULL };
+
+	/* The module puts many small neighbours down to their parent, which has then not run itself. */
+	neighbour.grouped = node && node_has_cgroups(node) && !node_active(node, &node->whole, own_interval);
+	*APPEND(gathering->neighbours, gathering->nr_neighbours) = neighbour;
+	return neighbour;
+}
+
+static void add_neighbour(struct sample *sample, struct known_neighbour other, double time)
+{
+	if (!other.sample)
 		return;
+	if (other.sample == sample) {
+		sample->figures[FIGURE_SELF] += time;
+	} else {
+		sample->figures[FIGURE_NEIGHBOUR] += time;
+		other.sample->figures[FIGURE_CAUSED] += time;
+		*APPEND(sample->behind.all, sample->behind.count) =
+			(struct portion){ other.sample->cgroup, other.grouped, time };
 	}
-	sample->figures[FIGURE_NEIGHBOUR] += time;
-	other->figures[FIGURE_CAUSED] += time;
-	*APPEND(sample->behind.all, sample->behind.count) = (struct portion){ other->cgroup, grouped, time };
 }
 
 /* Neighbours are taken one by one, since those that are small now may not be over a longer time. */
@@ -147,10 +170,8 @@ static void add_waits(struct gathering *gathering, const struct node *node, stru
 	u64 parts = waits->throttled + waits->idle;
 
 	for (size_t i = 0; i < waits->nr_neighbours; i++) {
-		const struct node *neighbour = run_find(run, waits->neighbours[i].id);
-
-		if (neighbour)
-			add_neighbour(gathering, sample, neighbour, waits->neighbours[i].time / 1e3);
+		add_neighbour(sample, neighbour_of(gathering, waits->neighbours[i].id),
+			      waits->neighbours[i].time / 1e3);
 		parts += waits->neighbours[i].time;
 	}
 	sample->figures[FIGURE_WAIT] += fmax(delays_total(run, node, SCOPE_OWN), parts) / 1e3;
@@ -212,7 +233,9 @@ int gather_period(struct gatherer *gatherer, struct period *period)
 		if (intern_find(&gathering.nodes, &run->nodes[i], sizeof(*run->nodes)) != INTERN_NONE)
 			add_stalls(&gathering, run->nodes[i]);
 	intern_free(&gathering.nodes);
+	intern_free(&gathering.ids);
 	free(gathering.cgroups);
+	free(gathering.neighbours);
 	run_warn(run);
 	return run_ack(run);
 }

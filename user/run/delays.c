@@ -168,12 +168,17 @@ static void fill(struct delays *delays, const struct run *run, const struct node
 {
 	static const struct waits none;
 	const struct waits *waits = node->waits[scope] ?: &none;
-	struct candidates candidates = { .all = xcalloc(waits->nr_neighbours + 1, sizeof(struct candidate)) };
+	struct candidates candidates = {};
+	struct waits sum = {};
 	u64 explained = 0;
+
+	node_sum_neighbours(node, scope, &sum);
+	candidates.all = xcalloc(sum.nr_neighbours + 1, sizeof(struct candidate));
+	choose_neighbours(&candidates, run, &sum, nr_shown);
+	free(sum.neighbours);
 
 	delays->node = node;
 	delays->waits = waits;
-	choose_neighbours(&candidates, run, waits, nr_shown);
 	delays->nr_blames = MIN(candidates.count, max_neighbours);
 	for (size_t i = 0; i < delays->nr_blames; i++)
 		delays->blames[i] = candidates.all[i].blame;

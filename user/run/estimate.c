@@ -9,8 +9,6 @@
 #include "run/estimate.h"
 #include "run/estimator.h"
 
-/* The module's rotate_us, unless that has been changed. */
-#define USUAL_TURN_NS	(4.0 * NSEC_PER_MSEC)
 /* After this long on a CPU without a counter, the last rate is no longer vouched for. */
 #define STALE_NS	(1.0 * NSEC_PER_SEC)
 
@@ -33,7 +31,7 @@ struct family {
 	bool known;			/* there was some rate to go by */
 };
 
-/* What a newcomer has missed: a count at its own rate, and time that it has no rate for. */
+/* What a newcomer has missed: a count at its own rate, and ns that it has no rate for. */
 struct claim {
 	double own, borrowed;
 };
@@ -47,27 +45,20 @@ struct subject {
 	struct reading now, total;
 };
 
-static double turn_ns(const struct run *run)
+static struct measure measure_of(u64 count, u64 enabled, u64 running)
 {
-	return USUAL_TURN_NS * run->turn_factor;
+	return (struct measure){ count, running, enabled > running ? enabled - running : 0 };
 }
 
-static struct measure measure_of(const struct run *run, u64 count, u64 enabled, u64 running)
+static struct measure busy(struct reading reading)
 {
-	u64 missed = enabled > running ? enabled - running : 0;
-
-	return (struct measure){ count, running / turn_ns(run), missed / turn_ns(run) };
+	return measure_of(reading.count - reading.idle_count, reading.enabled - reading.idle_enabled,
+			  reading.running - reading.idle_running);
 }
 
-static struct measure busy(const struct run *run, struct reading reading)
+static struct measure idle(struct reading reading)
 {
-	return measure_of(run, reading.count - reading.idle_count,
-			  reading.enabled - reading.idle_enabled, reading.running - reading.idle_running);
-}
-
-static struct measure idle(const struct run *run, struct reading reading)
-{
-	return measure_of(run, reading.idle_count, reading.idle_enabled, reading.idle_running);
+	return measure_of(reading.idle_count, reading.idle_enabled, reading.idle_running);
 }
 
 static struct measure before(struct measure total, struct measure now)
@@ -84,21 +75,21 @@ static struct reading read_whole(const struct node *node, size_t event, enum spa
 static bool is_newcomer(struct measure total, struct measure now)
 {
 	return before(total, now).running < measure_coverage_needed(now) &&
-	       now.running < 2 * SLIVER;
+	       now.running < 2 * SLIVER_NS;
 }
 
 /* A job's cgroup may lie within a pod's that is just as new. */
-static struct node *family_head(const struct run *run, struct node *node, size_t event)
+static struct node *family_head(struct node *node, size_t event)
 {
-	while (node->parent && is_newcomer(busy(run, read_whole(node, event, SPAN_TOTAL)),
-					   busy(run, read_whole(node, event, SPAN_INTERVAL))))
+	while (node->parent && is_newcomer(busy(read_whole(node, event, SPAN_TOTAL)),
+					   busy(read_whole(node, event, SPAN_INTERVAL))))
 		node = node->parent;
 	return node;
 }
 
 static struct family *family_of(const struct subject *subject)
 {
-	struct node *head = family_head(subject->run, subject->node, subject->event);
+	struct node *head = family_head(subject->node, subject->event);
 
 	if (!head->families)
 		head->families = xcalloc(subject->run->events->nr, sizeof(*head->families));
@@ -107,8 +98,7 @@ static struct family *family_of(const struct subject *subject)
 
 static struct claim claim_of(const struct subject *subject)
 {
-	struct measure total = busy(subject->run, subject->total);
-	struct measure now = busy(subject->run, subject->now);
+	struct measure total = busy(subject->total), now = busy(subject->now);
 	double trusted = now.missed * fmin(total.running / measure_coverage_needed(now), 1);
 
 	return (struct claim){ trusted * measure_rate(total), now.missed - trusted };
@@ -148,9 +138,9 @@ static void add_estimate(const struct subject *subject, double estimate, bool st
 
 static void join_family(const struct subject *subject)
 {
-	struct measure now = busy(subject->run, subject->now);
+	struct measure now = busy(subject->now);
 
-	if (!is_newcomer(busy(subject->run, subject->total), now))
+	if (!is_newcomer(busy(subject->total), now))
 		return;
 
 	struct family *family = family_of(subject);
@@ -161,10 +151,10 @@ static void join_family(const struct subject *subject)
 	family->borrowed += claim.borrowed;
 }
 
-static void estimate_family(const struct run *run, const struct node *head, size_t event)
+static void estimate_family(const struct node *head, size_t event)
 {
 	struct family *family = &head->families[event];
-	struct measure all = busy(run, read_whole(head, event, SPAN_TOTAL));
+	struct measure all = busy(read_whole(head, event, SPAN_TOTAL));
 
 	family->known = all.running;
 	family->estimate = estimator_next(&family->estimator, family->sum, all);
@@ -184,21 +174,20 @@ static double take_share(struct family *family, struct claim claim)
 }
 
 /* An idle CPU counts at a steady rate, which says nothing of a busy one's. */
-static double estimate_idle(const struct run *run, struct reading now, struct reading total)
+static double estimate_idle(struct reading now, struct reading total)
 {
-	struct measure interval = idle(run, now);
-
-	return round(interval.missed * measure_rate(interval.running < SLIVER ? idle(run, total) : interval));
+	return round(idle(now).missed * measure_rate(idle(now.idle_running < SLIVER_NS ? total : now)));
 }
 
 static void estimate_subject(const struct subject *subject)
 {
-	struct measure total = busy(subject->run, subject->total);
-	struct measure now = busy(subject->run, subject->now);
+	struct measure total = busy(subject->total), now = busy(subject->now);
 	struct estimator *own = &gap_of(subject, subject->part)->estimator;
 	bool known = subject->total.running;
 	double estimate;
 
+	/* A family has no long turns: while cgroups are being made, the module keeps turns short. */
+	own->long_turn = subject->run->turn_factor * SLIVER_NS;
 	/* Nothing is followed until the event first lacks a counter. */
 	estimator_seed(own, before(total, now));
 	if (is_newcomer(total, now)) {
@@ -211,11 +200,10 @@ static void estimate_subject(const struct subject *subject)
 		estimate = estimator_next(own, now, (struct measure){});
 	}
 
-	bool stale = !known || own->blind * turn_ns(subject->run) > STALE_NS;
+	bool stale = !known || own->blind > STALE_NS;
 
-	estimate += estimate_idle(subject->run, subject->now, subject->total);
 	if (estimate || stale || subject->now.idle_enabled)
-		add_estimate(subject, estimate, stale);
+		add_estimate(subject, estimate + estimate_idle(subject->now, subject->total), stale);
 }
 
 /* Visits the smallest parts that have run in the interval. */
@@ -277,7 +265,7 @@ void run_estimate(const struct run *run)
 		visit_subjects(run, event, join_family);
 		for (size_t i = 0; i < run->nr_nodes; i++)
 			if (run->nodes[i]->changed && run->nodes[i]->families)
-				estimate_family(run, run->nodes[i], event);
+				estimate_family(run->nodes[i], event);
 		visit_subjects(run, event, estimate_subject);
 	}
 }
@@ -299,10 +287,10 @@ struct estimate node_estimate(const struct node *node, const struct part *part, 
 	};
 }
 
-double node_estimate_idle(const struct run *run, const struct node *node, size_t event)
+double node_estimate_idle(const struct node *node, size_t event)
 {
 	struct reading now = node_read(node, &node->whole, event, (struct view){ SCOPE_OWN, SPAN_INTERVAL });
 	struct reading total = node_read(node, &node->whole, event, (struct view){ SCOPE_OWN, SPAN_TOTAL });
 
-	return now.idle_count + estimate_idle(run, now, total);
+	return now.idle_count + estimate_idle(now, total);
 }

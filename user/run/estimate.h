@@ -18,6 +18,6 @@ struct estimate node_estimate(const struct node *node, const struct part *part, 
 			      enum scope scope);
 
 /* The idle task's part of the count that node_estimate() gives for the whole of @node. */
-double node_estimate_idle(const struct run *run, const struct node *node, size_t event);
+double node_estimate_idle(const struct node *node, size_t event);
 
 #endif

@@ -3,12 +3,12 @@
 
 #include "run/estimator.h"
 
-/* With this much coverage, an interval is scaled alone, as perf would. */
-#define ENOUGH		(8 * SLIVER)
+/* With this many turns of coverage, an interval is scaled alone, as perf would. */
+#define ENOUGH_TURNS	8
 /* Turns cause no gap this long. Later coverage says nothing of it, so it stands alone too. */
-#define OUTAGE		(250 * SLIVER)
+#define OUTAGE_NS	(1.0 * NSEC_PER_SEC)
 /* The sum of thin intervals fades beyond this much time, since coverage can change. */
-#define MEMORY		(500 * SLIVER)
+#define MEMORY_NS	(2.0 * NSEC_PER_SEC)
 
 void measure_add(struct measure *sum, struct measure measure)
 {
@@ -23,41 +23,46 @@ static struct measure part_of(struct measure measure, double share)
 				 measure.missed * share };
 }
 
-/* Returns at most @time of the coverage of @measure. */
-static struct measure at_most(struct measure measure, double time)
+/* Returns at most @ns of the coverage of @measure. */
+static struct measure at_most(struct measure measure, double ns)
 {
 	measure.missed = 0;
-	time = fmax(time, 0);
-	return measure.running > time ? part_of(measure, time / measure.running) : measure;
+	ns = fmax(ns, 0);
+	return measure.running > ns ? part_of(measure, ns / measure.running) : measure;
 }
 
 double measure_coverage_needed(struct measure interval)
 {
-	return fmin(interval.running + interval.missed, SLIVER);
+	return fmin(interval.running + interval.missed, SLIVER_NS);
 }
 
 void estimator_seed(struct estimator *estimator, struct measure history)
 {
 	if (!estimator->recent.running)
-		estimator->recent = at_most(history, SLIVER);
+		estimator->recent = at_most(history, SLIVER_NS);
 }
 
-static bool is_thin(struct measure interval)
+static double turn_of(const struct estimator *estimator)
 {
-	return interval.running < ENOUGH && interval.missed < OUTAGE;
+	return fmax(estimator->long_turn, SLIVER_NS);
+}
+
+static bool is_thin(const struct estimator *estimator, struct measure interval)
+{
+	return interval.running < ENOUGH_TURNS * turn_of(estimator) && interval.missed < OUTAGE_NS;
 }
 
 static void observe(struct estimator *estimator, struct measure interval)
 {
-	struct measure latest = at_most(interval, SLIVER);
+	struct measure latest = at_most(interval, SLIVER_NS);
 
-	estimator->recent = at_most(estimator->recent, SLIVER - latest.running);
+	estimator->recent = at_most(estimator->recent, SLIVER_NS - latest.running);
 	measure_add(&estimator->recent, latest);
 	estimator->blind = interval.running ? 0 : estimator->blind + interval.missed;
-	if (!is_thin(interval))
+	if (!is_thin(estimator, interval))
 		return;
 
-	double share = MEMORY / fmax(estimator->thin.running + estimator->thin.missed, MEMORY);
+	double share = fmin(MEMORY_NS / (estimator->thin.running + estimator->thin.missed + 1), 1);
 
 	estimator->thin = part_of(estimator->thin, share);
 	estimator->given *= share;
@@ -71,13 +76,13 @@ static void observe(struct estimator *estimator, struct measure interval)
 static double correct(const struct estimator *estimator, struct measure interval, double rate)
 {
 	const struct measure *thin = &estimator->thin;
-	double due = thin->missed * (thin->running < SLIVER ? rate : measure_rate(*thin));
+	double due = thin->missed * (thin->running < SLIVER_NS ? rate : measure_rate(*thin));
 	double owed = due - estimator->given, guess = interval.missed * rate;
 
 	if (!interval.running)
 		return fmax(owed, guess / 2);
 
-	double play = pow(fmin(interval.missed, SLIVER) / interval.running, 2);
+	double play = pow(fmin(interval.missed, turn_of(estimator)) / interval.running, 2);
 
 	return fmin(fmax(owed, guess * fmax(1 - play, 0.5)), guess * (1 + play));
 }
@@ -89,7 +94,7 @@ double estimator_next(struct estimator *estimator, struct measure interval, stru
 	struct measure basis = estimator->recent;
 
 	measure_add(&basis, at_most(others, measure_coverage_needed(interval) - basis.running));
-	if (!interval.missed || !is_thin(interval))
+	if (!interval.missed || !is_thin(estimator, interval))
 		return round(interval.missed * measure_rate(basis));
 
 	double estimate = round(correct(estimator, interval, measure_rate(basis)));
@@ -101,6 +106,6 @@ double estimator_next(struct estimator *estimator, struct measure interval, stru
 void estimator_follow(struct estimator *estimator, struct measure interval, double estimate)
 {
 	observe(estimator, interval);
-	if (is_thin(interval))
+	if (is_thin(estimator, interval))
 		estimator->given += estimate;
 }

@@ -9,20 +9,21 @@
 
 #include "util/util.h"
 
-/* Time is in mean turns here. Less coverage than this is a sliver. */
-#define SLIVER	1.0
+/* Less coverage than this is a sliver. It is the usual length of a turn. */
+#define SLIVER_NS	(4.0 * NSEC_PER_MSEC)
 
-/* A count, and the time on a CPU with and without a counter. */
+/* A count, and the ns on a CPU with and without a counter. */
 struct measure {
 	double count, running, missed;
 };
 
 /* Zeroed, it knows nothing. */
 struct estimator {
-	struct measure recent;	/* the latest SLIVER of coverage */
+	double long_turn;	/* the ns that its owner's turns may last, if over SLIVER_NS */
+	struct measure recent;	/* the latest SLIVER_NS of coverage */
 	struct measure thin;	/* the sum of the intervals with too little to be scaled alone */
 	double given;		/* the estimates for @thin so far */
-	double blind;		/* the time missed since an interval last had coverage */
+	double blind;		/* ns missed since an interval last had coverage */
 };
 
 void measure_add(struct measure *sum, struct measure measure);
@@ -33,7 +34,7 @@ static inline double measure_rate(struct measure measure)
 	return measure.running ? measure.count / measure.running : 0;
 }
 
-/* The coverage that it takes to speak for @interval. */
+/* The ns of coverage that it takes to speak for @interval. */
 double measure_coverage_needed(struct measure interval);
 
 /* Gives an estimator that has no rate yet that of its owner's @history. */

@@ -242,7 +242,7 @@ static void gain_waits(struct node *node, enum scope scope, const struct reply_w
 {
 	if (!node->waits[scope])
 		node->waits[scope] = xcalloc(1, sizeof(struct waits));
-	waits_add(node->waits[scope], reply);
+	waits_add(node->waits[scope], reply, scope == SCOPE_OWN);
 	node->changed = true;
 }
 
@@ -251,6 +251,14 @@ void node_take_waits(struct node *node, const struct reply_waits *reply)
 	gain_waits(node, SCOPE_OWN, reply);
 	for (; node; node = node->parent)
 		gain_waits(node, SCOPE_INCLUSIVE, reply);
+}
+
+void node_sum_neighbours(const struct node *node, enum scope scope, struct waits *sum)
+{
+	if (node->waits[SCOPE_OWN])
+		waits_add_neighbours(sum, node->waits[SCOPE_OWN]);
+	for (size_t i = 0; scope == SCOPE_INCLUSIVE && node->waits[scope] && i < node->nr_children; i++)
+		node_sum_neighbours(node->children[i], scope, sum);
 }
 
 static int compare_parts(const void *a, const void *b)

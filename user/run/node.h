@@ -142,6 +142,9 @@ struct reading node_read(const struct node *node, const struct part *part, size_
 /* Whether any time or count is above zero. @part may be NULL. */
 bool node_active(const struct node *node, const struct part *part, struct view view);
 
+/* Adds the neighbours that the node's waits were behind. Its inclusive waits do not list them. */
+void node_sum_neighbours(const struct node *node, enum scope scope, struct waits *sum);
+
 /* Returns a label such as "[overflow]" for a PART_* key, and NULL for any other. */
 const char *part_label(u64 key);
 

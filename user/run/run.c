@@ -161,7 +161,7 @@ void run_limit_overhead(struct run *run, u32 max_overhead)
 	run->max_overhead = max_overhead < CGPERF_WHOLE_CPU ? max_overhead : 0;
 }
 
-/* An interval keeps 250 turns. Beyond 20 ms there is little left to save, and brief jobs suffer. */
+/* An interval keeps 250 turns. Beyond 20 ms there is little left to save. */
 void run_expect_reads(struct run *run, u64 interval_ns)
 {
 	run->turn_factor = MIN(MAX(interval_ns / NSEC_PER_SEC, 1), 5);

@@ -26,7 +26,13 @@ static void add_neighbour(struct waits *waits, u64 id, u64 time)
 	waits->neighbours[at].time += time;
 }
 
-void waits_add(struct waits *waits, const struct reply_waits *reply)
+void waits_add_neighbours(struct waits *sum, const struct waits *waits)
+{
+	for (size_t i = 0; i < waits->nr_neighbours; i++)
+		add_neighbour(sum, waits->neighbours[i].id, waits->neighbours[i].time);
+}
+
+void waits_add(struct waits *waits, const struct reply_waits *reply, bool with_neighbours)
 {
 	for (size_t i = 0; i < reply->histogram.count && i < CGPERF_WAIT_BUCKETS; i++)
 		waits->histogram[i] += reply_value(&reply->histogram, i);
@@ -41,7 +47,7 @@ void waits_add(struct waits *waits, const struct reply_waits *reply)
 			waits->throttled += time;
 		else if (behind == CGPERF_BEHIND_UNSURE)
 			waits->unsure += time;
-		else if (behind > 0)
+		else if (behind > 0 && with_neighbours)
 			add_neighbour(waits, behind, time);
 	}
 }

@@ -18,7 +18,8 @@ struct waits {
 	size_t nr_neighbours;
 };
 
-void waits_add(struct waits *waits, const struct reply_waits *reply);
+void waits_add(struct waits *waits, const struct reply_waits *reply, bool with_neighbours);
+void waits_add_neighbours(struct waits *sum, const struct waits *waits);
 /* Frees @waits itself too. It may be NULL. */
 void waits_free(struct waits *waits);
 
