@@ -133,6 +133,12 @@ attribute-sets:
       - name: perf-fd
         type: u32
         doc: A dummy perf event of a whole CPU, kernel included, that the sending thread opened.
+      - name: turn-factor
+        type: u32
+        doc: How many times rotate_us a turn may last. Absent means 1.
+        checks:
+          min: 1
+          max: 16
 
   - name: event
     attributes:
@@ -362,7 +368,7 @@ operations:
       attribute-set: cgperf
       do:
         request:
-          attributes: [cpus, max-overhead, perf-fd]
+          attributes: [cpus, max-overhead, perf-fd, turn-factor]
     - name: add-event
       doc: Name an event, and learn which online CPUs have it. An equal event gets the same id.
       attribute-set: cgperf
