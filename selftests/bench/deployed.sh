@@ -11,6 +11,7 @@
 SERVED='{cycles,instructions},{cache-references,cache-misses},{branches,branch-misses}'
 SERVED=$SERVED,cpu-clock,context-switches,page-faults
 SCRAPE_MS=15000
+LISTEN=127.0.0.1:9724
 
 deployed_tools() {
 	echo none
@@ -25,14 +26,14 @@ set_containers() {
 	containers=$(echo "$players" | tr , ' ')
 }
 
-# As Prometheus does, so the page is compressed.
-scrape_as_prometheus() {
-	wget -qO page.gz --header 'Accept-Encoding: gzip' "$(grep -o 'http://[^ ]*' url)"
+# The page is compressed, as for Prometheus.
+scrape_command() {
+	echo "wget -qO page.gz --header 'Accept-Encoding: gzip' http://$LISTEN/metrics"
 }
 
 start_exporter() {
 	rm -f url
-	cgperf serve --listen 127.0.0.1:0 --names --delays --leaves "$@" >url 2>serve.err &
+	cgperf serve --listen $LISTEN --names --delays --leaves "$@" >url 2>serve.err &
 	server=$!
 	wait_for test -s url
 }
@@ -68,7 +69,7 @@ stop_deployed() {
 	case $tool in
 	cgperf)
 		sleep 1
-		scrape_as_prometheus
+		eval "$(scrape_command)"
 		stop_exporter
 		gunzip <page.gz | grep 'name="web-' >page || :
 		check_all cycles "$(grep -c '^container_perf_events_total.*"cycles".* [1-9]' page)"

@@ -34,7 +34,9 @@ measure_history() {
 	sample history-cost $(($(exporter_cost 12) - plain))
 	! grep -q history serve.err || fail "$(cat serve.err)"
 	cgperf why -j --history history --at -40s --for 30s >answer
-	check_all waits "$(grep -c '"web-.*"neighbour-ns" : [1-9]' answer)"
+	# The first to wake may be the same each time.
+	waited=$(grep -c '"web-.*"neighbour-ns" : [1-9]' answer) || :
+	[ "$waited" -ge 299 ] || fail "did not count: $waited containers have waited"
 }
 
 case_history() {

@@ -11,29 +11,13 @@
  *   the lines that it wrote in most rounds, and that CPU 1 touched in most of its own
  */
 #include <err.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Debian ships no header for QEMU's plugin interface. */
-typedef void execute_fn(unsigned int cpu, void *arg);
-typedef void access_fn(unsigned int cpu, uint32_t access, uint64_t address, void *arg);
-
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*translated)(uint64_t id, void *block));
-void qemu_plugin_register_vcpu_insn_exec_cb(void *insn, execute_fn *call, int flags, void *arg);
-void qemu_plugin_register_vcpu_mem_cb(void *insn, access_fn *call, int flags, int kinds, void *arg);
-size_t qemu_plugin_tb_n_insns(const void *block);
-void *qemu_plugin_tb_get_insn(const void *block, size_t index);
-const void *qemu_plugin_insn_data(const void *insn);
-uint64_t qemu_plugin_insn_vaddr(const void *insn);
-bool qemu_plugin_mem_is_store(uint32_t access);
-
-#define READS_AND_WRITES	3
+#include "qemu-plugin.h"
 
 int qemu_plugin_version = 1;
-int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv);
 
 #define LINE_BYTES	64
 #define HASH_BITS	18

@@ -4,59 +4,51 @@
 # Whole workloads under the tools of deployed.sh. The cost is all that the machine does in half
 # a minute, which holds the work, two scrapes and three periods of the history.
 
-WINDOW_MS=30000
-
-# Makes the script "window", in which "workload" runs once.
-write_window() {
-	scrape=:
-	[ "$tool" != cgperf ] || scrape="wget -qO page.gz --header 'Accept-Encoding: gzip' $(grep -o 'http://[^ ]*' url)"
-	cat >window <<-EOF
-		work sleep $WINDOW_MS &
-		sh -e workload
-		for _ in 1 2; do
-			work align $SCRAPE_MS
-			$scrape
-		done
-		wait
-	EOF
-}
-
-# Each window begins at the same point of the tools' periods.
+# "cost" waits for three more seconds. The scraper runs for every tool, if only to fail, since it
+# is on another machine in real life.
 measure_workload() {
 	start_deployed
-	write_window
+	scrape="$(scrape_command) 2>/dev/null"
 	for _ in $(seq "$repeat"); do
-		work align $WINDOW_MS sleep 1000
-		sample all-work "$(spent_on 'sh -e window')"
+		spent_on "sh -e workload & sleep 5; $scrape; sleep 15; $scrape; sleep 7; wait \$!" >spent
+		sample all-work "$(cat spent)"
 	done
 	stop_deployed
 }
 
-# One client, so that each request takes two switches under any tool.
+# With one client, each request takes two switches under any tool.
 case_redis() {
 	can_deploy || return 0
 	set_containers 2
+	cg_run "${containers% *}" redis-server --port 0 --unixsocket socket --save '' >/dev/null &
+	wait_for test -e socket
 	cat >workload <<-EOF
-		(echo 0 >$CG/${containers% *}/cgroup.procs
-			exec redis-server --port 0 --unixsocket socket --save '' >/dev/null) &
-		sleep 0.2
-		(echo 0 >$CG/${containers#* }/cgroup.procs
-			exec redis-benchmark -q -s socket -n 20000 -c 1 -t set,get >/dev/null 2>&1)
-		kill \$!
-		wait
+		echo 0 >$CG/${containers#* }/cgroup.procs
+		exec redis-benchmark -q -s socket -n 20000 -c 1 -t set,get >/dev/null 2>&1
+	EOF
+	each_tool "$(deployed_tools)" measure_workload
+	echo 1 >"$CG/${PREFIX}0/cgroup.kill"
+}
+
+# perf's ten groups, each in a container.
+case_messaging() {
+	can_deploy || return 0
+	set_containers 10
+	cat >workload <<-EOF
+		for container in $containers; do
+			(echo 0 >$CG/\$container/cgroup.procs
+				exec perf bench sched messaging -g 1 >/dev/null) &
+			groups="\${groups-} \$!"
+		done
+		for group in \$groups; do wait \$group; done
 	EOF
 	each_tool "$(deployed_tools)" measure_workload
 }
 
-case_messaging() {
+# The worst case: each switch is to or from idle, and so changes the pace of the turns.
+case_naps() {
 	can_deploy || return 0
-	set_containers 4
-	cat >workload <<-EOF
-		for container in $containers; do
-			(echo 0 >$CG/\$container/cgroup.procs
-				exec perf bench sched messaging -g 1 -l 100 >/dev/null) &
-		done
-		wait
-	EOF
+	set_containers 1
+	echo "exec work join $containers repeat 20000 [ sleep 1 ]" >workload
 	each_tool "$(deployed_tools)" measure_workload
 }

@@ -143,18 +143,21 @@ void do_alternate(const struct step *step)
 	close(zero);
 }
 
-#ifdef __aarch64__
-#define hint(number)	asm volatile("hint #" #number)
-#else
-#define hint(number)	errx(1, "only arm64 has marks")
-#endif
-
+/* The marks are instructions that do nothing. */
 void do_mark(const struct step *step)
 {
-	hint(0x7d);
+#ifdef __aarch64__
+	asm volatile("hint #0x7d");
+#else
+	errx(1, "only arm64 has marks");
+#endif
 }
 
 void do_mark_end(const struct step *step)
 {
-	hint(0x7f);
+#ifdef __aarch64__
+	asm volatile("hint #0x7f");
+#else
+	errx(1, "only arm64 has marks");
+#endif
 }
