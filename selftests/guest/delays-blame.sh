@@ -26,17 +26,49 @@ test_a_cgroup_waits_behind_itself() {
 	check_ge "$(share p/a p/a)" 90
 }
 
-# check_throttled WAITER LIMITED
+TRACING=/sys/kernel/tracing
+
+# count_traced SECONDS: like count_delays, and leave the switches in the file "switches".
+count_traced() {
+	: >$TRACING/trace
+	echo 1 >$TRACING/events/sched/sched_switch/enable
+	count_delays sleep "$1"
+	echo 0 >$TRACING/events/sched/sched_switch/enable
+	cat $TRACING/trace >switches
+}
+
+# From Linux 6.18 until before 7.2, a throttled task waits to run once more, just to stop. cpu.stat
+# counts only from then. Print the ms from the end of the cgroup's real runs to those moments.
+ms_before_stops() {
+	case $(uname -r) in 6.1[89].* | 7.[01].*) ;; *) echo 0 && return ;; esac
+	awk -v pids="$(find "$CG/$1" -name cgroup.threads -exec cat {} +)" '
+	BEGIN { for (i = split(pids, list, "\n"); i; i--) ours["prev_pid=" list[i]] = 1 }
+	/ sched_switch: / {
+		for (i = 1; $(i + 1) != "sched_switch:"; i++)
+			;
+		now = $i * 1000
+		if ($(i + 3) in ours && $(i + 5) ~ /=R/) {
+			brief = now - before < 0.05
+			sum += brief && ran_until ? now - ran_until : 0
+			ran_until = brief ? 0 : now
+		}
+		before = now
+	} END { printf "%.3f\n", sum }' switches
+}
+
+# check_throttled WAITER LIMITED. Of the time before such a stop, only the last turn can be told.
 check_throttled() {
-	note "$(pair "$1" '[throttled]') ms, of $(throttled_ms "$2")"
-	check_near "$(pair "$1" '[throttled]')" "$(throttled_ms "$2")" 2
+	counted=$(throttled_ms "$2") before=$(ms_before_stops "$2")
+	note "$(pair "$1" '[throttled]') ms, of $counted and $before"
+	check_range "$(pair "$1" '[throttled]')" "$(awk "BEGIN { print $counted * 0.98 }")" \
+		"$(awk "BEGIN { print ($counted + $before) * 1.02 }")"
 	check_pairs_add_up
 }
 
 test_throttled_alone() {
 	load a spin forever
 	limit p/a
-	count_delays sleep 1
+	count_traced 1
 	check_throttled p/a p/a
 	check_le "$(share p/a '[idle]')" 5
 }
@@ -46,7 +78,7 @@ test_throttled_beside_busy_neighbours() {
 	load b spin forever
 	load c spin forever
 	limit p/a
-	count_delays sleep 0.6
+	count_traced 0.6
 	check_throttled p/a p/a
 	check_ge "$(share p/a p/b)" 10
 	check_eq "$(pair p/b '[throttled]')" 0.000
@@ -58,7 +90,7 @@ test_throttled_by_an_ancestor() {
 	load pod/b spin forever
 	load c spin forever
 	limit p/pod
-	count_delays sleep 0.6
+	count_traced 0.6
 	check_throttled p/pod/a p/pod
 	check_throttled p/pod/b p/pod
 }

@@ -58,28 +58,43 @@ test_one_long_wait() {
 	check_share p/victim p/chatty p/hog
 }
 
+throttled_sum_ms() {
+	cat "$CG"/p/c*/cpu.stat | awk '$1 == "throttled_usec" { sum += $2 } END { printf "%.0f", sum / 1000 }'
+}
+
+limit_all() {
+	for file in "$CG"/p/c*/cpu.max; do
+		echo "$1" >"$file"
+	done
+}
+
+# Each is let go once a second, and must then wait its turn among the others. The kernel adds up a
+# throttle when it ends, so the limits begin and end within the count.
 test_hundreds_of_throttled_cgroups() {
 	load other spin forever
 	work mkdirs p/c 300
 	for cgroup in $(seq 0 299); do
-		echo '1000 1000000' >"$CG/p/c$cgroup/cpu.max"
 		work join "p/c$cgroup" spin forever &
 	done
 	wait_for cg_populated p/c299
+	# This shell must not wait among them.
+	read -r shell _ </proc/self/stat
+	work promote "$shell" 1
+	start all cgperf delays -x, -o all
+	limit_all '1000 1000000'
 	echo 0 >"$CG/p/cgroup.freeze"
-	work spin 1 sleep 1500
-	cgperf delays -x, -o all -- sleep 1
+	sleep 4
+	limit_all max
+	freeze
+	stop all
 	awk -F, '$1 ~ /^p.c/ { total += $3; part[$2] += $3; if (!seen[$1]++) unsure += $8 } END {
-		printf "%.0f %.1f %.1f\n", total / 1e9, 100 * part["[throttled]"] / total, 100 * unsure / total
+		printf "%.0f %.0f %.1f\n", total / 1e6, part["[throttled]"] / 1e6, 100 * unsure / total
 	}' all >sums
-	read -r seconds throttled unsure <sums
-	note "$seconds s, of which $throttled% throttled and $unsure% unsure"
-	check_ge "$seconds" 285
-	check_ge "$throttled" 85
+	read -r total throttled unsure <sums
+	note "of $total ms, $throttled are throttled and $unsure% unsure; the kernel has $(throttled_sum_ms)"
+	check_ge "$total" 1140000
+	check_near "$throttled" "$(throttled_sum_ms)" 2
 	check_le "$unsure" 1
-	for cgroup in $(seq 0 299); do
-		echo max >"$CG/p/c$cgroup/cpu.max"
-	done
 }
 
 # Newer kernels do not throttle the class, but give ordinary tasks their part by a server.

@@ -31,10 +31,14 @@ test_full_tables_lose_detail_but_no_time() {
 		"$(csv rows runqueue-wait)" 5
 }
 
-# Under --icount such a wait is too short for the scheduler's clock.
+has_waited() { [ "$(schedstat p/a 2)" -gt "$1" ]; }
+
+# The scheduler skips the update of its clock after a wake-up, so it times only the few such waits
+# that meet a tick. A whole second can pass without one, and under --icount there are none.
 test_a_wait_behind_idle() {
 	load a cpu 2 repeat forever [ sleep 2 ]
-	count_delays sleep 1
+	thaw_for sleep 0.1
+	count_delays wait_for has_waited $(($(schedstat p/a 2) + 2000000))
 	check_ge "$(share p/a '[idle]')" 50
 }
 

@@ -28,3 +28,15 @@ test_across_wraps_beside_perf() {
 	check_le "$worst" 20000 'the largest difference in an interval'
 	note "$(($(csv_sum both r11) >> 32)) wraps; no interval differs by more than $worst"
 }
+
+# A switch follows the bare registers. The driver reloads them after 2.15 seconds, in mid-game.
+test_a_reload_between_two_switches() {
+	cg_make a b
+	cgperf stat -x, -o rows -a --for-each-cgroup a,b -e cycles,r11:uk,cpu-clock -- \
+		work sleep 2000 pingpong a,b 35000 >/dev/null
+	for cgroup in a b; do
+		for event in cycles r11:uk; do
+			check_near "$(csv rows $event $cgroup)" "$(csv rows cpu-clock $cgroup runtime)" 0.5
+		done
+	done
+}

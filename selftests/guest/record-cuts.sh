@@ -19,8 +19,16 @@ test_a_larger_size_is_not_advised_in_vain() {
 	check_cause 'their callers lie deeper than the kernel can copy'
 	profile odd sparse 10
 	check_cause "the kernel's copy ends at a page that is not in memory"
+}
+
+# On arm64 the C library has frames, and other code leaves their pointer alone.
+test_code_with_neither_rules_nor_frames() {
 	profile ruleless sorted 10
-	check_cause 'code in /usr/hot/ruleless has neither unwind rules nor frame pointers'
+	if [ "$(uname -m)" = aarch64 ]; then
+		check_stack '^_start;.*;sorted;.*;compare;burn$'
+	else
+		check_cause 'code in /usr/hot/ruleless has neither unwind rules nor frame pointers'
+	fi
 }
 
 test_frame_pointers_lead_on_where_the_copy_ends() {

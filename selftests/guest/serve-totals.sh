@@ -14,8 +14,21 @@ as_work() {
 	echo $(($1 / 0x$2))
 }
 
-# A burst's user instructions are at its ends. Which of those an event sees is chance, worth 8% of
-# its total, so each is compared with stat's summary, which scales once, and their mean with the work.
+# The exporter alone has long turns, and most bursts lie within one.
+test_bursts_under_the_exporter_alone() {
+	cg_make a
+	serve -e $EVENTS
+	work join a repeat 200 [ loop 250000 faults 1500 loop 250000 sleep 10000 ] join /
+	get_page
+	for code in $FIRSTS; do
+		note "r$code:u: $(as_work "$(total "r$code:u" /a)" "$code")"
+		check_near "$(as_work "$(total "r$code:u" /a)" "$code")" 100000000 15
+	done
+}
+
+# A burst's user instructions are at its ends. In short turns, which of those an event sees is chance,
+# worth 8% of its total, so each is compared with stat's summary, which scales once, and their mean
+# with the work.
 test_one_burst_in_each_interval() {
 	cg_make a
 	serve -e $EVENTS

@@ -32,5 +32,5 @@ check_cost() {
 	check_eq "$(added all-rdpmc) $(added all-wrmsr)" "4 $5" 'RDPMCs and WRMSRs'
 }
 
-test_two_cgroups() { check_cost cgroups-2 260 249 258 0; }
+test_two_cgroups() { check_cost cgroups-2 245 215 223 0; }
 test_groups_that_do_not_fit_together() { check_cost no-fit 641 637 652 4; }

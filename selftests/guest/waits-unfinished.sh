@@ -41,7 +41,8 @@ test_a_starved_cgroup() {
 	cut -d, -f2- intervals >pairs
 	check_ge "$(pair p/starved p/hog)" 1900
 	check_ge "$(csv rows runqueue-wait p/starved)" 1900
-	check_ge "$(grep "^starved-$starved," threads | cut -d, -f2)" 1900
+	# It may not even have got as far as to take its name.
+	check_ge "$(grep -E "^(starved|work)-$starved," threads | cut -d, -f2)" 1900
 }
 
 # There are more than a CPU has room for at first. Their maker is real-time, so as not to wait for them.

@@ -44,6 +44,23 @@ test_two_cgroups_each_fill_the_pmu() {
 	check_near "$(csv rows "r9$size:u" b)" $((0x9$size * 50000000)) 0.1
 }
 
+# check_game INSTRUCTIONS ROUNDS: with so many in each slice.
+check_game() {
+	cgperf stat -x, -o rows -a -e instructions:u,rf0:u --for-each-cgroup a,b -- \
+		work cpu 0 each-turn [ loop "$1" ] pingpong a,b "$2" >/dev/null
+	for cgroup in a b; do
+		check_ge "$(csv rows rf0:u $cgroup)" $((4 << 31))
+		check_eq "$(csv rows rf0:u $cgroup)" $((0xf0 * $(csv rows instructions:u $cgroup)))
+	done
+}
+
+# After a reload in the long slices, the bare register seems to have gained a little.
+test_counts_are_exact_across_reloads_in_short_and_long_slices() {
+	cg_make a b
+	check_game 20000 2000
+	check_game 10000000 5
+}
+
 # rfe passes 2^48 every 281 million instructions. Without full-width writes, Intel's
 # driver has a counter overflow at each 2^31, which rf0 reaches every 9 million.
 test_counts_are_exact_across_wraps() {
