@@ -8,7 +8,8 @@ test_each_command_does_what_the_guide_says() {
 	systemctl stop cgperf
 	rm -rf $DROP_INS
 	make_image
-	container billing-api -d --cpuset-cpus 0 -- name api repeat forever [ spin 5 sleep 20 ]
+	# Both want most of one CPU. A task that runs less is let in at once, and hardly waits.
+	container billing-api -d --cpuset-cpus 0 -- name api repeat forever [ spin 20 sleep 5 ]
 	container batch-job -d --cpuset-cpus 0 -- name batch repeat forever [ spin 20 sleep 5 ]
 	sed -n '/^    \$ /{ s///; s/sudo //; p; }' /opt/cgperf/Documentation/guide.rst >commands
 	check_ge "$(wc -l <commands)" 13
