@@ -11,7 +11,9 @@
 #include "base/params.h"
 #include "count/resize.h"
 
-/* A table that is half full sooner than this is drained too often, and may even fill. */
+/* A table that is half full sooner than this may be full before the drain gets to it. */
+#define RISKY_NS	(20 * NSEC_PER_MSEC)
+/* And sooner than this, it is drained too often. */
 #define TOO_SOON_NS	(200 * NSEC_PER_MSEC)
 /* A table shrinks if no more than an eighth has been used for this long. */
 #define UNUSED_JIFFIES	(2 * HZ)
@@ -70,10 +72,14 @@ void cgperf_tables_free(struct cgperf_cpu *cpu)
 	cpu->tables.size = 0;
 }
 
+/* If it holds little but its owners, they may be cgroups that run only once, which no size helps. */
 static bool is_too_small(const struct cgperf_table *table)
 {
-	return table->half_full_at && (table->spilled || table->lost_waits ||
-				       table->half_full_at - table->began < TOO_SOON_NS);
+	bool mostly_owners = table->end - table->high < 2 * (table->low - table->start);
+
+	return table->half_full_at &&
+	       (table->spilled || table->lost_waits ||
+		table->half_full_at - table->began < (mostly_owners ? RISKY_NS : TOO_SOON_NS));
 }
 
 /* Choose the size by how the CPU's retired table was used. Returns whether that was too small. */

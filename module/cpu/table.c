@@ -48,14 +48,6 @@ static void *take_high(struct cgperf_table *table, size_t size)
 	return table->high;
 }
 
-/* Like take_high(), but across as few cache lines as can be. That takes up to one more of room. */
-static void *take_high_lines(struct cgperf_table *table, size_t size)
-{
-	size_t offset = (unsigned long)(table->high - size) % L1_CACHE_BYTES;
-
-	return take_high(table, offset + size > L1_CACHE_ALIGN(size) ? offset + size : size);
-}
-
 /* It has @arena bytes to hand out. Free it with vfree(), once drained. */
 struct cgperf_table *cgperf_table_alloc(unsigned int cpu, unsigned int side, size_t arena,
 					const unsigned long *unsupported)
@@ -275,8 +267,8 @@ struct cgperf_slot *cgperf_slot_get(struct cgperf_table *table, struct cgperf_ow
 		slot = slot->next;
 	if (!slot) {
 		spare = owner == &table->spare_owner || plan == table->spare_plan ||
-			!has_room(table, size + L1_CACHE_BYTES);
-		slot = memset(spare ? table->spare_slot : take_high_lines(table, size), 0, size);
+			!has_room(table, size);
+		slot = memset(spare ? table->spare_slot : take_high(table, size), 0, size);
 		slot->plan = plan;
 		if (spare)
 			return slot;
