@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # cgperf record --behind follows victims that are throttled, large or restarted.
-# needs: module slow icount timeout=300
+# needs: module slow icount not=debug timeout=300
 
 # shellcheck source=selftests/lib/off-cpu.sh
 . /selftests/lib/off-cpu.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # cgperf record --behind keeps what ran while a cgroup waited for that CPU.
-# needs: module icount timeout=300
+# needs: module icount not=debug timeout=300
 
 # shellcheck source=selftests/lib/off-cpu.sh
 . /selftests/lib/off-cpu.sh

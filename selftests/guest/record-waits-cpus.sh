@@ -43,6 +43,11 @@ test_a_task_that_is_starved_from_before_the_start_counts() {
 	check_le "$(percent_of "$(absent near 2>/dev/null)" "$(duration_ms)")" 20
 }
 
+is_sampled() {
+	awk -v cpu="$1" '$1 == "cpu:" { at = $2 } at == cpu && /perf_swevent_hrtimer/ { found = 1 }
+		END { exit !found }' /proc/timer_list
+}
+
 test_a_cpu_that_comes_back_is_watched_again() {
 	spinner victim cpu 1
 	victim=$!
@@ -51,7 +56,8 @@ test_a_cpu_that_comes_back_is_watched_again() {
 	echo 1 >/sys/devices/system/cpu/cpu1/online
 	taskset -p 2 $victim >/dev/null
 	spinner near cpu 1
-	sleep 4
+	wait_for is_sampled 1
+	sleep 3
 	stop rec
 	check_ge "$(hits near)" 20
 	check_ge "$(absent victim '\[CPU wait\]$')" 500

@@ -157,9 +157,9 @@ test_top_shows_the_stalls() {
 	awk 'NR == 2 { for (i = 1; i <= NF; i++) at[$i] = i }
 		NR > 2 { print $NF, $at["IO%"], $at["MEM%"] }' screen >stalls
 	check_near "$(awk '$1 == "p/reader" { print $2 }' stalls)" \
-		$((($(pressure p/reader io) - io) / elapsed / 10000)) 10
+		"$(percent_of $(($(pressure p/reader io) - io)) $((elapsed * 1000000)))" 10
 	check_near "$(awk '$1 == "p/hoarder" { print $3 }' stalls)" \
-		$((($(pressure p/hoarder memory) - memory) / elapsed / 10000)) 10
+		"$(percent_of $(($(pressure p/hoarder memory) - memory)) $((elapsed * 1000000)))" 10
 	check_eq "$(awk '$1 == "p/reader" { print $3 }' stalls)" 0.0
 	check_eq "$(awk '$1 == "p/hoarder" { print $2 }' stalls)" 0.0
 }
