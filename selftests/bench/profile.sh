@@ -7,8 +7,9 @@
 # shellcheck source=selftests/lib/real-programs.sh
 . "$here/../lib/real-programs.sh"
 
+# spent_on COMMAND FILE: leave there what the machine has spent on it.
 spent_on() {
-	cost machine run sh -c "$1" 2>errors || fail "$(cat errors)"
+	cost machine run sh -c "$1" >"$2" 2>errors || fail "$(cat errors)"
 }
 
 measure_profile() {
@@ -18,8 +19,8 @@ measure_profile() {
 	*) record="cgperf record $options" report='cgperf report -i profile' ;;
 	esac
 	for _ in $(seq "$repeat"); do
-		spent_on 'sh -e real-work' >alone
-		spent_on "$record -- sh -e real-work && $report >shown" >spent
+		spent_on 'sh -e real-work' alone
+		spent_on "$record -- sh -e real-work && $report >shown" spent
 		grep -q _PyEval_EvalFrameDefault shown || fail "did not name Python's functions"
 		sample profile-cost $(($(cat spent) - $(cat alone)))
 		sample profile-size "$(wc -c <profile)"

@@ -9,8 +9,8 @@
 measure_workload() {
 	start_deployed
 	scrape="$(scrape_command) 2>/dev/null"
-	for _ in $(seq "$repeat"); do
-		spent_on "sh -e workload & sleep 5; $scrape; sleep 15; $scrape; sleep 7; wait \$!" >spent
+	for _ in $(seq "$samples"); do
+		spent_on "sh -e workload & sleep 5; $scrape; sleep 15; $scrape; sleep 7; wait \$!" spent
 		sample all-work "$(cat spent)"
 	done
 	stop_deployed
@@ -30,10 +30,11 @@ case_redis() {
 	echo 1 >"$CG/${PREFIX}0/cgroup.kill"
 }
 
-# perf's ten groups, each in a container.
+# perf's ten groups, each in a container. Their own cost changes by a percent from run to run.
 case_messaging() {
 	can_deploy || return 0
 	set_containers 10
+	samples=$((samples * 5))
 	cat >workload <<-EOF
 		for container in $containers; do
 			(echo 0 >$CG/\$container/cgroup.procs
