@@ -7,6 +7,8 @@
 # "cost" waits for three more seconds. The scraper runs for every tool, if only to fail, since it
 # is on another machine in real life.
 measure_workload() {
+	# Until the kernel has entropy, each random number costs it far more.
+	head -c 1 /dev/random >/dev/null
 	start_deployed
 	scrape="$(scrape_command) 2>/dev/null"
 	for _ in $(seq "$samples"); do

@@ -121,6 +121,8 @@ test_a_throttle_that_began_before_the_start_and_lasts_to_the_end() {
 test_a_deadline_task_that_is_out_of_budget() {
 	load a deadline 5 25 spin forever
 	load b spin forever
+	# Until it has run once, it waits for b as an equal.
+	thaw_for sleep 0.05
 	count_delays sleep 0.2
 	check_ge "$(pair p/a '[throttled]')" 130
 	check_le "$(share p/a p/b)" 1
