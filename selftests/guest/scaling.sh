@@ -40,34 +40,6 @@ test_a_periodic_load_on_a_mostly_idle_cpu() {
 	for_each_way check_scaled 200000000 repeat 200 [ loop 1000000 sleep 19 ]
 }
 
-# The timer interrupts of 400 ms of work.
-busy_interrupts() {
-	before=$(interrupts 'LOC:|arch_timer' 0)
-	work join a loop 400000000
-	echo $(($(interrupts 'LOC:|arch_timer' 0) - before))
-}
-
-test_turns_are_long_while_every_run_is_seldom_read() {
-	cg_make a
-	stat_start clock -a -e cpu-clock
-	ticks=$(busy_interrupts)
-	# An earlier case may have made a cgroup just now.
-	sleep 2
-	stat_start rows -x, -I 10000 -a -e "$GROUPS3" --for-each-cgroup a
-	check_range $(($(busy_interrupts) - ticks)) 14 28 'long turns'
-	cg_make new
-	check_range $(($(busy_interrupts) - ticks)) 80 120 'turns while a cgroup is new'
-	sleep 2
-	stat_start other -a -e "$GROUPS3"
-	check_range $(($(busy_interrupts) - ticks)) 80 120 'turns beside a run that may end at any time'
-	stop other
-	stop rows
-	stop clock
-	for event in $FIRSTS; do
-		check_near "$(csv_sum rows "$event" a)" 1200000000 5 "$event"
-	done
-}
-
 # The emulated Arm counts cycles in idle too, one in each nanosecond.
 idle_cycles() {
 	cgperf stat -x, -o rows -a -e "{r11,$(raw_events 4 21)},{r11:uk,$(raw_events 4 25)}" \

@@ -4,6 +4,8 @@
 
 # shellcheck source=selftests/lib/serve.sh
 . /selftests/lib/serve.sh
+# shellcheck source=selftests/lib/module.sh
+. /selftests/lib/module.sh
 
 # No two groups fit together. rNN happens 0xNN times for each instruction.
 EVENTS='{r11:u,r12,r13,r14},{r21:u,r22,r23,r24},{r31:u,r32,r33,r34}'
@@ -56,6 +58,34 @@ test_one_burst_in_each_interval() {
 	# Only until an event has first had a counter.
 	check_ge "$(grep -c ' a$' frames)" 200
 	check_le "$(grep -c '?' frames)" 20
+}
+
+# The timer interrupts of 400 ms of work.
+busy_interrupts() {
+	before=$(interrupts LOC: 0)
+	work join a loop 400000000
+	echo $(($(interrupts LOC: 0) - before))
+}
+
+test_turns_are_long_while_every_run_is_seldom_read() {
+	cg_make a
+	stat_start clock -a -e cpu-clock
+	ticks=$(busy_interrupts)
+	# An earlier case may have made a cgroup just now.
+	sleep 2
+	stat_start rows -x, -I 10000 -a -e $EVENTS --for-each-cgroup a
+	check_range $(($(busy_interrupts) - ticks)) 14 28 'long turns'
+	cg_make new
+	check_range $(($(busy_interrupts) - ticks)) 80 120 'turns while a cgroup is new'
+	sleep 2
+	stat_start other -a -e $EVENTS
+	check_range $(($(busy_interrupts) - ticks)) 80 120 'turns beside a run that may end at any time'
+	stop other
+	stop rows
+	stop clock
+	for code in $FIRSTS; do
+		check_near "$(as_work "$(csv_sum rows "r$code:u" a)" "$code")" 1200000000 5 "r$code:u"
+	done
 }
 
 test_jobs_shorter_than_a_turn() {
