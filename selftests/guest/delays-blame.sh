@@ -37,10 +37,10 @@ count_traced() {
 	cat $TRACING/trace >switches
 }
 
-# From Linux 6.18 until before 7.2, a throttled task waits to run once more, just to stop. cpu.stat
+# From Linux 6.18, a throttled task may wait to run once more, just to stop. cpu.stat
 # counts only from then. Print the ms from the end of the cgroup's real runs to those moments.
 ms_before_stops() {
-	case $(uname -r) in 6.1[89].* | 7.[01].*) ;; *) echo 0 && return ;; esac
+	case $(uname -r) in 6.1[89].* | [7-9].*) ;; *) echo 0 && return ;; esac
 	awk -v pids="$(find "$CG/$1" -name cgroup.threads -exec cat {} +)" '
 	BEGIN { for (i = split(pids, list, "\n"); i; i--) ours["prev_pid=" list[i]] = 1 }
 	/ sched_switch: / {
