@@ -150,9 +150,10 @@ test_top_shows_the_stalls() {
 	load_reader reader
 	load_hoarder hoarder hoarder
 	echo 0 >"$CG/p/cgroup.freeze"
-	sleep 2
+	# Some kernels stall the hoarder for only two seconds.
+	sleep 0.3
 	io=$(pressure p/reader io) memory=$(pressure p/hoarder memory) began=$(work clock)
-	cgperf top --tree p --flat -I 4000 --interval-count 1 >screen
+	cgperf top --tree p --flat -I 1400 --interval-count 1 >screen
 	elapsed=$(($(work clock) - began))
 	awk 'NR == 2 { for (i = 1; i <= NF; i++) at[$i] = i }
 		NR > 2 { print $NF, $at["IO%"], $at["MEM%"] }' screen >stalls
