@@ -34,6 +34,9 @@ definitions:
   - name: whole-cpu
     type: const
     value: 1000000
+  - name: max-turn-factor
+    type: const
+    value: 16
   - name: type-runqueue-wait
     type: const
     value: 0x80000000
