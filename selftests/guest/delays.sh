@@ -33,17 +33,17 @@ test_full_tables_lose_detail_but_no_time() {
 
 has_waited() { [ "$(schedstat p/a 2)" -gt "$1" ]; }
 
-a_second_and_2_ms_of_waits() {
+a_second_and_some_wait() {
 	before=$(schedstat p/a 2)
 	sleep 1
-	wait_for has_waited $((before + 2000000))
+	wait_for has_waited "$before"
 }
 
 # The scheduler skips the update of its clock after a wake-up, so it times only the few such waits
 # that meet a tick. A whole second can pass without one, and under --icount there are none.
 test_a_wait_behind_idle() {
 	load a cpu 2 repeat forever [ sleep 2 ]
-	count_delays a_second_and_2_ms_of_waits
+	count_delays a_second_and_some_wait
 	check_ge "$(share p/a '[idle]')" 50
 }
 
