@@ -99,15 +99,9 @@ measure_deployed() {
 	stop_deployed
 }
 
-# The peers need a kernel that takes their programs, and the emulated PMU shows the real driver.
-can_deploy() {
-	[ "$mode/$machine" = guest/intel ] || gap skipped cgperf "it is for the intel guest"
-	[ "$mode/$machine" = guest/intel ]
-}
-
 # The game has some dozens of turns.
 case_deployed() {
-	can_deploy || return 0
+	in_guest_of intel || return 0
 	set_containers 300
 	rounds=600
 	each_tool "$(deployed_tools)" measure_deployed

@@ -41,7 +41,7 @@ measure_history() {
 
 case_history() {
 	case " $tools " in *' cgperf '*) ;; *) return 0 ;; esac
-	can_deploy || return 0
+	in_guest_of intel || return 0
 	set_containers 300
 	each_tool cgperf measure_history
 	echo 1 >"$CG/${PREFIX}0/cgroup.kill"

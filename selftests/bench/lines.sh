@@ -8,9 +8,8 @@
 play_marked() {
 	sleep 1
 	work each-turn [ mark ] fork [ cpu 1 pingpong "$players" "$rounds" ] \
-		cpu 0 pingpong "$players" "$rounds" wait mark-end >games
+		cpu 0 pingpong "$players" "$rounds" wait mark-end >/dev/null
 	echo "game $machine $case $tool"
-	[ "$tool" != none ] || cp games plain-games
 }
 
 measure_lines() {
@@ -29,20 +28,15 @@ measure_deployed_lines() {
 	stop_deployed
 }
 
-has_plugin() {
-	[ "$mode/$machine" = guest/arm64 ] || gap skipped cgperf "it is for the arm64 guest"
-	[ "$mode/$machine" = guest/arm64 ]
-}
-
 case_lines() {
-	has_plugin || return 0
+	in_guest_of arm64 || return 0
 	flat_game 2
 	cpus=0,1 rounds=3000
 	each_tool "none $tools" measure_lines
 }
 
 case_lines_serve() {
-	has_plugin || return 0
+	in_guest_of arm64 || return 0
 	set_containers 2
 	cpus=0,1 rounds=3000
 	each_tool "$(deployed_tools)" measure_deployed_lines

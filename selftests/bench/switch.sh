@@ -179,6 +179,12 @@ in_guest() {
 	[ "$mode" = guest ]
 }
 
+# in_guest_of MACHINE
+in_guest_of() {
+	[ "$mode/$machine" = "guest/$1" ] || gap skipped cgperf "it is for the $1 guest"
+	[ "$mode/$machine" = "guest/$1" ]
+}
+
 # compare_groups GROUP...: one of four events for each cgroup.
 compare_groups() {
 	flat_game $#

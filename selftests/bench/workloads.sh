@@ -20,7 +20,7 @@ measure_workload() {
 
 # With one client, each request takes two switches under any tool.
 case_redis() {
-	can_deploy || return 0
+	in_guest_of intel || return 0
 	set_containers 2
 	cg_run "${containers% *}" redis-server --port 0 --unixsocket socket --save '' >/dev/null &
 	wait_for test -e socket
@@ -34,7 +34,7 @@ case_redis() {
 
 # perf's ten groups, each in a container. Their own cost changes by a percent from run to run.
 case_messaging() {
-	can_deploy || return 0
+	in_guest_of intel || return 0
 	set_containers 10
 	samples=$((samples * 5))
 	cat >workload <<-EOF
@@ -50,7 +50,7 @@ case_messaging() {
 
 # The worst case: each switch is to or from idle, and so changes the pace of the turns.
 case_naps() {
-	can_deploy || return 0
+	in_guest_of intel || return 0
 	set_containers 1
 	echo "exec work join $containers repeat 20000 [ sleep 1 ]" >workload
 	each_tool "$(deployed_tools)" measure_workload
